@@ -1,0 +1,1 @@
+"""Hotels and metrics files to typed rows."""

@@ -1,0 +1,1 @@
+"""Listings files to typed rows."""
