@@ -1,0 +1,1 @@
+"""Our speed and accuracy beside the peers', measured in one run."""

@@ -1,0 +1,1 @@
+"""Listing prices and conversion forecasts as Dagster assets in DuckDB."""

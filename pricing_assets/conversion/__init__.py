@@ -1,0 +1,1 @@
+"""The conversion subject, partitioned by market."""

@@ -1,0 +1,1 @@
+"""The listings subject, partitioned by city."""

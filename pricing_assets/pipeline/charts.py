@@ -1,0 +1,68 @@
+"""The look that all plots share."""
+
+import io
+import warnings
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
+    "#2563a8",
+    "#e08a1e",
+    "#2e8b62",
+    "#c8423b",
+    "#7b5aa6",
+    "#8a919b",
+)
+INK = "#24292f"
+
+mpl.rcParams.update(
+    {
+        "axes.axisbelow": True,
+        "axes.edgecolor": GREY,
+        "axes.grid": True,
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY]),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": 10.5,
+        "axes.titley": 1.0,  # a fixed place spares measuring every tick label
+        "figure.dpi": 100,
+        "font.size": 9.5,
+        "grid.color": "#e8eaed",
+        "legend.frameon": False,
+        "text.color": INK,
+        "text.parse_math": False,  # users' text, with its dollar signs, stays text
+    }
+)
+
+
+def new_figure(
+    title: str, columns: int = 1, rows: int = 1, size: tuple[float, float] | None = None
+) -> tuple[Figure, list[Axes]]:
+    """A titled figure and its panels, row by row. `size` is in inches.
+
+    Margins are fixed, as automatic layout doubles the drawing time; change them with
+    `figure.subplots_adjust`. Mathtext is off, so give log axes a plain formatter.
+    """
+    width, height = size or (9.0, 0.9 + 3.2 * rows)
+    figure = Figure(figsize=(width, height))
+    figure.suptitle(title, x=0.15 / width, y=1 - 0.12 / height, ha="left", size=12.5, weight="bold")
+    figure.subplots_adjust(
+        left=0.85 / width,
+        right=1 - 0.25 / width,
+        top=1 - 0.75 / height,
+        bottom=0.6 / height,
+        wspace=0.3,
+        hspace=0.45,
+    )
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; the tables have it in full.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure.savefig(buffer, format="png")
+    return buffer.getvalue()

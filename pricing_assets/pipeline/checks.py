@@ -1,0 +1,65 @@
+"""Evaluating checks: the declared ones, and those that follow from a table's declaration."""
+
+from dataclasses import dataclass
+
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Check, Step
+from pricing_assets.warehouse.draft import Draft, new_rows
+from pricing_assets.warehouse.schema import FLOAT_TYPES, Column, Table, identifier, literal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    check: Check
+    value: float
+    detail: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.value <= self.check.at_most
+
+    def __str__(self) -> str:
+        value = f"{self.value:,.0f}" if self.value.is_integer() else f"{self.value:,.4g}"
+        limit = f" (limit {self.check.at_most:g})" if self.check.at_most else ""
+        return f"{self.check.description.rstrip('.')}: {value}{limit}. {self.detail}".strip()
+
+
+def checks_of(step: Step) -> list[Check]:
+    return [*map(_keys_and_ranges, step.writes), *step.checks]
+
+
+def evaluate(check: Check, tables: Draft, settings: Settings) -> Outcome:
+    value, detail, *_ = (*(tables.rows(check.sql, **dict(settings)) or [(0,)])[0], "")
+    return Outcome(check, float(value or 0), detail or "")
+
+
+def _keys_and_ranges(table: Table) -> Check:
+    """Looks only at the rows that the run wrote, so that its cost does not grow with history."""
+    key = ", ".join(map(identifier, table.key))
+    counts = {"repeated keys": f"count(*) - count(DISTINCT row({key}))" if key else "0"}
+    for column in table.columns:
+        if faults := _faults(column):
+            counts[f"bad {column.name}"] = f"count(*) FILTER ({' OR '.join(faults)})"
+    listed = ", ".join(f"{{'fault': {literal(name)}, 'n': {sql}}}" for name, sql in counts.items())
+    return Check(
+        name="keys_and_ranges",
+        table=table,
+        description="Repeated keys, and values that are missing or out of range",
+        sql=f"""
+            SELECT sum(n), string_agg(n || ' ' || fault, ', ')
+            FROM (SELECT unnest([{listed}], recursive := true) FROM {new_rows(table)})
+            WHERE n > 0
+        """,
+        blocking=True,
+    )
+
+
+def _faults(column: Column) -> list[str]:
+    name = identifier(column.name)
+    rules = {
+        f"{name} IS NULL": column.required,
+        f"isinf({name})": column.type in FLOAT_TYPES,
+        f"{name} < {column.low}": column.low is not None,
+        f"{name} > {column.high}": column.high is not None,
+    }
+    return [rule for rule, applies in rules.items() if applies]

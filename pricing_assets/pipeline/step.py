@@ -1,0 +1,115 @@
+"""A step: the unit that reads tables, writes tables, and becomes Dagster assets."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, get_type_hints
+
+from pricing_assets.inputs.files import InputFile
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.schema import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Check:
+    """A number that should stay at or under a threshold, taken after its step has run."""
+
+    name: str
+    table: Table
+    """The asset that shows the check; one that the step writes."""
+    description: str
+    """What the number is, such as "Rows with more bookings than clickouts"."""
+    sql: str
+    """Selects the number, and optionally a text that explains it. No row, or NULL, passes.
+
+    It sees the step's tables, and its settings as `$name`.
+    """
+    at_most: float = 0
+    blocking: bool = False
+    """Whether failing it fails the run. Otherwise it is a warning."""
+
+
+@dataclass
+class Report:
+    """What the UI shows for a table, beside its schema, row count and preview."""
+
+    figures: dict[str, float] = field(default_factory=dict)
+    plots: list[Figure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    """What a step works with."""
+
+    tables: Draft
+    files: Sequence[InputFile] = ()
+    """The partition's input files in name order. Only a step that declares `files` gets any."""
+    forced: bool = False
+    """Whether files that are already loaded must be read again."""
+    reports: dict[Table, Report] = field(default_factory=dict)
+
+    @property
+    def partition(self) -> str:
+        return self.tables.partition.name
+
+    def report(
+        self,
+        table: Table,
+        figures: Mapping[str, float] | None = None,
+        plots: Sequence[Figure] = (),
+        note: str = "",
+    ) -> None:
+        """Add headline figures, plots or a plain-text note to a table that this step writes."""
+        report = self.reports.setdefault(table, Report())
+        report.figures.update(figures or {})
+        report.plots.extend(plots)
+        if note:
+            report.notes.append(note)
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    description: str
+    function: Callable[[Run, Any], None]
+    settings: type[Settings]
+    reads: tuple[Table, ...]
+    writes: tuple[Table, ...]
+    checks: tuple[Check, ...]
+    files: str | None
+
+
+def step(
+    *,
+    writes: Sequence[Table],
+    reads: Sequence[Table] = (),
+    checks: Sequence[Check] = (),
+    files: str | None = None,
+) -> Callable[[Callable[[Run, Any], None]], Step]:
+    """Declare `function(run, settings)` as a step. Annotate `settings` with its class.
+
+    A step also sees the stored rows of the tables that it writes; one that it leaves unwritten
+    keeps them. `files` is a glob, such as "metrics*", for the input files that it loads; letter
+    case does not matter.
+    """
+
+    def declare(function: Callable[[Run, Any], None]) -> Step:
+        return Step(
+            name=function.__name__,
+            description=inspect.getdoc(function) or "",
+            function=function,
+            settings=get_type_hints(function)["settings"],
+            reads=tuple(reads),
+            writes=tuple(writes),
+            checks=tuple(checks),
+            files=files,
+        )
+
+    return declare

@@ -1,0 +1,1 @@
+"""DuckDB: table declarations, reading, committing and publishing."""

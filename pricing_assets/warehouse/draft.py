@@ -1,0 +1,182 @@
+"""What one run has written and not yet committed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from pricing_assets.algorithms import cores
+from pricing_assets.warehouse.connection import Connection
+from pricing_assets.warehouse.reader import Reader
+from pricing_assets.warehouse.schema import (
+    FLOAT_TYPES,
+    INTEGER_TYPES,
+    Column,
+    Partition,
+    Table,
+    identifier,
+    literal,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+class Draft(Reader):
+    """The partition as it will be if this run commits: stored rows under the run's own writes.
+
+    A query that needs stored rows holds the warehouse lock while it runs, so copy them to a
+    temporary table before long work. Temporary tables last until the step ends.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        partition: Partition,
+        open_store: Callable[[], AbstractContextManager[None]],
+    ):
+        super().__init__(connection, partition, [])
+        self._open_store = open_store
+        self._writable: set[str] = set()
+        # Each written table, with the column whose values it replaces (None: every row).
+        self._written: dict[Table, str | None] = {}
+        connection.execute("CREATE SCHEMA written; CREATE SCHEMA replaced")
+
+    @contextmanager
+    def limited_to(self, reads: Sequence[Table], writes: Sequence[Table]) -> Iterator[None]:
+        """Hide every other table, so that the declared lineage is the true one."""
+        self.connection.execute(f"SET threads = {cores.available()}")
+        self._visible = {table.name: table for table in (*reads, *writes)}
+        self._writable = {table.name for table in writes}
+        for table in writes:
+            columns = ", ".join(f"{identifier(c.name)} {c.type}" for c in table.columns)
+            self.execute(f"CREATE TABLE IF NOT EXISTS {new_rows(table)} ({columns})")
+        try:
+            yield
+        finally:
+            self._visible, self._writable = {}, set()
+            for (name,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE temporary"):
+                self.connection.execute(f"DROP TABLE temp.{identifier(name)}")
+
+    def execute(self, sql: str, /, **arguments: Any) -> None:
+        """Run a statement, such as CREATE TEMP TABLE."""
+        self.rows(sql, **arguments)
+
+    def write(
+        self,
+        table: Table,
+        rows: pd.DataFrame | pa.Table | str,
+        /,
+        replacing: tuple[str, Iterable[Any]] | None = None,
+        **arguments: Any,
+    ) -> None:
+        """Replace the partition's rows with `rows`: data, or a SELECT with its arguments.
+
+        With `replacing=(column, values)`, only the rows with one of those values, or with a value
+        that `rows` has, are replaced; a step may then write a table several times.
+        Columns are matched by name and must be exactly the declared ones.
+        """
+        if table.name not in self._writable:
+            raise ValueError(f"This step does not declare that it writes {table.name}.")
+        if isinstance(rows, str):
+            self._stage(table, rows.strip().removesuffix(";"), arguments)
+        else:
+            self._stage(table, "FROM given_rows", {"given_rows": rows})
+        if replacing is None:
+            self._written[table] = None
+        else:
+            self._merge(table, *replacing)
+        self.execute(f"DROP TABLE {new_rows(table)}")
+        self.execute(f"ALTER TABLE written.incoming RENAME TO {_alias(table)}")
+
+    def clear(self, table: Table) -> None:
+        """Leave the partition with no rows in a table."""
+        nothing = ", ".join(f"NULL AS {identifier(name)}" for name in table.names)
+        self.write(table, f"SELECT {nothing} LIMIT 0")
+
+    def apply(self) -> None:
+        """Carry the writes over to the attached store, inside the caller's transaction."""
+        for table, column in self._written.items():
+            replaced = "true" if column is None else _is_replaced(table, column)
+            self.connection.execute(
+                f"DELETE FROM store.main.{table.name} AS stored "
+                f"WHERE {self.partition.column} = getvariable('partition_name') AND {replaced}"
+            )
+            self.connection.execute(
+                f"INSERT INTO store.main.{table.name} BY NAME SELECT "
+                f"getvariable('partition_name') AS {self.partition.column}, * "
+                f"FROM {new_rows(table)}"
+            )
+
+    def _stage(self, table: Table, select: str, arguments: dict[str, Any]) -> None:
+        with self._bound(select, arguments) as parameters:
+            described = self.connection.execute(f"DESCRIBE (\n{select}\n)", parameters).fetchall()
+            types = {name: given_type for name, given_type, *_ in described}
+            if mismatch := sorted(set(types) ^ set(table.names)):
+                raise ValueError(f"{table.name}: missing or undeclared columns {mismatch}")
+            casts = ", ".join(_cast(column, types[column.name]) for column in table.columns)
+            self.connection.execute(
+                f"CREATE OR REPLACE TABLE written.incoming AS SELECT {casts} FROM (\n{select}\n)",
+                parameters,
+            )
+
+    def _merge(self, table: Table, column: str, values: Iterable[Any]) -> None:
+        """Record what the staged rows replace, and add the earlier writes that they leave."""
+        value_type = table.columns[table.names.index(column)].type
+        self.execute(
+            f"CREATE OR REPLACE TABLE replaced.incoming AS SELECT {identifier(column)} AS value "
+            f"FROM written.incoming UNION SELECT unnest($listed::{value_type}[])",
+            listed=list(values),
+        )
+        if table in self._written:
+            self.execute(
+                f"INSERT INTO written.incoming FROM {new_rows(table)} AS earlier "
+                f"ANTI JOIN replaced.incoming AS listed "
+                f"ON listed.value IS NOT DISTINCT FROM earlier.{identifier(column)}"
+            )
+        if self._written.setdefault(table, column) not in (column, None):
+            raise ValueError(f"{table.name} is replaced by two different columns in one run.")
+        self.execute(f"CREATE TABLE IF NOT EXISTS replaced.{_alias(table)} (value {value_type})")
+        self.execute(f"INSERT INTO replaced.{_alias(table)} FROM replaced.incoming")
+
+    def _select(self, table: Table) -> str:
+        if table not in self._written:
+            return super()._select(table)
+        written, column = f"SELECT * FROM {new_rows(table)}", self._written[table]
+        if column is None:
+            return written
+        return f"{super()._select(table)} AND NOT {_is_replaced(table, column)} UNION ALL {written}"
+
+    def _store_for(self, tables: list[Table]) -> AbstractContextManager[None]:
+        all_rewritten = all(self._written.get(table, "") is None for table in tables)
+        return nullcontext() if all_rewritten else self._open_store()
+
+
+def new_rows(table: Table) -> str:
+    """What to select from to see only the rows that this run wrote."""
+    return f"memory.written.{_alias(table)}"
+
+
+def _alias(table: Table) -> str:
+    """A name that queries can use without being taken for readers of the table itself."""
+    return f"rows_of_{table.name}"
+
+
+def _is_replaced(table: Table, column: str) -> str:
+    return (
+        f"EXISTS (FROM memory.replaced.{_alias(table)} AS listed "
+        f"WHERE listed.value IS NOT DISTINCT FROM stored.{identifier(column)})"
+    )
+
+
+def _cast(column: Column, given_type: str) -> str:
+    """Convert to the declared type. NaN becomes NULL, and nothing is rounded to an integer."""
+    value = name = identifier(column.name)
+    if given_type in FLOAT_TYPES:
+        value = f"CASE WHEN NOT isnan({name}) THEN {name} END"
+    if column.type in INTEGER_TYPES and given_type.startswith((*FLOAT_TYPES, "DECIMAL")):
+        refusal = literal(f"{column.name} must hold whole numbers")
+        value = f"CASE WHEN ({value}) <> round({name}) THEN error({refusal}) ELSE {value} END"
+    return f"CAST({value} AS {column.type}) AS {name}"

@@ -1,0 +1,89 @@
+"""Queries on one partition's tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pricing_assets.warehouse.connection import Connection
+from pricing_assets.warehouse.schema import Partition, Table, identifier
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def sql_beside(module_file: str, name: str) -> str:
+    """The text of `sql/<name>.sql` in the folder of a module; pass `__file__`."""
+    return (Path(module_file).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+class Reader:
+    """Shows each table under its own name, with one partition's rows and no partition column.
+
+    In every query a keyword argument is bound to `$name`, or, if it is a DataFrame or an Arrow
+    table, can be selected from as `name`.
+    """
+
+    def __init__(self, connection: Connection, partition: Partition, tables: Iterable[Table]):
+        self.partition = partition
+        self.connection = connection
+        self._visible = {table.name: table for table in tables}
+        connection.execute("SET VARIABLE partition_name = $name", {"name": partition.name})
+
+    def read(self, table: Table, columns: Iterable[str] | None = None) -> pd.DataFrame:
+        """A table in key order."""
+        chosen = ", ".join(map(identifier, columns or table.names))
+        order = ", ".join(map(identifier, table.key)) or "ALL"
+        return self.frame(f"SELECT {chosen} FROM {table.name} ORDER BY {order}")
+
+    def frame(self, sql: str, /, **arguments: Any) -> pd.DataFrame:
+        with self._bound(sql, arguments) as parameters:
+            return self.connection.execute(sql, parameters).df()
+
+    def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
+        with self._bound(sql, arguments) as parameters:
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, /, **arguments: Any) -> Any:
+        """The first value of the first row, or None if there is no row."""
+        rows = self.rows(sql, **arguments)
+        return rows[0][0] if rows else None
+
+    def _select(self, table: Table) -> str:
+        columns = ", ".join(map(identifier, table.names))
+        return (
+            f"SELECT {columns} FROM store.main.{table.name} AS stored "
+            f"WHERE {self.partition.column} = getvariable('partition_name')"
+        )
+
+    def _store_for(self, tables: list[Table]) -> AbstractContextManager[None]:
+        """Whatever keeps `store` attached while these tables are read."""
+        return nullcontext()
+
+    @contextmanager
+    def _bound(self, sql: str, arguments: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        """Provide the tables that `sql` names, and yield the parameters that it takes."""
+        words = set(re.findall(r"\$?\w+", sql))
+        tables = [table for name, table in self._visible.items() if name in words]
+        frames = {name: data for name, data in arguments.items() if _is_tabular(data)}
+        with self._store_for(tables):
+            try:
+                for table in tables:
+                    self.connection.execute(
+                        f"CREATE TEMP VIEW {table.name} AS {self._select(table)}"
+                    )
+                for name, data in frames.items():
+                    self.connection.register(name, data)
+                yield {name: value for name, value in arguments.items() if f"${name}" in words}
+            finally:
+                for name in frames:
+                    self.connection.unregister(name)
+                for table in tables:
+                    self.connection.execute(f"DROP VIEW IF EXISTS temp.{table.name}")
+
+
+def _is_tabular(data: object) -> bool:
+    return hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype")
