@@ -1,0 +1,1 @@
+"""Geostatistics on points in metres: search, variograms, kriging and simulation."""
