@@ -1,0 +1,1 @@
+"""A random forest classifier that splits on information gain, over binned features."""

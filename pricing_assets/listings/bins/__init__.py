@@ -1,0 +1,1 @@
+"""Price bins, and the forest that predicts a listing's bin."""

@@ -1,0 +1,1 @@
+"""The listings most like each listing."""

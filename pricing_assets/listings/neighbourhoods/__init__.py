@@ -1,0 +1,1 @@
+"""Price percentiles by neighbourhood, snapshot by snapshot."""
