@@ -1,0 +1,1 @@
+"""What a place should ask per night, how sure that is, and why."""

@@ -1,0 +1,105 @@
+"""The recommender's tables."""
+
+from pricing_assets.warehouse.schema import Column, Table
+
+_LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
+_ESTIMATE = (
+    Column(
+        "recommended_price",
+        "DOUBLE",
+        "The median that other hosts ask per night for such a place.",
+        0,
+        required=True,
+    ),
+    Column("price_low", "DOUBLE", "Lower end of the 80% range.", 0, required=True),
+    Column("price_high", "DOUBLE", "Upper end of the 80% range.", 0, required=True),
+)
+_REASONS = Column(
+    "reasons",
+    "VARCHAR",
+    "What most sets the price apart from the city's average listing, each with its effect.",
+    required=True,
+)
+
+PRICE_MODEL = Table(
+    name="price_model",
+    description="The fitted recommender, from which `pricing quote` answers.",
+    grain="stored model part",
+    key=("part", "fold"),
+    columns=(
+        Column(
+            "part",
+            "VARCHAR",
+            "encoder, market, ranges; and for each fold ridge, trees, network.",
+            required=True,
+        ),
+        Column("fold", "INTEGER", "The hosts that the part never saw; null if it serves all.", 0),
+        Column("format", "VARCHAR", "json, npz (NumPy) or ubj (XGBoost).", required=True),
+        Column("content", "BLOB", "The part in that format.", required=True),
+    ),
+)
+
+PRICE_ESTIMATES = Table(
+    name="price_estimates",
+    description="Each listing's price according to models that saw none of its host's prices.",
+    grain="listing with a usable location, priced or not",
+    key=("listing_id",),
+    columns=(
+        _LISTING_ID,
+        *_ESTIMATE,
+        Column(
+            "baseline_price",
+            "DOUBLE",
+            "The naive estimate: other hosts' median for the neighbourhood and room type.",
+            0,
+            required=True,
+        ),
+        _REASONS,
+    ),
+)
+
+PRICE_RECOMMENDATIONS = Table(
+    name="price_recommendations",
+    description=(
+        "What each listing could ask, beside what it does ask. Neither its own price nor its "
+        "host's other prices shape the recommended price."
+    ),
+    grain="listing with a usable location, priced or not",
+    key=("listing_id",),
+    columns=(
+        _LISTING_ID,
+        Column("host_id", "VARCHAR", "The host."),
+        Column("neighbourhood", "VARCHAR", "The neighbourhood."),
+        Column("room_type", "VARCHAR", "The room type.", required=True),
+        Column("price", "DOUBLE", "The asking price per night; null if it has none.", 0),
+        *_ESTIMATE,
+        Column("price_bin", "INTEGER", "The forest's price bin; null where none applies.", 0),
+        Column(
+            "position",
+            "VARCHAR",
+            "The asking price is under, over, or within the range (fair); null without a price.",
+        ),
+        Column("gap_pct", "DOUBLE", "How far the asking price is above the recommended.", -100),
+        _REASONS,
+    ),
+)
+
+LISTING_SCORES = Table(
+    name="listing_scores",
+    description="Each model's score on hosts that it did not see, beside a naive baseline's.",
+    grain="model, segment and metric",
+    key=("model", "segment", "metric"),
+    columns=(
+        Column("model", "VARCHAR", "recommender, forest or kriging.", required=True),
+        Column(
+            "segment",
+            "VARCHAR",
+            "all, or 'room type: …', 'area: …' or 'price level: …'.",
+            required=True,
+        ),
+        Column("metric", "VARCHAR", "What is measured.", required=True),
+        Column("value", "DOUBLE", "The model's score."),
+        Column("baseline_value", "DOUBLE", "The baseline's score, or the coverage aimed at."),
+        Column("n_listings", "INTEGER", "Listings scored.", 0),
+    ),
+)
