@@ -1,0 +1,53 @@
+"""Priced listings as the spatial methods see them: metres, hosts, and prices net of room type."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pricing_assets.algorithms.folds import group_keys
+from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.geostat.projection import Projection
+
+COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price")
+
+_HELD_OUT_ONE_IN = 5
+
+
+def locate(listings: pd.DataFrame) -> tuple[pd.DataFrame, Projection]:
+    """Add `x` and `y` in metres, `log_price`, a number for each `host`, and `is_held_out`."""
+    projection = Projection.around(listings["latitude"], listings["longitude"])
+    x, y = projection.to_metres(listings["latitude"], listings["longitude"]).T
+    keys = group_keys(listings["host_id"], listings["listing_id"])
+    located = listings.assign(
+        x=x,
+        y=y,
+        log_price=np.log(listings["price"]),
+        host=pd.factorize(keys)[0],
+        is_held_out=keys % _HELD_OUT_ONE_IN == 0,
+    )
+    return located, projection
+
+
+def points_of(listings: pd.DataFrame) -> Floats:
+    return listings[["x", "y"]].to_numpy(dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class RoomLevels:
+    """Each room type's mean log price: the effect to remove, and the baseline to beat."""
+
+    by_type: dict[str, float]
+    overall: float
+    """For a room type that was not seen."""
+
+    @classmethod
+    def of(cls, listings: pd.DataFrame) -> Self:
+        means = listings.groupby("room_type")["log_price"].mean()
+        return cls({str(name): mean for name, mean in means.items()}, listings["log_price"].mean())
+
+    def residuals(self, listings: pd.DataFrame) -> NDArray[np.float64]:
+        levels = listings["room_type"].map(self.by_type).astype(float).fillna(self.overall)
+        return (listings["log_price"] - levels).to_numpy(dtype=np.float64)

@@ -1,0 +1,1 @@
+"""Listings whose location or price would mislead a model."""

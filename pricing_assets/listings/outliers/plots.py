@@ -1,0 +1,94 @@
+"""What the outlier rules saw and removed."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.maps import in_region, new_map
+from pricing_assets.listings.outliers.distance_rule import DistanceRule
+from pricing_assets.listings.outliers.price_rule import PriceRule
+from pricing_assets.pipeline.charts import BLUE, INK, ORANGE, RED, new_figure
+
+_MOST_ROOM_TYPES = 4
+_MOST_DOTS = 20_000
+
+
+def distance_histograms(rule: DistanceRule) -> Figure:
+    figure, (axes,) = new_figure("Distance to neighbours, before and after removal")
+    _before_and_after(axes, np.maximum(rule.distances, 1), rule.is_removed, [rule.limit])
+    axes.set_title(
+        f"Flagged from {rule.limit:,.0f} m; removed only if also isolated locally", loc="left"
+    )
+    axes.set_xlabel(f"Median distance to the {rule.neighbours} nearest listings (m)")
+    _add_legend(figure)
+    return figure
+
+
+def price_histograms(listings: pd.DataFrame, rule: PriceRule, currency: str) -> Figure:
+    shown = rule.limits.nlargest(_MOST_ROOM_TYPES, "n_listings").to_dict("records")
+    columns, rows = min(2, len(shown)), (len(shown) + 1) // 2
+    title = "Prices by room type, before and after removal"
+    figure, panels = new_figure(title, columns, rows, size=(9, 0.9 + 2.6 * rows))
+    for axes, limits in zip(panels, shown, strict=False):
+        own = (listings["room_type"] == limits["segment"]).to_numpy()
+        bounds = [limit for limit in (limits["lower_limit"], limits["upper_limit"]) if limit > 0]
+        _before_and_after(axes, listings["price"].to_numpy()[own], rule.is_removed[own], bounds)
+        removed = f"{limits['n_removed']:,} of {limits['n_listings']:,} removed"
+        axes.set_title(f"{limits['segment'][:20]}: {removed}", loc="left")
+        axes.set_xlabel(f"Price per night ({currency})")
+    for unused in panels[len(shown) :]:
+        unused.remove()
+    _add_legend(figure)
+    return figure
+
+
+def outlier_map(points: Floats, by_distance: DistanceRule, by_price: PriceRule) -> Figure:
+    is_shown = in_region(points)
+    beyond = np.count_nonzero(~is_shown)
+    subtitle = f"{len(points):,} priced listings" + f", {beyond:,} beyond this map" * bool(beyond)
+    figure, axes = new_map("Kept and removed listings", subtitle, points[is_shown])
+    is_kept = ~by_distance.is_removed & ~by_price.is_removed
+    layers = [
+        ("Kept", is_kept & ~by_distance.is_flagged, "#a9b1bc", ".", 3),
+        ("Kept in a sparse area", is_kept & by_distance.is_flagged, BLUE, ".", 4),
+        ("Removed for price", by_price.is_removed, ORANGE, ".", 5),
+        ("Removed for distance", by_distance.is_removed, RED, "X", 6),
+    ]
+    for name, rows, colour, marker, size in layers:
+        x, y = points[rows][:: len(points[rows]) // _MOST_DOTS + 1].T
+        label = f"{name} ({rows.sum():,})"
+        axes.plot(x, y, ls="", marker=marker, ms=size, mew=0, color=colour, label=label)
+    figure.legend(loc="lower left", bbox_to_anchor=(0.01, 0.015), ncols=2, markerscale=2)
+    return figure
+
+
+def _before_and_after(
+    axes: Axes, values: Floats, is_removed: NDArray[np.bool_], limits: list[float]
+) -> None:
+    """Both axes are logarithmic. They hold logarithms, as matplotlib's log scales draw slowly."""
+    logs = np.log10(values)
+    ends = np.concatenate([logs, np.log10(limits)])
+    edges = np.linspace(ends.min() - 0.1, ends.max() + 0.1, 60)
+    floor = np.log10(0.5)
+    before, after = (
+        np.log10(np.maximum(np.histogram(part, edges)[0], 0.5))
+        for part in (logs, logs[~is_removed])
+    )
+    axes.stairs(before, edges, baseline=floor, fill=True, color=RED)
+    axes.stairs(after, edges, baseline=floor, fill=True, color=BLUE)
+    for limit in limits:
+        axes.axvline(np.log10(limit), color=INK, ls="--", lw=1)
+    axes.set(xlim=edges[[0, -1]], ylim=(floor, before.max() + 0.3), ylabel="Listings")
+    label_logarithms(axes.xaxis, *axes.get_xlim())
+    label_logarithms(axes.yaxis, 0, before.max() + 0.3)
+
+
+def _add_legend(figure: Figure) -> None:
+    handles = [Patch(color=BLUE), Patch(color=RED), Line2D([], [], color=INK, ls="--", lw=1)]
+    figure.legend(handles, ["Kept", "Removed", "Limit"], loc="upper right", ncols=3)
