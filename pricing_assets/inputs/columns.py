@@ -1,6 +1,10 @@
-"""The columns with which tables say where their rows came from."""
+"""The columns with which tables say where their rows came from, and queries on them."""
 
-from pricing_assets.warehouse.schema import Column
+from pricing_assets.warehouse.schema import Column, Table
+
+DUPLICATE = "duplicate row"
+CONFLICT = "conflicting duplicate"
+"""The reasons of rows that repeat a key with the same values, and with others."""
 
 SOURCE_FILE = Column("source_file", "VARCHAR", "The name of the input file.", required=True)
 SOURCE_ROW = Column(
@@ -17,3 +21,22 @@ LOADED_FILE = (
     Column("n_warnings", "INTEGER", "Oddities met in reading it.", 0, required=True),
     Column("warnings", "VARCHAR", "Those oddities, one a line."),
 )
+
+
+def warnings_sql(files: Table) -> str:
+    """Counts the warnings in a table of loaded files, and quotes those of the last few files."""
+    return f"""
+        SELECT
+            sum(n_warnings),
+            array_to_string(max_by(source_file || ': ' || warnings, source_file, 5), ' ')
+        FROM {files.name}
+        WHERE n_warnings > 0
+    """
+
+
+def rejections_sql(rejected: Table, condition: str = "true") -> str:
+    """Counts rejected rows, in all and by reason."""
+    return f"""
+        SELECT sum(n), string_agg(format('{{:,}} {{}}', n, reason), ', ' ORDER BY n DESC, reason)
+        FROM (SELECT reason, count(*) AS n FROM {rejected.name} WHERE {condition} GROUP BY reason)
+    """

@@ -5,6 +5,9 @@ from dataclasses import replace
 from pricing_assets.inputs.columns import DETAIL, LOADED_FILE, REASON, SOURCE_FILE, SOURCE_ROW
 from pricing_assets.warehouse.schema import Column, Table
 
+SUPERSEDED = "superseded"
+"""The reason of a row that a later file has corrected."""
+
 DATE = Column("date", "DATE", "The day of the clickouts.", required=True)
 HOTEL_ID = Column("hotel_id", "VARCHAR", "The hotel's id.", required=True)
 ADVERTISER_ID = Column("advertiser_id", "VARCHAR", "The advertiser's id.", required=True)
@@ -64,8 +67,8 @@ REJECTED_METRICS = Table(
         "superseded by a later file. They keep whatever values could be read."
     ),
     grain="unusable row",
-    # An overwritten file keeps its earlier days, so one row number can occur with several days.
-    key=("source_file", "source_row", "date"),
+    # An overwritten file keeps its earlier days, so a row number can occur more than once.
+    key=("source_file", "source_row", "date", "reason"),
     columns=(
         SOURCE_FILE,
         SOURCE_ROW,
@@ -84,5 +87,18 @@ METRIC_FILES = Table(
         *LOADED_FILE,
         Column("first_date", "DATE", "The file's first day; null if it has no rows."),
         Column("last_date", "DATE", "The file's last day."),
+    ),
+)
+
+METRIC_DAYS = Table(
+    name="metric_days",
+    description="Counts of raw_metrics, kept by day so that no run has to go through all of it.",
+    grain="day that has metrics",
+    key=("date",),
+    columns=(
+        DATE,
+        Column("n_rows", "INTEGER", "Pairs with a row.", 1, required=True),
+        Column("n_without_clicks", "INTEGER", "Rows with no clickout.", 0, required=True),
+        Column("n_overbooked", "INTEGER", "Rows with bookings above clickouts.", 0, required=True),
     ),
 )

@@ -7,6 +7,8 @@ from pricing_assets.listings.raw.columns import LISTING_COLUMNS
 from pricing_assets.warehouse.schema import Column, Table
 
 SNAPSHOT_DATE = Column("snapshot_date", "DATE", "The day the snapshot stands for.", required=True)
+PRICE_REASONS = ("unreadable price", "no price", "price not above zero")
+"""A row rejected for one of these is still a listing, and gets a recommendation."""
 _NEVER_NULL = ("listing_id", "latitude", "longitude", "room_type")
 
 RAW_LISTINGS = Table(

@@ -1,0 +1,101 @@
+"""Loading metrics files. Only new or changed files are read, and only their days are rewritten."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pricing_assets.algorithms import cores
+from pricing_assets.conversion.raw.layout import METRICS
+from pricing_assets.conversion.raw.tables import (
+    METRIC_DAYS,
+    METRIC_FILES,
+    RAW_METRICS,
+    REJECTED_METRICS,
+    SUPERSEDED,
+)
+from pricing_assets.conversion.raw.vetting import vet_metrics
+from pricing_assets.inputs.files import InputFile
+from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.rows import read_rows
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.reader import sql_beside
+
+_RETIRED = pa.schema([("source_file", pa.string()), ("from_date", pa.date32())])
+
+
+@dataclass(frozen=True)
+class Stored:
+    digest: str
+    read_with: str
+    first_date: date | None
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """A file that has just been read."""
+
+    file: InputFile
+    usable: pa.Table
+    unusable: pa.Table
+    record: dict[str, Any]
+
+
+def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forced: bool) -> int:
+    """Returns how many files had to be read."""
+    listed = tables.rows("SELECT source_file, digest, read_with, first_date FROM metric_files")
+    stored = {name: Stored(*rest) for name, *rest in listed}
+    current = {(name, known.digest, known.read_with) for name, known in stored.items()}
+    changed = [f for f in files if forced or (f.name, f.digest, options.read_with) not in current]
+    if not changed:
+        return 0
+    fresh = cores.in_parallel(lambda file: _read(file, options), changed)
+
+    present = {file.name for file in files}
+    arrived = {file.digest for file in changed if file.name not in stored}
+    renamed = [name for name in stored.keys() - present if stored[name].digest in arrived]
+    retired = {name: stored[name].first_date for name in renamed} | {
+        new.file.name: _replaced_from(stored[new.file.name], new)
+        for new in fresh
+        if new.file.name in stored
+    }
+    _merge(tables, fresh, pa.table([list(retired), list(retired.values())], schema=_RETIRED))
+    records = pa.Table.from_pylist([new.record for new in fresh])
+    tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
+    return len(changed)
+
+
+def _read(file: InputFile, options: Options) -> Fresh:
+    rows = read_rows(file.path, [METRICS], options)
+    table = vet_metrics(rows)
+    usable = table.filter(~rows.is_rejected) if rows.is_rejected.any() else table
+    span = pc.min_max(usable["date"]).as_py()
+    record = rows.record(file, options) | {"first_date": span["min"], "last_date": span["max"]}
+    return Fresh(file, usable, rows.rejections(table), record)
+
+
+def _replaced_from(known: Stored, new: Fresh) -> date | None:
+    """The first day on which a file's stored rows give way to what it holds now."""
+    days = [new.record["first_date"]]
+    if known.digest == new.file.digest:  # other settings may have put its rows on other days
+        days.append(known.first_date)
+    return min(filter(None, days), default=None)
+
+
+def _merge(tables: Draft, fresh: Sequence[Fresh], retired: pa.Table) -> None:
+    usable = pa.concat_tables([new.usable for new in fresh])
+    unusable = pa.concat_tables([new.unusable for new in fresh])
+    touched = {None, *pc.unique(usable["date"]).to_pylist(), *unusable["date"].unique().to_pylist()}
+    given = {"usable": usable, "unusable": unusable, "retired": retired, "superseded": SUPERSEDED}
+    if len(retired):
+        touched |= {day for (day,) in tables.rows(sql_beside(__file__, "retired_days"), **given)}
+    days = sorted(filter(None, touched))
+    given |= {"days": days, "first": min(days, default=None), "last": max(days, default=None)}
+
+    for name in ("earlier_rows", "superseded_rows"):
+        tables.execute(f"CREATE TEMP TABLE {name} AS {sql_beside(__file__, name)}", **given)
+    for table in (RAW_METRICS, REJECTED_METRICS, METRIC_DAYS):
+        tables.write(table, sql_beside(__file__, table.name), ("date", touched), **given)

@@ -1,0 +1,22 @@
+-- The stored rows of the days being rewritten, less those that their own file has replaced.
+-- Superseded rows compete again, so their reason is dropped.
+with stored as (
+    from raw_metrics
+    where date between $first and $last
+
+    union all by name
+
+    select * replace (nullif(reason, $superseded) as reason)
+    from rejected_metrics
+    where date between $first and $last or date is null
+)
+
+select stored.*
+from stored
+left join retired using (source_file)
+where
+    (date is null or date in (select unnest($days::date[])))
+    and (
+        retired.source_file is null
+        or (reason is null and (date < from_date or from_date is null))
+    )

@@ -1,0 +1,13 @@
+with candidates as (
+    select date, hotel_id, advertiser_id, n_clickouts, n_bookings, source_file, source_row
+    from earlier_rows
+    where reason is null
+
+    union all by name
+
+    from usable
+)
+
+select date, hotel_id, advertiser_id, n_clickouts, n_bookings, source_file, source_row
+from candidates
+anti join superseded_rows using (date, source_row, source_file)

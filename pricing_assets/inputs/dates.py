@@ -1,0 +1,114 @@
+"""Dates as people and spreadsheets write them. A time of day is dropped, its zone with it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+
+from pricing_assets.inputs import numbers
+from pricing_assets.inputs.options import DateOrder
+
+Readings = tuple[date | None, date | None, date | None]
+"""A text's date under each of ORDERS."""
+
+ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
+
+_YEARS = range(1990, 2090)
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_TIME = re.compile(r"(?:,? |t)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?$")
+_PIECE = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
+_THREE_PIECES = re.compile(rf"{_PIECE}([-/.,年 ]+){_PIECE}[-/.,月 ]+{_PIECE}[.日]?", re.ASCII)
+_NAME_DATE = re.compile(r"(?<!\d)(\d{4})([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_NAME_MONTH = re.compile(r"(?<!\d)(\d{4})[-_.]?(\d\d)(?!\d)")
+_NEAR_THE_NAME = timedelta(days=3)
+_MIXED_BELOW = 0.9  # if no order reads this share of the dates, the file mixes orders
+
+
+def readings(text: str) -> Readings:
+    tidy = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    tidy = _TIME.sub("", _WEEKDAY.sub("", tidy))
+    day = None
+    if pieces := _THREE_PIECES.fullmatch(tidy):
+        first, gap, second, third = pieces.groups()
+        if first in _MONTHS:
+            day = _date(third, first, second)
+        elif len(first) == 4:
+            day = _date(first, second, third)
+        elif second in _MONTHS:
+            day = _date(third, second, first)
+        else:
+            # A short year comes first only in the likeness of ISO, as in 23-08-01.
+            year_first = _date(first, second, third) if gap == "-" and len(third) == 2 else None
+            every = _date(third, second, first), _date(third, first, second), year_first
+            if any(every):
+                return every
+    day = day or _from_number(tidy)
+    return day, day, day
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    with suppress(ValueError):
+        full_year = int(year) + (len(year) == 2) * (2000 if int(year) < 90 else 1900)
+        if full_year in _YEARS and len(day) <= 2:
+            return date(full_year, _MONTHS.get(month) or int(month), int(day))
+    return None
+
+
+def _from_number(text: str) -> date | None:
+    """20230801, or a spreadsheet's count of days such as 45139."""
+    for value in numbers.readings(text):
+        if value and 1e7 <= value < 1e8 and value.is_integer():
+            digits = str(int(value))
+            return _date(digits[:4], digits[4:6], digits[6:])
+        if value and 1e4 <= value < 1e5:
+            day = _SPREADSHEET_DAY_ZERO + timedelta(days=int(value))
+            return day if day.year in _YEARS else None
+    return None
+
+
+def date_in_name(name: str) -> date | None:
+    """The YYYY-MM-DD in a file name; YYYY_MM_DD and YYYYMMDD count too."""
+    found = sorted(_NAME_DATE.findall(name), key=lambda pieces: pieces[1] != "-")
+    return next(filter(None, (_date(year, month, day) for year, _, month, day in found)), None)
+
+
+def settle_order(values: Sequence[Readings], file_name: str) -> DateOrder | None:
+    """The order of all the dates in a file, or None if two orders fit and give different days."""
+    days = {order: [every[at] for every in values] for at, order in enumerate(ORDERS)}
+    n_read = {order: len(read) - read.count(None) for order, read in days.items()}
+    most = max(n_read.values())
+    if most < _MIXED_BELOW * sum(map(any, values)) - 1:
+        return None
+    # One stray date must not overturn an order that the name or the run of days supports.
+    possible = [order for order in ORDERS if n_read[order] >= max(1, most - 1)]
+    known = {order: sorted(set(filter(None, days[order]))) for order in possible}
+    for orders in (
+        [order for order in possible if _agrees_with_name(known[order], file_name)],
+        [order for order in possible if _is_daily(known[order])],
+        [order for order in ORDERS if n_read[order] == most],
+    ):
+        if orders and all(days[order] == days[orders[0]] for order in orders):
+            return orders[0]
+    return None
+
+
+def _agrees_with_name(days: Sequence[date], name: str) -> bool:
+    if named := date_in_name(name):
+        return min(abs(days[0] - named), abs(days[-1] - named)) <= _NEAR_THE_NAME
+    month = _NAME_MONTH.search(name)
+    return bool(month and {(d.year, d.month) for d in days} == {(int(month[1]), int(month[2]))})
+
+
+def _is_daily(days: Sequence[date]) -> bool:
+    """Whether most days of the period are there. In the wrong order they fall a month apart."""
+    return len(days) > 2 and (days[-1] - days[0]).days < 2 * len(days)

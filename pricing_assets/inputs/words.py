@@ -1,0 +1,66 @@
+"""Texts, ids, and yes or no."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+_NOTHING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", r"\N"])
+_NO_VALUE = frozenset(["na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "?"])
+_BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1", "1.0"], True) | dict.fromkeys(
+    ["f", "false", "n", "no", "0", "0.0"], False
+)
+_GUARDED = re.compile(r'="(.*)"|\'(\d+)')  # how people keep Excel from rounding an id
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*")
+_WHOLE = re.compile(r"(\d+)[.,]0+")
+_EXPONENT = re.compile(r"(\d(?:[.,]\d+)?)[eE]\+(\d\d?)")
+_SPREADSHEET_DIGITS = 15
+_SHOWN_IN_FULL = 11  # a spreadsheet shows longer numbers with an exponent
+
+
+def tidy(text: str) -> str:
+    """The text without what editors and systems change unseen. Empty if it says "no value"."""
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\ufeff", ""))
+    text = text.strip()
+    return "" if text in _NOTHING else text
+
+
+def is_no_value(text: str) -> bool:
+    """Whether a tidy text stands for a missing number, date or yes or no."""
+    return not text or text.lower() in _NO_VALUE
+
+
+def boolean(text: str) -> bool | None:
+    return _BOOLEANS.get(text.lower().rstrip("."))
+
+
+def label(text: str) -> str:
+    """A ZIP code that went through a column of floats is still the same place."""
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
+
+
+def identifier(text: str) -> str:
+    """An id without the dress of a number. One that has lost digits keeps its exponent."""
+    if text.isascii() and text.isalnum():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    if guarded := _GUARDED.fullmatch(text):
+        return guarded[1] or guarded[2] or ""
+    if grouped := _GROUPED.fullmatch(text):
+        return text.replace(grouped[1], "")
+    if parts := _EXPONENT.fullmatch(text):
+        value = Decimal(text.replace(",", "."))
+        n_digits, n_given = int(parts[2]) + 1, max(1, len(parts[1]) - 1)
+        is_exact = n_digits <= _SHOWN_IN_FULL or n_digits <= min(n_given, _SPREADSHEET_DIGITS)
+        return str(int(value)) if is_exact and value == int(value) else f"{value.normalize():E}"
+    return label(text)
+
+
+def rounded_ids(ids: Sequence[str]) -> set[str]:
+    """The distinct ids that lost digits: 1.18E+18, or long ones that all end in zeros."""
+    long = [text for text in ids if len(text) > _SPREADSHEET_DIGITS + 1 and text.isdigit()]
+    all_zeroed = len(long) > 1 and not any(text[_SPREADSHEET_DIGITS:].strip("0") for text in long)
+    shortened = {text for text in ids if "E+" in text and _EXPONENT.fullmatch(text)}
+    return shortened.union(long if all_zeroed else ())

@@ -1,0 +1,64 @@
+"""Places to be quoted, in the shape of modelled_listings but with no price."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pricing_assets.errors import UserError
+from pricing_assets.inputs.cells import Cells, Coded
+from pricing_assets.inputs.layout import unknown_column
+from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.rows import Rows, read_rows
+from pricing_assets.listings.raw.identity import identified
+from pricing_assets.listings.raw.layout import PLACES
+from pricing_assets.listings.raw.snapshot import reject_bad_locations
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+
+
+def read_places(path: Path, settings: Options) -> pd.DataFrame:
+    """Every row of a listings file in its order. A row with no usable location has NaN for it."""
+    rows = read_rows(path, [PLACES], settings)
+    places = _frame(rows)
+    rows.refuse_if_mostly_rejected()
+    return places
+
+
+def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
+    """One place from `column=value` pairs, which must give latitude, longitude and room_type."""
+    columns = {}
+    for given, text in values.items():
+        if not (name := PLACES.name_for(given)):
+            raise UserError(
+                "A place's own price plays no part in its quote; leave it out."
+                if given == "price"
+                else unknown_column(given, [PLACES])
+            )
+        columns[name] = Coded([text], np.zeros(1, np.int32))
+    if missing := [n for n, field in PLACES.fields.items() if field.is_needed and n not in columns]:
+        raise UserError(f"A place needs {' and '.join(missing)}.")
+    options = Options.model_construct(decimal_mark=".")
+    try:
+        rows = Rows("", PLACES, Cells(columns, np.ones(1, np.int32)), options)
+    except UserError as error:
+        raise UserError("A date is ambiguous; write it as YYYY-MM-DD.") from error
+    for name, column in rows.columns.items():
+        if column.is_unreadable()[0] or (column.field.is_needed and column.is_null()[0]):
+            about = column.field.column.description
+            raise UserError(f"{name} cannot be {column.texts[0]!r}. It holds: {about}")
+    return _frame(rows)
+
+
+def _frame(rows: Rows) -> pd.DataFrame:
+    table, _ = identified(rows)
+    reject_bad_locations(rows, table)
+    table = table.append_column("price", pa.nulls(len(table), pa.float64()))
+    table = table.append_column("snapshot_date", pa.nulls(len(table), pa.date32()))
+    places: pd.DataFrame = table.select(MODELLED_LISTINGS.names).to_pandas(
+        date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get
+    )
+    places.loc[rows.is_rejected, ["latitude", "longitude"]] = np.nan
+    dates = [column.name for column in MODELLED_LISTINGS.columns if column.type == "DATE"]
+    return places.astype(dict.fromkeys(dates, "datetime64[us]"))
