@@ -59,7 +59,7 @@ def flush(path: Path) -> None:
 def _remove_copies(copies: Path, keep: Path) -> None:
     for folder in copies.glob("*"):
         if folder != keep.resolve():
-            # A network file system may refuse while a reader holds the file; the next commit retries.
+            # A network file system may refuse while a reader has it; the next commit retries.
             shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -105,7 +105,7 @@ class Warehouse:
             ) from error
 
     def _create(self) -> None:
-        """Start the master: from `pricing.duckdb` if that was restored from a backup, else empty."""
+        """Start the master from `pricing.duckdb` if a backup was put there, else empty."""
         partial = self._master.with_name("partial.duckdb")
         for leftover in (*partial.parent.glob("partial.*"), *partial.parent.glob("master.*.wal")):
             leftover.unlink()

@@ -1,0 +1,124 @@
+"""Reading `pricing.toml`."""
+
+import json
+import tomllib
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from difflib import get_close_matches
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, ValidationError, field_validator
+
+from pricing_assets.errors import UserError
+from pricing_assets.home import Home
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.subject import Subject
+
+Chosen = TypeVar("Chosen", bound=Settings)
+
+
+class Automation(Settings):
+    cron: str = Field(
+        default="0 5 * * *", description="When the schedules refresh every partition."
+    )
+    timezone: str = Field(default="UTC", description="The IANA time zone of `cron`.")
+    settle_seconds: float = Field(
+        default=10, ge=0, description="How long a folder must stay unchanged before it is loaded."
+    )
+    listings_overdue_days: float = Field(
+        default=120, gt=0, description="Warn when a city has had no new file for this long."
+    )
+    conversion_overdue_days: float = Field(
+        default=2, gt=0, description="Warn when a market has had no new metrics for this long."
+    )
+    webhook_url: str | None = Field(
+        default=None,
+        pattern="^https?://",
+        description="Where to POST a JSON message when a run fails.",
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, OSError) as error:
+            raise ValueError("expected a time zone such as Europe/Berlin") from error
+
+    @field_validator("cron")
+    @classmethod
+    def _valid_cron(cls, text: str) -> str:
+        try:
+            if len(text.split()) != 5:
+                raise CronSimError("wrong number of fields")
+            CronSim(text, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f"expected five cron fields such as 0 5 * * * ({error})") from error
+        return text
+
+    def overdue_days(self, subject: Subject) -> float:
+        return float(getattr(self, f"{subject.name}_overdue_days"))
+
+
+class Configuration:
+    """The settings file. A mistake under one city or market stops only that one."""
+
+    def __init__(self, home: Home, subjects: Collection[Subject]):
+        file = home.settings_file
+        try:
+            self._values = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        except (OSError, ValueError) as error:
+            raise UserError(f"{file.name} is not valid UTF-8 TOML: {error}") from error
+        _refuse_unknown(self._values, ["automation", *(s.section for s in subjects)], "top level")
+        automation = _section(self._values, "automation")
+        _refuse_unknown(automation, Automation.model_fields, "[automation]")
+        self.automation = _validate(Automation, automation, f"{file.name}, [automation]")
+
+    def names(self, subject: Subject) -> list[str]:
+        """The partitions that have a section."""
+        return list(_section(self._values, subject.section))
+
+    def settings(
+        self,
+        subject: Subject,
+        name: str,
+        model: type[Chosen],
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Chosen:
+        """One group of a partition's settings, with a run's own values on top."""
+        values = _section(_section(self._values, subject.section), name)
+        heading = f"[{subject.section}.{name}]"
+        known = [field for step in subject.steps for field in step.settings.model_fields]
+        _refuse_unknown(values, known, heading)
+        where = "The run's settings" if overrides else f"pricing.toml, {heading}"
+        return _validate(model, {**values, **(overrides or {})}, where)
+
+
+def _section(values: Mapping[str, Any], name: str) -> dict[str, Any]:
+    section = values.get(name, {})
+    if not isinstance(section, dict):
+        raise UserError(
+            f"pricing.toml: `{name}` stands where a heading such as [cities.nyc] belongs."
+        )
+    return section
+
+
+def _refuse_unknown(given: Collection[str], known: Collection[str], heading: str) -> None:
+    for name in given:
+        if name not in known:
+            close = get_close_matches(name.lower(), list(known), n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else "`pricing settings` lists them all."
+            raise UserError(f"pricing.toml, {heading}: unknown setting `{name}`. {hint}")
+
+
+def _validate(model: type[Chosen], values: Mapping[str, Any], where: str) -> Chosen:
+    own = {name: value for name, value in values.items() if name in model.model_fields}
+    try:
+        # Strict JSON rules refuse "45" for a number, yet take a date with or without quotes.
+        return model.model_validate_json(json.dumps(own, default=str), strict=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"`{fault['loc'][0]}` cannot be {fault['input']!r}: " if fault["loc"] else ""
+        raise UserError(f"{where}: {name}{fault['msg'].removeprefix('Value error, ')}.") from error

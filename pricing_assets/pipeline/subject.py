@@ -1,0 +1,41 @@
+"""A subject: a chain of steps, run once for each folder of input files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pricing_assets.home import Home
+from pricing_assets.inputs.files import visible_entries
+from pricing_assets.pipeline.step import Step
+from pricing_assets.warehouse.schema import Partition, Table
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    """Also the name of its folder in the home."""
+    partition_column: str
+    section: str
+    """Its heading in `pricing.toml`."""
+    steps: tuple[Step, ...]
+    """Each after those that it reads from."""
+    headline_sql: str
+    """Selects the lines of text that `pricing run` prints for a partition."""
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for step in self.steps for table in step.writes]
+
+    def partition(self, name: str) -> Partition:
+        return Partition(self.partition_column, name)
+
+    def folder(self, home: Home, name: str) -> Path:
+        return home.root / self.name / name
+
+    def folders(self, home: Home) -> list[str]:
+        """The partitions that have a folder with something in it."""
+        return [
+            path.name for path in visible_entries(home.root / self.name) if visible_entries(path)
+        ]
+
+    def upstream(self, step: Step) -> list[Step]:
+        return [other for other in self.steps if set(other.writes) & set(step.reads)]
