@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pricing_assets.algorithms.folds import group_keys
 from pricing_assets.algorithms.geostat.model import Floats
@@ -14,6 +13,9 @@ from pricing_assets.algorithms.geostat.projection import Projection
 COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price")
 
 _HELD_OUT_ONE_IN = 5
+_AREA_M = 1000
+_AREA_PRIOR_LISTINGS = 5
+_ROUNDS = 5
 
 
 def locate(listings: pd.DataFrame) -> tuple[pd.DataFrame, Projection]:
@@ -48,6 +50,24 @@ class RoomLevels:
         means = listings.groupby("room_type")["log_price"].mean()
         return cls({str(name): mean for name, mean in means.items()}, listings["log_price"].mean())
 
-    def residuals(self, listings: pd.DataFrame) -> NDArray[np.float64]:
+    @classmethod
+    def net_of_location(cls, listings: pd.DataFrame) -> Self:
+        """Levels that do not credit a room type with lying in the dearer parts of town.
+
+        Room types and square-kilometre areas take turns to explain what the other leaves.
+        """
+        areas = listings.groupby([listings["x"] // _AREA_M, listings["y"] // _AREA_M]).ngroup()
+        kinds, _ = pd.factorize(listings["room_type"])
+        log_price = net = listings["log_price"].to_numpy()
+        for _round in range(_ROUNDS):
+            rest = log_price - (np.bincount(kinds, net) / np.bincount(kinds))[kinds]
+            area_levels = np.bincount(areas, rest) / (np.bincount(areas) + _AREA_PRIOR_LISTINGS)
+            net = log_price - area_levels[areas]
+        return cls.of(listings.assign(log_price=net))
+
+    def at(self, listings: pd.DataFrame) -> Floats:
         levels = listings["room_type"].map(self.by_type).astype(float).fillna(self.overall)
-        return (listings["log_price"] - levels).to_numpy(dtype=np.float64)
+        return levels.to_numpy(dtype=np.float64)
+
+    def residuals(self, listings: pd.DataFrame) -> Floats:
+        return listings["log_price"].to_numpy(dtype=np.float64) - self.at(listings)

@@ -22,7 +22,7 @@ def fit_variogram(
     """
     level = np.average(sample.semivariance, weights=sample.n_pairs) if len(sample.bin) else 0.0
     if len(sample.bin) < _LEAST_BINS or level == 0:
-        return Variogram(model, max(float(level), _LEAST_NUGGET), 0.0, 1.0)
+        return pure_noise(model, float(level))
     floor = max(least_nugget_share * float(level), _LEAST_NUGGET)
     # Listings that share a point would otherwise give the first bin all the weight.
     distance = np.maximum(sample.distance, sample.distance[1] / 4)
@@ -41,3 +41,8 @@ def fit_variogram(
     bracket = scanned[max(best - 1, 0)], scanned[min(best + 1, _RANGES_SCANNED - 1)]
     refined = minimize_scalar(lambda r: best_for(r)[0], bounds=bracket, options={"xatol": 1e-7})
     return best_for(float(refined.x))[1]
+
+
+def pure_noise(model: str, variance: float) -> Variogram:
+    """A variogram under which location says nothing."""
+    return Variogram(model, max(float(variance), _LEAST_NUGGET), 0.0, 1.0)

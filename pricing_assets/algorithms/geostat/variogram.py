@@ -11,6 +11,7 @@ from pricing_assets.algorithms.geostat.model import Floats
 from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, Integers, as_points, build_tree
 
 MAX_POINTS = 50_000
+_FAR = 1e15
 
 
 class SampleVariogram(NamedTuple):
@@ -60,11 +61,11 @@ def _pair_sums(points: Floats, values: Floats, groups: Integers, edges: Floats) 
     """Per bin: the number of pairs, their summed distance and their summed squared difference."""
     tree = build_tree(points, groups)
     leaves = len(tree.leaf_starts) - 1
-    # Leaves are padded to one length with points that lie nowhere, and so fall in no bin.
+    # Leaves are padded to one length with points so far off that they fall in no bin.
     places = tree.leaf_starts[:-1, None] + np.arange(LEAF_SIZE)
     columns = np.stack([tree.x, tree.y, values[tree.rows], tree.groups])
     blocks = np.ascontiguousarray(columns.take(places, axis=1, mode="clip").transpose(1, 0, 2))
-    blocks[:, 0][places >= tree.leaf_starts[1:, None]] = np.nan
+    blocks[:, 0][places >= tree.leaf_starts[1:, None]] = _FAR
     sums = np.zeros((leaves, 3, len(edges) - 1))  # per leaf, so that threads cannot reorder a sum
     sizes, boxes = np.diff(tree.leaf_starts), tree.boxes[leaves:]
     cores.in_chunks(lambda a, b: _add_pairs(blocks, sizes, boxes, edges, a, b, sums), leaves)
@@ -109,7 +110,7 @@ def _add_pairs(
                 )
                 for j in range(LEAF_SIZE):
                     distance = np.sqrt((blocks[b, 0, j] - x) ** 2 + (blocks[b, 1, j] - y) ** 2)
-                    distances[i * LEAF_SIZE + j] = distance if blocks[b, 3, j] != group else np.nan
+                    distances[i * LEAF_SIZE + j] = distance if blocks[b, 3, j] != group else _FAR
                     squares[i * LEAF_SIZE + j] = (blocks[b, 2, j] - value) ** 2
             weight = 0.5 if a == b else 1.0  # within a leaf, each pair is met twice
             for k in range(len(edges) - 1):
@@ -118,11 +119,10 @@ def _add_pairs(
                     continue
                 count = summed_distance = summed_square = 0.0
                 for pair in range(sizes[a] * LEAF_SIZE):
-                    distance, square = distances[pair], squares[pair]
-                    inside = (distance >= low) & (distance < high)
-                    count += 1.0 if inside else 0.0
-                    summed_distance += distance if inside else 0.0
-                    summed_square += square if inside else 0.0
+                    inside = np.float64((distances[pair] >= low) & (distances[pair] < high))
+                    count += inside
+                    summed_distance += inside * distances[pair]
+                    summed_square += inside * squares[pair]
                 sums[a, 0, k] += weight * count
                 sums[a, 1, k] += weight * summed_distance
                 sums[a, 2, k] += weight * summed_square

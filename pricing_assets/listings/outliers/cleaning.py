@@ -9,15 +9,13 @@ from pricing_assets.listings.outliers.distance_rule import DistanceRule, distanc
 from pricing_assets.listings.outliers.price_rule import PriceRule, price_rule
 from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tuning import tune
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.pipeline.step import Run
 
 
 def find_outliers(run: Run, settings: OutlierSettings) -> None:
-    listings, _ = locate(
-        run.tables.frame(
-            f"SELECT {', '.join(COLUMNS)} FROM modelled_listings WHERE price > 0 ORDER BY listing_id"
-        )
-    )
+    priced = run.tables.read(MODELLED_LISTINGS, COLUMNS).dropna(subset="price")
+    listings, _ = locate(priced)
     rules = distance_rules(points_of(listings), settings)
     tuning = tune(listings, rules, settings)
     selected = int(tuning["is_selected"].argmax())

@@ -12,7 +12,7 @@ class OutlierSettings(Priced):
         default=25,
         ge=1,
         le=500,
-        description="The distance rule's number of neighbours, unless another scores clearly better.",
+        description="The distance rule's neighbour count, unless another scores clearly better.",
     )
     outlier_neighbours_tried: list[Annotated[int, Field(ge=1, le=500)]] = Field(
         default=[5, 25, 100],
@@ -35,7 +35,7 @@ class OutlierSettings(Priced):
     outlier_isolation_ratio: float = Field(
         default=2,
         ge=0,
-        description="A flagged listing is removed at this multiple of its neighbours' own distance.",
+        description="A flagged listing is removed at this multiple of its neighbours' distance.",
     )
     outlier_far_away_m: float = Field(
         default=100_000,
@@ -53,7 +53,7 @@ class OutlierSettings(Priced):
     outlier_assumed_mad_share: float = Field(
         default=0.4,
         gt=0,
-        description="The MAD, as a share of the median, for a small room type or one of tied prices.",
+        description="The MAD, as a share of the median, for a room type of few or tied prices.",
     )
     outlier_placeholder_ratio: float = Field(
         default=30,

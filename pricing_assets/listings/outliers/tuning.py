@@ -58,7 +58,7 @@ def _scores(
 
 
 def _errors(training: pd.DataFrame, held_out: pd.DataFrame) -> Floats:
-    """Absolute log errors of the room type's level plus the neighbours' mean departure from theirs."""
+    """Absolute log errors of the room type's level plus the neighbours' mean residual."""
     levels = RoomLevels.of(training)
     count = min(_AVERAGED_NEIGHBOURS, len(training))
     _, neighbours = nearest(build_tree(points_of(training)), points_of(held_out), count)

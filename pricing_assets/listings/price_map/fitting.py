@@ -1,0 +1,79 @@
+"""Fitting the variogram models, and choosing between them on held-out hosts."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms.geostat.fit import fit_variogram, pure_noise
+from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.variogram import SampleVariogram
+from pricing_assets.listings.located import RoomLevels, points_of
+from pricing_assets.listings.price_map.estimating import estimate
+from pricing_assets.listings.price_map.plots import predicted_against_actual, variogram_plot
+from pricing_assets.listings.price_map.settings import FitSettings
+from pricing_assets.listings.price_map.surface import Z_80, Surface, mapped_listings
+from pricing_assets.listings.price_map.tables import SAMPLE_VARIOGRAM, VARIOGRAM_FIT
+from pricing_assets.pipeline.step import Run
+
+_SCORES = ["held_out_rmse", "baseline_rmse", "coverage_pct"]
+_LEAST_HELD_OUT = 5
+
+
+def write_variogram_fit(run: Run, settings: FitSettings) -> None:
+    listings, _ = mapped_listings(run.tables)
+    stored = run.tables.read(
+        SAMPLE_VARIOGRAM, ["distance_m", "semivariance", "n_pairs", "sampling_error"]
+    )
+    sample = SampleVariogram(np.arange(len(stored)), *(stored[name].to_numpy() for name in stored))
+    fits = _fit_models(listings, sample, settings)
+    held_out, training = listings[listings["is_held_out"]], listings[~listings["is_held_out"]]
+    plots = []
+    if len(held_out) >= _LEAST_HELD_OUT and len(training) >= settings.variogram_least_listings:
+        scores, predictions = _validate(training, held_out, settings)
+        best = int(scores["held_out_rmse"].round(9).argmin())
+        plots.append(predicted_against_actual(held_out, predictions[best], settings.currency))
+        run.report(VARIOGRAM_FIT, figures={name: scores[name][best] for name in _SCORES})
+    else:
+        scores, best = pd.DataFrame(columns=_SCORES, dtype=float), 0
+        run.report(VARIOGRAM_FIT, note="Too few listings to hold hosts out; the fit is untested.")
+    table = pd.DataFrame(map(asdict, fits)).join(scores)
+    table["is_selected"] = table.index == best
+    table["n_held_out"] = 0 if scores.empty else len(held_out)
+    run.tables.write(VARIOGRAM_FIT, table)
+    if len(sample.bin):
+        plots.insert(0, variogram_plot(sample, fits, fits[best]))
+    run.report(VARIOGRAM_FIT, plots=plots)
+    if fits[best].partial_sill == 0:
+        run.report(VARIOGRAM_FIT, note="The listings show no pattern by location.")
+
+
+def _fit_models(
+    listings: pd.DataFrame, sample: SampleVariogram, settings: FitSettings
+) -> list[Variogram]:
+    models = dict.fromkeys(settings.variogram_models)
+    if len(listings) >= settings.variogram_least_listings and len(sample.bin):
+        return [fit_variogram(sample, m, settings.variogram_least_nugget_share) for m in models]
+    levels = RoomLevels.of(listings)
+    freedom = max(1, len(listings) - len(levels.by_type))
+    return [pure_noise(m, np.sum(levels.residuals(listings) ** 2) / freedom) for m in models]
+
+
+def _validate(
+    training: pd.DataFrame, held_out: pd.DataFrame, settings: FitSettings
+) -> tuple[pd.DataFrame, list[Floats]]:
+    """Each model's scores and predicted log prices. Nothing is learned from the held-out rows."""
+    surface = Surface(training, settings)
+    baseline = _rmse(RoomLevels.of(training).residuals(held_out))
+    scores, predictions = [], []
+    for variogram in _fit_models(training, estimate(training, settings)[1], settings):
+        local, variance = surface.at(points_of(held_out), variogram)
+        errors = surface.levels.residuals(held_out) - local
+        is_covered = np.abs(errors) <= Z_80 * np.sqrt(variance)
+        scores.append((_rmse(errors), baseline, 100 * is_covered.mean()))
+        predictions.append(surface.levels.at(held_out) + local)
+    return pd.DataFrame(scores, columns=_SCORES), predictions
+
+
+def _rmse(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))

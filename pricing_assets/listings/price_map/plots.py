@@ -1,0 +1,59 @@
+"""The variogram, and kriging's held-out predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.variogram import SampleVariogram
+from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.pipeline.charts import INK, new_figure
+
+_MOST_DOTS = 4000
+_MOST_ROOM_TYPES = 6
+
+
+def variogram_plot(
+    sample: SampleVariogram, fits: Sequence[Variogram] = (), selected: Variogram | None = None
+) -> Figure:
+    figure, (axes,) = new_figure("How prices differ with distance")
+    axes.set_title("Pairs of different hosts' listings; log price, net of room type", loc="left")
+    axes.plot(
+        sample.distance / 1000,
+        sample.semivariance,
+        "o",
+        color=INK,
+        ms=4.5,
+        zorder=3,
+        label="Sample",
+    )
+    distances = max(sample.distance[-1], 1) * np.linspace(0, 1, 200) ** 2
+    for fit in fits:
+        label = f"{fit.model.capitalize()}, range {fit.range_m:,.0f} m"
+        label, width = (f"{label} (selected)", 2.4) if fit == selected else (label, 1.0)
+        axes.plot(distances / 1000, fit.semivariance(distances), lw=width, label=label)
+    top = max(1.15 * sample.semivariance.max(), 0.01)
+    axes.set(xlabel="Distance (km)", ylabel="Semivariance", ylim=(0, top))
+    axes.legend(loc="lower right")
+    return figure
+
+
+def predicted_against_actual(
+    held_out: pd.DataFrame, log_predicted: Floats, currency: str
+) -> Figure:
+    figure, (axes,) = new_figure("Kriged against actual prices", size=(9, 5))
+    axes.set_title("Held-out hosts, priced from location and room type alone", loc="left")
+    dots = held_out.assign(actual=np.log10(held_out["price"]), kriged=log_predicted / np.log(10))
+    dots = dots.iloc[:: len(dots) // _MOST_DOTS + 1]
+    for room_type in dots["room_type"].value_counts().index[:_MOST_ROOM_TYPES]:
+        own = dots[dots["room_type"] == room_type]
+        axes.plot(own["kriged"], own["actual"], "o", ms=3.5, mew=0, alpha=0.5, label=room_type[:24])
+    ends = [dots["kriged"].min() - 0.05, dots["kriged"].max() + 0.05]
+    axes.plot(ends, ends, color=INK, lw=1, label="Kriged = actual")
+    axes.set(xlabel=f"Kriged price ({currency})", ylabel=f"Actual price ({currency})")
+    label_logarithms(axes.xaxis, *axes.get_xlim(), most=9)
+    label_logarithms(axes.yaxis, *axes.get_ylim(), most=9)
+    axes.legend(loc="upper left", markerscale=2)
+    return figure
