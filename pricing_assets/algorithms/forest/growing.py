@@ -30,20 +30,24 @@ def grow_forest(
     max_depth: int,
     min_leaf: int = 1,
     max_draws: int | None = None,
+    n_favoured: int = 0,
     randomised: bool = True,
     seed: int = 0,
 ) -> Forest:
     """Fit labels from 0 to `n_classes - 1` (at most 256 classes). Features may be NaN.
 
     Each tree sees a bootstrap sample of at most `max_draws` rows, and each split the square root
-    of the features. Without `randomised` both see everything, which gives a plain decision tree.
+    of the features, and besides those the first `n_favoured` ones. Without `randomised` both see
+    everything, which gives a plain decision tree.
+
     A tree depends only on the data, `seed` and its number, and its top levels not on `max_depth`.
     """
     n_rows, n_features = features.shape
     binned = bin_features(features)
     classes = labels.astype(np.uint8)
     n_draws = min(n_rows, max_draws or n_rows) if randomised else n_rows
-    n_tried = math.isqrt(n_features) if randomised else n_features
+    n_others = n_features - n_favoured
+    n_drawn = math.isqrt(n_others) if randomised else n_others
     x_log_x = x_log_x_table(n_draws)
     most_nodes = 2 * min(2**max_depth, max(1, n_draws // min_leaf)) - 1
 
@@ -61,7 +65,8 @@ def grow_forest(
             rows,
             np.empty_like(rows),
             np.arange(n_features),
-            random.random((most_nodes, n_tried)),
+            n_favoured,
+            random.random((most_nodes, n_drawn)),
             max_depth,
             min_leaf,
             new_workspace(x_log_x, n_classes),
@@ -93,6 +98,7 @@ def _grow_tree(
     rows: NDArray[np.uint32],
     spare_rows: NDArray[np.uint32],
     feature_order: NDArray[np.int64],
+    n_favoured: int,
     chances: NDArray[np.float64],
     max_depth: int,
     min_leaf: int,
@@ -102,9 +108,9 @@ def _grow_tree(
 ) -> int:
     """Fill `nodes` and their class `counts` breadth first, and return how many there are.
 
-    `chances` holds each node's uniform numbers, one for each feature that it is to try.
+    `chances` holds each node's uniform numbers, one for each feature that it draws.
     """
-    n_features, n_tried = len(feature_order), chances.shape[1]
+    n_features, n_tried = len(feature_order), n_favoured + chances.shape[1]
     nodes[0, _STOP] = len(rows)
     node, n_nodes = -1, 1
     while node + 1 < n_nodes:
@@ -124,14 +130,14 @@ def _grow_tree(
 
         best_feature, best_code, missing_left = LEAF, 0, False
         for turn in range(n_features):
-            if turn < n_tried:  # one more step of a shuffle
-                other = turn + int(chances[node, turn] * (n_features - turn))
+            if n_favoured <= turn < n_tried:  # one more step of a shuffle
+                other = turn + int(chances[node, turn - n_favoured] * (n_features - turn))
                 feature_order[turn], feature_order[other] = (
                     feature_order[other],
                     feature_order[turn],
                 )
-            elif best_feature != LEAF:  # further features only stand in for ones that cannot split
-                break
+            if turn >= n_tried and best_feature != LEAF:
+                break  # further features only stand in for ones that cannot split
             feature = feature_order[turn]
             cost, code, goes_left = best_split(
                 codes[feature], labels, weights, own_rows, own_counts, min_leaf, work

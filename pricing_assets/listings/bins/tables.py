@@ -25,6 +25,7 @@ BIN_RANGES = Table(
     columns=(
         *_BIN,
         Column("bin_area", "VARCHAR", "The area that the bins apply to; null for the whole city."),
+        Column("area_level", "VARCHAR", "What that area is: neighbourhood_group or neighbourhood."),
         Column("n_listings", "INTEGER", "Cleaned listings in the bin.", 0, required=True),
     ),
 )
@@ -119,6 +120,7 @@ FOREST_SCORES = Table(
         Column("metric", "VARCHAR", "accuracy, within_one_bin or mean_bin_error.", required=True),
         Column("value", "DOUBLE", "The forest's score.", 0),
         Column("baseline_value", "DOUBLE", "The score of always naming the most common bin.", 0),
+        Column("n_listings", "INTEGER", "Listings scored.", 1, required=True),
     ),
 )
 
@@ -136,4 +138,13 @@ BIN_PREDICTIONS = Table(
         Column("bin_probability", "DOUBLE", "The probability of that bin.", 0, 1, required=True),
         Column("probabilities", "FLOAT[]", "The probability of each bin, cheapest first."),
     ),
+)
+
+FOREST_TABLES = (
+    FOREST_TUNING,
+    FOREST_MODEL,
+    FOREST_FEATURES,
+    BIN_PREDICTIONS,
+    FOREST_CONFUSION,
+    FOREST_SCORES,
 )

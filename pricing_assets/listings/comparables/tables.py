@@ -1,5 +1,6 @@
-"""The table of comparable listings."""
+"""Comparable listings, and what a quote needs to find them for a new place."""
 
+from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.warehouse.schema import Column, Table
 
 COMPARABLE_LISTINGS = Table(
@@ -16,5 +17,34 @@ COMPARABLE_LISTINGS = Table(
         Column("comparable_id", "VARCHAR", "The comparable's listing_id.", required=True),
         Column("distance_m", "DOUBLE", "Metres between the two.", 0, required=True),
         Column("price", "DOUBLE", "The comparable's asking price per night.", 0, required=True),
+    ),
+)
+
+COMPARABLE_POOL = Table(
+    name="comparable_pool",
+    description="What the cleaned listings are compared on.",
+    grain="cleaned listing",
+    key=("listing_id",),
+    columns=(
+        Column("listing_id", "VARCHAR", "The listing's id.", required=True),
+        Column("host", "INTEGER", "A number that one host's listings share.", 0, required=True),
+        Column("latitude", "DOUBLE", "Degrees north (WGS 84).", required=True),
+        Column("longitude", "DOUBLE", "Degrees east (WGS 84).", required=True),
+        Column("room_type", "VARCHAR", "The room type.", required=True),
+        Column("bedrooms", "DOUBLE", "Bedrooms, from the file's column or else the title."),
+        Column("accommodates", "DOUBLE", "Most guests, from the file's column or else the title."),
+        Column("minimum_nights", "DOUBLE", "Shortest stay, in nights."),
+        Column("price", "DOUBLE", "Asking price per night; never compared.", 0, required=True),
+    ),
+)
+
+COMPARABLE_RULES = Table(
+    name="comparable_rules",
+    description="The settings that comparable_listings was built with. Quotes use the same.",
+    grain="city",
+    key=(),
+    columns=tuple(
+        Column(name, "INTEGER" if field.annotation is int else "DOUBLE", str(field.description))
+        for name, field in ComparableSettings.model_fields.items()
     ),
 )

@@ -122,3 +122,10 @@ def test_with_nothing_to_split_on_a_tree_is_one_leaf(value, n_rows):
     assert forest.feature.tolist() == [LEAF, LEAF]
     assert importance(forest, 3).tolist() == [0, 0, 0]
     assert probabilities(forest, features).sum(axis=1) == pytest.approx(1)
+
+
+def test_a_favoured_feature_is_open_to_every_split():
+    features, _ = problem(8, 200)
+    features[:, 0] = labels = np.arange(200) % 2
+    forest = grow_forest(features, labels, 2, n_trees=30, max_depth=3, n_favoured=1)
+    assert forest.feature.tolist() == [0, LEAF, LEAF] * 30

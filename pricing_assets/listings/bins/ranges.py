@@ -1,0 +1,32 @@
+"""A city's stored bins."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pricing_assets.listings.bins.area import Area
+from pricing_assets.listings.bins.tables import BIN_RANGES
+from pricing_assets.warehouse.reader import Reader
+
+
+@dataclass(frozen=True)
+class Bins:
+    edges: NDArray[np.float64]
+    area: Area | None
+
+    @classmethod
+    def stored(cls, tables: Reader) -> Self:
+        ranges = tables.read(BIN_RANGES)
+        first = ranges.iloc[0]
+        area = None if pd.isna(first["bin_area"]) else Area(first["bin_area"], first["area_level"])
+        return cls(np.append(first["bin_low"], ranges["bin_high"]), area)
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+    def columns(self, bins: NDArray[np.integer]) -> dict[str, NDArray[np.number]]:
+        """The three columns that state a bin in every table."""
+        return {"price_bin": bins, "bin_low": self.edges[bins], "bin_high": self.edges[bins + 1]}

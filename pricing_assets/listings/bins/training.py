@@ -1,0 +1,115 @@
+"""Building the forest's tables."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pricing_assets.algorithms.folds import group_folds
+from pricing_assets.algorithms.forest.trees import importance
+from pricing_assets.listings.bins import plots
+from pricing_assets.listings.bins.area import LEVELS, in_area
+from pricing_assets.listings.bins.edges import OUTSIDE
+from pricing_assets.listings.bins.features import (
+    Features,
+    choose_features,
+    describe,
+    feature_matrix,
+)
+from pricing_assets.listings.bins.prediction import chosen_bins
+from pricing_assets.listings.bins.ranges import Bins
+from pricing_assets.listings.bins.settings import ForestSettings
+from pricing_assets.listings.bins.storage import as_lists, node_rows
+from pricing_assets.listings.bins.tables import (
+    BIN_PREDICTIONS,
+    FOREST_CONFUSION,
+    FOREST_FEATURES,
+    FOREST_MODEL,
+    FOREST_SCORES,
+    FOREST_TABLES,
+    FOREST_TUNING,
+)
+from pricing_assets.listings.bins.tuning import Examples, Search, fit, search
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import sql_beside
+
+FEWEST_LISTINGS = 20
+
+
+def train_forest(run: Run, settings: ForestSettings) -> None:
+    n_binned = run.tables.value("SELECT count(*) FROM price_bins")
+    if n_binned < FEWEST_LISTINGS:
+        for table in FOREST_TABLES:
+            run.tables.clear(table)
+        reason = f"it needs {FEWEST_LISTINGS} listings in the bins, and there are {n_binned}"
+        run.report(FOREST_MODEL, note=f"There is no forest and no predicted bin: {reason}.")
+        return
+
+    bins = Bins.stored(run.tables)
+    listings = run.tables.frame(sql_beside(__file__, "forest_inputs"), outside=OUTSIDE)
+    listings = describe(in_area(bins.area, listings, run.tables))
+    features = choose_features(listings)
+    examples = Examples(
+        features=feature_matrix(listings, features),
+        bins=listings["price_bin"].to_numpy(dtype=np.int64),
+        folds=_folds(run, listings, settings.forest_folds),
+        n_bins=len(bins),
+    )
+    found = search(examples, settings)
+    run.tables.write(FOREST_TUNING, found.table)
+    chosen = {"selected_trees": found.n_trees, "selected_depth": found.max_depth}
+    run.report(FOREST_TUNING, chosen, [plots.tuning_curves(found.table)])
+    _write_model(run, examples, features, found, settings)
+    _write_predictions(run, listings, bins, found, settings)
+
+
+def _folds(run: Run, listings: pd.DataFrame, n_folds: int) -> NDArray[np.int64]:
+    folds = group_folds(listings["host_id"], n_folds, listings["listing_id"])
+    is_binned = listings["price_bin"].to_numpy() != OUTSIDE
+    if len(np.unique(folds[is_binned])) > 1:
+        return folds
+    note = "There are too few hosts to hold any out. Scores hold for the same hosts' other places."
+    run.report(FOREST_MODEL, note=note)
+    return np.cumsum(is_binned, dtype=np.int64) % n_folds
+
+
+def _write_model(
+    run: Run, examples: Examples, features: Features, found: Search, settings: ForestSettings
+) -> None:
+    forest = fit(examples, examples.labelled, found.n_trees, found.max_depth, settings)
+    names, shares = list(features), importance(forest, len(features))
+    run.tables.write(FOREST_MODEL, node_rows(forest, names))
+    categories = pa.array(features.values(), pa.list_(pa.string()))
+    rows = pa.table({"feature": names, "importance": shares, "categories": categories})
+    run.tables.write(FOREST_FEATURES, rows)
+    run.report(FOREST_FEATURES, plots=[plots.feature_importance(names, shares)])
+    if len(np.unique(examples.bins[examples.labelled])) == 1:
+        run.report(FOREST_MODEL, note="All prices fall in one bin, so the forest always names it.")
+
+
+def _write_predictions(
+    run: Run, listings: pd.DataFrame, bins: Bins, found: Search, settings: ForestSettings
+) -> None:
+    predicted = chosen_bins(found.probabilities, bins, settings.forest_adjacent_credit)
+    rows = pa.Table.from_pandas(predicted.assign(listing_id=listings["listing_id"].array))
+    run.tables.write(
+        BIN_PREDICTIONS, rows.append_column("probabilities", as_lists(found.probabilities))
+    )
+
+    outcomes = listings[["room_type", *LEVELS, "price_bin"]].assign(
+        predicted=predicted["price_bin"].array, baseline=found.baseline
+    )
+    _write_scores(run, outcomes[outcomes["price_bin"] != OUTSIDE], bins, settings.currency)
+
+
+def _write_scores(run: Run, outcomes: pd.DataFrame, bins: Bins, currency: str) -> None:
+    for table in (FOREST_CONFUSION, FOREST_SCORES):
+        run.tables.write(table, sql_beside(__file__, table.name), outcomes=outcomes)
+    matrix = plots.confusion_matrix(run.tables.read(FOREST_CONFUSION), bins, currency)
+    run.report(FOREST_CONFUSION, plots=[matrix])
+    figures: dict[str, float] = {}
+    for metric, value, baseline in run.tables.rows(
+        "SELECT metric, value, baseline_value FROM forest_scores WHERE segment = 'all' ORDER BY 1"
+    ):
+        figures |= {metric: value, f"baseline_{metric}": baseline}
+    run.report(FOREST_MODEL, figures)

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pricing_assets.listings.neighbourhoods.steps import STEPS
+from pricing_assets.listings.raw.steps import load_listings
+from pricing_assets.pipeline.charts import png
+from pricing_assets_tests.support import build
+
+
+def snapshot(n_listings=80):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": 1000 + np.arange(n_listings),
+            "neighbourhood": np.where(np.arange(n_listings) % 2, "Hill $1", "Quay $2"),
+            "latitude": 41 + np.arange(n_listings) / 100,
+            "longitude": 2.5,
+            "room_type": "Private room",
+            "price": random.integers(50, 200, n_listings) * 10.0,
+        }
+    )
+
+
+def summarised(root, **snapshots):
+    """Snapshots are named by year, as y2021."""
+    folder = root / "files"
+    folder.mkdir()
+    for name, rows in snapshots.items():
+        rows.to_csv(folder / f"{name[1:]}-01-01.csv", index=False)
+    return build([load_listings, *STEPS], root / "home", folder=folder)
+
+
+def test_percentiles_equal_numpys_and_leave_out_placeholders_and_zeros(tmp_path):
+    real = snapshot()
+    false = snapshot(6).assign(id=range(6), price=[0, 1, 99_999, 50_000, 50_000, np.nan])
+    hotels = snapshot(9).assign(id=range(10, 19), room_type="Hotel room", price=400_000)
+    rows = summarised(tmp_path, y2021=pd.concat([real, false, hotels]))["neighbourhood_prices"]
+    assert rows["n_listings"].tolist() == [40, 40]
+    expected = [np.percentile(p, [25, 50, 75, 90]) for _, p in real.groupby("neighbourhood").price]
+    np.testing.assert_allclose(rows[["p25", "p50", "p75", "p90"]], expected)
+    assert rows["same_listing_change_pct"].isna().all()
+
+
+def test_change_follows_the_same_listings_since_the_last_priced_snapshot(tmp_path):
+    first = snapshot()
+    stayed = first[:40].assign(price=first["price"] * 1.1)
+    stayed.loc[0, "price"] = 999_999
+    newcomers = first.assign(id=first["id"] + 500, price=4000.0)
+    result = summarised(
+        tmp_path, y2021=first, y2022=first.assign(price=None), y2023=pd.concat([stayed, newcomers])
+    )
+    rows = result["neighbourhood_prices"]
+    assert rows["snapshot_date"].dt.year.tolist() == [2021, 2021, 2023, 2023]
+    assert rows["previous_snapshot_date"][2:].dt.year.tolist() == [2021, 2021]
+    assert rows["n_same_listings"].tolist() == [0, 0, 20, 19]
+    assert rows["same_listing_change_pct"][2:].tolist() == pytest.approx([10, 10])
+    (plot,) = result.reports["neighbourhood_prices"].plots
+    assert len(plot.axes) == 2
+    assert png(plot).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        (snapshot().drop(columns="id"),) * 2,
+        (snapshot().assign(id="1.18E+18"),) * 2,
+        (snapshot(), snapshot().assign(id=lambda rows: rows["id"] + 1)),
+        (snapshot(), snapshot().assign(room_type="Entire home/apt")),
+    ],
+    ids=["no ids", "rounded ids", "ids of other places", "another room type"],
+)
+def test_no_change_is_stated_for_listings_not_known_to_be_the_same(tmp_path, earlier, later):
+    rows = summarised(tmp_path, y2021=earlier, y2022=later)["neighbourhood_prices"]
+    assert rows["n_listings"].sum() == 160
+    assert rows["same_listing_change_pct"].isna().all()
+
+
+def test_a_file_without_neighbourhoods_is_one_area(tmp_path):
+    result = summarised(tmp_path, y2021=snapshot(3).drop(columns=["id", "neighbourhood"]))
+    (row,) = result["neighbourhood_prices"].itertuples()
+    assert pd.isna(row.neighbourhood)
+    assert row.n_listings == 3
+    assert png(result.reports["neighbourhood_prices"].plots[0])
