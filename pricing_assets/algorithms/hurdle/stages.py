@@ -1,0 +1,125 @@
+"""The two stages: rate = P(any booking) × E[rate | any booking].
+
+Each starts (`base_margin`) from what the pooled rate implies, so that with no trees their product
+is the pooled rate. In training the start allows for the clicks that the row really had, so trees
+learn about conversion and not about traffic; a forecast allows for the clicks that are expected.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Literal, Self
+
+import numpy as np
+import xgboost as xgb
+from numpy.typing import NDArray
+
+from pricing_assets.algorithms.pooling.logit_normal import (
+    MARGIN,
+    Floats,
+    centre,
+    expect,
+    logistic,
+    logit,
+)
+
+Stage = Literal["classifier", "regressor"]
+STAGES: tuple[Stage, ...] = ("classifier", "regressor")
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Pair-days to forecast, each described from the days before it."""
+
+    features: NDArray[np.float32]
+    rate: Floats
+    sd: Floats  # of the rate's log-odds
+    clicks_if_any: Floats
+    click_dispersion: Floats
+
+    def take(self, chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def starts(self) -> dict[Stage, Floats]:
+        """Each stage's log-odds before any tree, when clicks are 1 + a negative binomial."""
+        spread = self.click_dispersion * (self.clicks_if_any - 1)
+        none = expect(
+            lambda rate: (1 - rate) * (1 + spread * rate) ** (-1 / self.click_dispersion),
+            centre(self.rate, self.sd),
+            self.sd,
+        )
+        return _split(self.rate, 1 - none)
+
+
+@dataclass(frozen=True)
+class Examples(Cases):
+    """Cases whose day has passed with at least one click."""
+
+    day: NDArray[np.int64]
+    clicks: Floats
+    booked: Floats
+
+    def between(self, first_day: int, end_day: int) -> Self:
+        """The examples from one day up to, and without, another."""
+        return self.take((self.day >= first_day) & (self.day < end_day))
+
+    def matrix(self, stage: Stage) -> xgb.DMatrix | None:
+        """What a stage trains on, or None if there is nothing."""
+        rows = self if stage == "classifier" else self.take(self.booked > 0)
+        if not len(rows.day):
+            return None
+        none = expect(lambda rate: (1 - rate) ** rows.clicks, centre(rows.rate, rows.sd), rows.sd)
+        start = _split(rows.rate, 1 - none)[stage]
+        if stage == "classifier":
+            return xgb.DMatrix(rows.features, rows.booked > 0, base_margin=start, nthread=1)
+        rate = rows.booked / rows.clicks
+        return xgb.DMatrix(rows.features, rate, weight=rows.clicks, base_margin=start, nthread=1)
+
+
+def _split(rate: Floats, any_booking: Floats) -> dict[Stage, Floats]:
+    any_booking = np.clip(any_booking, rate, 1 - MARGIN)
+    return {"classifier": logit(any_booking), "regressor": logit(rate / any_booking)}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One point of the search."""
+
+    n_trees: int
+    learning_rate: float
+    max_depth: int
+    max_leaves: int
+
+
+def train(matrix: xgb.DMatrix | None, shape: Shape, penalty: float) -> xgb.Booster | None:
+    """Fit one stage. One thread, so the trees are the same on any machine."""
+    if matrix is None:
+        return None
+    parameters = {
+        "objective": "reg:logistic",
+        "base_score": 0.5,  # unused beside base_margin, but estimating it fails on a single class
+        "learning_rate": shape.learning_rate,
+        "max_depth": shape.max_depth,
+        "max_leaves": shape.max_leaves,
+        "grow_policy": "lossguide",
+        "reg_lambda": penalty,
+        "min_child_weight": 20,
+        "colsample_bynode": 0.5,
+        "max_bin": 32,
+        "nthread": 1,
+        "seed": 0,
+    }
+    return xgb.train(parameters, matrix, shape.n_trees)
+
+
+def predict(
+    booster: xgb.Booster | None, features: NDArray[np.float32], start: Floats, n_trees: int = 0
+) -> Floats:
+    """A stage's output from its first `n_trees` trees (0: all). Without a model, its start."""
+    if booster is None or not len(start):
+        return logistic(start)
+    correction = booster.inplace_predict(
+        features,
+        base_margin=np.zeros(len(start)),
+        predict_type="margin",
+        iteration_range=(0, n_trees),
+    )
+    return logistic(start + correction)

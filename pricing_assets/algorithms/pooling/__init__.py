@@ -1,0 +1,1 @@
+"""Pooled conversion rates: a logistic mixed model that forgets at a learned speed."""

@@ -1,0 +1,91 @@
+"""Each pair's counts under several speeds of forgetting, blended by how well each has forecast."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats, shifted
+
+_SCORE_MEMORY = 0.93  # a day's verdict on the candidates fades with a half-life of ten days
+_STABILITY = 20.0  # log prior per unit of daily retention: fast forgetting has to earn its place
+
+
+class Contest:
+    """Running log scores of a few candidates, as weights that add up to one."""
+
+    def __init__(self, log_prior: Floats) -> None:
+        self._log_prior = log_prior
+        self._scores = np.zeros_like(log_prior)
+
+    def add(self, log_scores: Floats) -> None:
+        """Count one more day."""
+        self._scores = _SCORE_MEMORY * self._scores + log_scores
+
+    @property
+    def weights(self) -> Floats:
+        """Each candidate's share."""
+        scores = self._log_prior + self._scores
+        odds: Floats = np.exp(scores - scores.max())
+        return odds / odds.sum()
+
+
+class FadingCounts:
+    """Bookings and clicks per pair, under each candidate way to forget.
+
+    The first candidate never forgets. A half-life fades all pairs alike, which suits a market that
+    changes as a whole. A drift is the daily step of a random walk in each pair's log-odds: as in a
+    Kalman filter, busy pairs then forget fast, and quiet ones keep the little that they have.
+    """
+
+    def __init__(self, n_pairs: int, half_lives: Sequence[float], drifts: Sequence[float]) -> None:
+        self._keep = 0.5 ** (1 / np.array([np.inf, *half_lives, *(np.inf for _ in drifts)]))
+        self._drift = np.array([0.0, *(0.0 for _ in half_lives), *drifts])
+        self._booked = np.zeros((len(self._keep), n_pairs))
+        self._clicks = np.zeros((len(self._keep), n_pairs))
+        self._contest = Contest(-_STABILITY * (1 - self._keep + self._drift / 2))
+        self.daily_retention = 1.0
+        """The share of all remembered clicks that outlasted the latest day."""
+
+    def blend(self, n_pairs: int) -> tuple[Floats, Floats]:
+        """The bookings and clicks to believe in, for the first `n_pairs` pairs."""
+        weights = self._contest.weights
+        return weights @ self._booked[:, :n_pairs], weights @ self._clicks[:, :n_pairs]
+
+    def fade(self, days: int, rates: Floats) -> None:
+        """Let days pass for the first len(rates) pairs, whose rates are about these."""
+        booked, clicks = self._booked[:, : len(rates)], self._clicks[:, : len(rates)]
+        before = self._contest.weights @ clicks.sum(axis=1)
+        information = days * rates * (1 - rates)
+        for candidate, (keep, drift) in enumerate(zip(self._keep, self._drift, strict=True)):
+            kept = keep**days / (1 + drift**2 * information * clicks[candidate])
+            booked[candidate] *= kept
+            clicks[candidate] *= kept
+        self.daily_retention = float(
+            self._contest.weights @ clicks.sum(axis=1) / max(before, 1e-300)
+        )
+
+    def add(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
+        """Count one day's outcomes; a pair appears once."""
+        self._booked[:, pairs] += booked
+        self._clicks[:, pairs] += clicks
+
+    def judge(
+        self,
+        pairs: Codes,
+        booked: Floats,
+        clicks: Floats,
+        prior: tuple[Floats, Floats],
+        level: float,
+    ) -> None:
+        """Score every candidate on outcomes that it has not counted yet.
+
+        `prior` is each pair's rate without its own counts, and how many clicks that is worth.
+        """
+        prior_rate, prior_clicks = prior
+        remembered = self._booked[:, pairs] + prior_rate * prior_clicks
+        rates = shifted(remembered / (self._clicks[:, pairs] + prior_clicks), level)
+        log_likelihood = np.log(rates) @ booked + np.log1p(-rates) @ (clicks - booked)
+        # Clicks of one pair and day are not independent: noisy days decide less.
+        rate = self._contest.weights @ rates
+        dispersion = np.square(booked - clicks * rate).sum() / (clicks * rate * (1 - rate)).sum()
+        self._contest.add(log_likelihood / max(dispersion, 1.0))

@@ -1,0 +1,1 @@
+"""Past days forecast as production would have, and their scores."""

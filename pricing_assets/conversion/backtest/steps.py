@@ -1,0 +1,71 @@
+"""The steps that backtest the forecast and score it."""
+
+from pydantic import Field
+
+from pricing_assets.conversion.backtest.tables import (
+    CONVERSION_BACKTEST,
+    CONVERSION_CALIBRATION,
+    CONVERSION_SCORES,
+)
+from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.hurdle.steps import ClassSettings, HurdleSettings
+from pricing_assets.conversion.scoring import LOG_LOSS_MACRO, calibration_check
+from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
+
+
+class BacktestSettings(HurdleSettings, ClassSettings):
+    backtest_days: int = Field(
+        14, ge=1, le=366, description="How many of the latest days with clicks are backtested."
+    )
+
+
+@step(reads=[LAG_FEATURES, POOLING_DAYS, CONVERSION_HISTORY], writes=[CONVERSION_BACKTEST])
+def conversion_backtest(run: Run, settings: BacktestSettings) -> None:
+    """Forecast each recent day as a run on the evening before would have, tuning included."""
+    from pricing_assets.conversion.backtest.report import report_backtest
+    from pricing_assets.conversion.backtest.rolling import run_backtest
+
+    run_backtest(run, settings)
+    report_backtest(run)
+
+
+@step(
+    reads=[CONVERSION_BACKTEST],
+    writes=[CONVERSION_SCORES, CONVERSION_CALIBRATION],
+    checks=[
+        Check(
+            "forecast_beats_baseline",
+            CONVERSION_SCORES,
+            "The backtest's log loss over that of each pair's past rate, shrunk",
+            """
+            SELECT value / nullif(baseline_value, 0) FROM conversion_scores
+            WHERE model = 'hurdle' AND metric = 'log_loss_per_click'
+            """,
+            at_most=1,
+        ),
+        calibration_check(
+            "backtest_is_calibrated",
+            CONVERSION_CALIBRATION,
+            "the backtest",
+            """
+            SELECT sum(c2b_pct * n_clickouts) / 100 AS forecast, sum(n_bookings) AS actual
+            FROM conversion_backtest
+            """,
+        ),
+    ],
+)
+def conversion_scores(run: Run, settings: ClassSettings) -> None:
+    """Score the backtest beside the pooled rate alone and two naive baselines."""
+    from pricing_assets.conversion.backtest.report import report_scores
+
+    run.tables.execute(LOG_LOSS_MACRO)
+    forecasts = sql_beside(__file__, "model_forecasts")
+    for table in (CONVERSION_SCORES, CONVERSION_CALIBRATION):
+        query = f"WITH model_forecasts AS ({forecasts}) FROM ({sql_beside(__file__, table.name)})"
+        run.tables.write(table, query, booking_threshold=settings.booking_threshold)
+    report_scores(run)
+
+
+STEPS = (conversion_backtest, conversion_scores)

@@ -1,0 +1,1 @@
+"""What was known of each pair before each day: lags and pooled rates."""

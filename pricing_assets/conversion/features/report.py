@@ -1,0 +1,75 @@
+"""What the UI shows of the features."""
+
+import math
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pricing_assets.conversion.features.tables import (
+    LAG_COLUMNS,
+    LAG_FEATURES,
+    POOLED_EFFECTS,
+    POOLING_DAYS,
+)
+from pricing_assets.conversion.plotting import label_days
+from pricing_assets.pipeline.charts import new_figure
+from pricing_assets.pipeline.step import Run
+
+_CORRELATED = [
+    *(column.name for column in LAG_COLUMNS),
+    "probability_of_booking",
+    "pooled_c2b_pct",
+    "stars",
+    "rating",
+    "n_reviews",
+]
+_CORRELATION_ROWS = 50_000
+
+
+def report_features(run: Run) -> None:
+    days = run.tables.read(POOLING_DAYS).dropna()
+    latest = days.iloc[-1]
+    figures = {name: latest[name] for name in ("daily_retention", "pair_sd", "day_sd")}
+    run.report(POOLING_DAYS, figures, [_learning(days)])
+    counts = run.tables.rows("SELECT kind, count(id) FROM pooled_effects GROUP BY kind ORDER BY 1")
+    run.report(POOLED_EFFECTS, {f"{kind}s": count for kind, count in counts})
+
+    every = math.ceil(run.tables.value("SELECT count(*) FROM lag_features") / _CORRELATION_ROWS)
+    sample = run.tables.frame(
+        f"""
+        SELECT {", ".join(_CORRELATED)}, 100 * n_bookings / n_clickouts AS "the day's c2b_pct"
+        FROM lag_features JOIN conversion_history USING (date, hotel_id, advertiser_id)
+        WHERE n_clickouts > 0
+            AND hash(lag_features.date, lag_features.hotel_id, lag_features.advertiser_id) % $every = 0
+        """,
+        every=every,
+    )
+    run.report(LAG_FEATURES, plots=[_correlations(sample.astype(float).corr())])
+
+
+def _learning(days: pd.DataFrame) -> Figure:
+    figure, (memory, spread) = new_figure(
+        "What the pooled model has learned, day by day", columns=2
+    )
+    memory.plot(days["date"], 100 * days["daily_retention"], marker=".")
+    memory.set(title="Memory", ylabel="Evidence kept per day (%)", ylim=(0, 103))
+    for name in ("city", "hotel", "advertiser", "pair", "day"):
+        spread.plot(days["date"], days[f"{name}_sd"], marker=".", label=name.capitalize())
+    spread.set(title="How much rates differ", ylabel="Standard deviation (log-odds)")
+    spread.set_ylim(0, 1.35 * spread.get_ylim()[1])
+    spread.legend(ncols=3, loc="upper left")
+    for panel in (memory, spread):
+        label_days(panel, days["date"])
+    return figure
+
+
+def _correlations(matrix: pd.DataFrame) -> Figure:
+    figure, (panel,) = new_figure("Correlations between features", size=(9, 7.2))
+    figure.subplots_adjust(left=0.25, bottom=0.25, top=0.93)
+    image = panel.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    places = range(len(matrix))
+    panel.set_xticks(places, list(matrix.columns), rotation=90)
+    panel.set_yticks(places, list(matrix.columns))
+    panel.grid(visible=False)
+    figure.colorbar(image, label="Pearson correlation (blank: undefined)")
+    return figure

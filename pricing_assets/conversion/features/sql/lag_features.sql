@@ -1,0 +1,91 @@
+-- pair_days holds each pair's outcomes and pooled rates by day; pairs gives the ids of its codes.
+WITH calendar AS (
+    -- 0 where the market has metrics for the day, so a pair without a row had none; else NULL.
+    SELECT
+        today.date,
+        today.past_c2b_pct::DOUBLE AS market_c2b_pct,
+        max(0) FILTER (earlier.date = today.date - 1) AS silence_1,
+        max(0) FILTER (earlier.date = today.date - 2) AS silence_2,
+        max(0) FILTER (earlier.date = today.date - 3) AS silence_3
+    FROM pooling_days AS today
+    LEFT JOIN pooling_days AS earlier ON earlier.date BETWEEN today.date - 3 AND today.date - 1
+    GROUP BY today.date, today.past_c2b_pct
+),
+
+earlier_rows AS (
+    SELECT
+        *,
+        date - lag(date, 1) OVER days AS age_a,
+        date - lag(date, 2) OVER days AS age_b,
+        date - lag(date, 3) OVER days AS age_c,
+        lag(n_clickouts, 1) OVER days AS clicks_a,
+        lag(n_clickouts, 2) OVER days AS clicks_b,
+        lag(n_clickouts, 3) OVER days AS clicks_c,
+        lag(n_bookings, 1) OVER days AS bookings_a,
+        lag(n_bookings, 2) OVER days AS bookings_b,
+        lag(n_bookings, 3) OVER days AS bookings_c,
+        count(nullif(n_clickouts, 0)) OVER past AS n_active_days,
+        count(nullif(n_bookings, 0)) OVER past AS n_booked_days,
+        sum(n_clickouts::DOUBLE) OVER past AS past_clicks,
+        sum(n_bookings::DOUBLE) OVER past AS past_bookings
+    FROM pair_days
+    WINDOW
+        days AS (PARTITION BY pair ORDER BY date),
+        past AS (PARTITION BY pair ORDER BY date ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+),
+
+-- The three days before are among the three rows before, wherever the pair has a row for them.
+earlier_days AS (
+    SELECT
+        *,
+        CASE 1 WHEN age_a THEN clicks_a ELSE silence_1 END AS clicks_1,
+        CASE 2 WHEN age_a THEN clicks_a WHEN age_b THEN clicks_b ELSE silence_2 END AS clicks_2,
+        CASE 3 WHEN age_a THEN clicks_a WHEN age_b THEN clicks_b WHEN age_c THEN clicks_c
+            ELSE silence_3 END AS clicks_3,
+        CASE 1 WHEN age_a THEN bookings_a ELSE silence_1 END AS bookings_1,
+        CASE 2 WHEN age_a THEN bookings_a WHEN age_b THEN bookings_b
+            ELSE silence_2 END AS bookings_2,
+        CASE 3 WHEN age_a THEN bookings_a WHEN age_b THEN bookings_b WHEN age_c THEN bookings_c
+            ELSE silence_3 END AS bookings_3,
+        100 * bookings_1 / nullif(clicks_1, 0) AS rate_1,
+        100 * bookings_2 / nullif(clicks_2, 0) AS rate_2,
+        100 * bookings_3 / nullif(clicks_3, 0) AS rate_3
+    FROM earlier_rows
+    JOIN calendar USING (date)
+)
+
+SELECT
+    date,
+    hotel_id,
+    advertiser_id,
+    isodow(date) AS weekday,
+    stars,
+    n_reviews,
+    rating,
+    city_id,
+    clicks_1 AS n_clickouts_lag_1d,
+    list_avg([clicks_1, clicks_2, clicks_3]) AS n_clickouts_lag_3d_mean,
+    list_stddev_samp([clicks_1, clicks_2, clicks_3]) AS n_clickouts_lag_3d_sd,
+    (clicks_1 - clicks_2) / nullif(clicks_2, 0) AS n_clickouts_lag_change,
+    bookings_1 AS n_bookings_lag_1d,
+    list_avg([bookings_1, bookings_2, bookings_3]) AS n_bookings_lag_3d_mean,
+    list_stddev_samp([bookings_1, bookings_2, bookings_3]) AS n_bookings_lag_3d_sd,
+    (bookings_1 - bookings_2) / nullif(bookings_2, 0) AS n_bookings_lag_change,
+    rate_1 AS c2b_pct_lag_1d,
+    list_avg([rate_1, rate_2, rate_3]) AS c2b_pct_lag_3d_mean,
+    list_stddev_samp([rate_1, rate_2, rate_3]) AS c2b_pct_lag_3d_sd,
+    (rate_1 - rate_2) / nullif(rate_2, 0) AS c2b_pct_lag_change,
+    n_active_days,
+    n_booked_days / nullif(n_active_days, 0) AS probability_of_booking,
+    100 * (coalesce(past_bookings, 0) + 1) / (coalesce(past_clicks, 0) + 100 / market_c2b_pct)
+        AS shrunk_c2b_pct,
+    pooled_c2b_pct,
+    pooled_log_odds_sd,
+    hotel_c2b_pct,
+    advertiser_c2b_pct,
+    city_c2b_pct,
+    expected_clickouts,
+    clickouts_if_any
+FROM earlier_days
+JOIN pairs USING (pair)
+LEFT JOIN raw_hotels USING (hotel_id)

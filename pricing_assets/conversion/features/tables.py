@@ -1,0 +1,114 @@
+"""Features per day and pair, and the state of the pooled model behind them."""
+
+from dataclasses import replace
+
+from pricing_assets.conversion.raw.tables import ADVERTISER_ID, DATE, HOTEL_ID, RAW_HOTELS
+from pricing_assets.warehouse.schema import Column, Table
+
+_LAGGED = {"n_clickouts": "clickouts", "n_bookings": "bookings", "c2b_pct": "conversion rate"}
+_LAGS = {
+    "lag_1d": "The pair's {} on the day before; null if unknown.",
+    "lag_3d_mean": "The mean of its {} over those of the three days before that are known.",
+    "lag_3d_sd": "The sample standard deviation of its {} over the same days.",
+    "lag_change": "Its {}: (lag 1 − lag 2) / lag 2; null where undefined.",
+}
+LAG_COLUMNS = tuple(
+    Column(f"{name}_{lag}", "DOUBLE", text.format(words), -1 if lag == "lag_change" else 0)
+    for name, words in _LAGGED.items()
+    for lag, text in _LAGS.items()
+)
+
+
+def _rate(name: str, description: str) -> Column:
+    return Column(name, "FLOAT", description, 0, 100)
+
+
+# All are null on the window's first day, which has no past.
+POOLED_COLUMNS = (
+    _rate("pooled_c2b_pct", "The pair's rate by the mixed model of the earlier days."),
+    Column("pooled_log_odds_sd", "FLOAT", "The uncertainty of that rate, in log-odds.", 0),
+    _rate("hotel_c2b_pct", "The hotel's pooled rate with a typical advertiser."),
+    _rate("advertiser_c2b_pct", "The advertiser's pooled rate with a typical hotel."),
+    _rate("city_c2b_pct", "The pooled rate of a typical pair in the hotel's city."),
+    Column("expected_clickouts", "FLOAT", "Clickouts forecast for the day.", 0),
+    Column("clickouts_if_any", "FLOAT", "The same, given that there is at least one.", 1),
+)
+
+LAG_FEATURES = Table(
+    name="lag_features",
+    description=(
+        "What was known of a pair before a day. Lags go by calendar day: a pair without a row had "
+        "no clicks, and a day that the whole market lacks is unknown. The forecast day has every "
+        "pair of the window."
+    ),
+    grain="day and pair",
+    key=("date", "hotel_id", "advertiser_id"),
+    columns=(
+        replace(DATE, description="The day to predict. No feature uses it or a later day."),
+        HOTEL_ID,
+        ADVERTISER_ID,
+        Column("weekday", "TINYINT", "1 is Monday, 7 is Sunday.", 1, 7, required=True),
+        *RAW_HOTELS.columns[1:],
+        *LAG_COLUMNS,
+        Column("n_active_days", "INTEGER", "The pair's earlier days with clicks.", 0),
+        Column("probability_of_booking", "DOUBLE", "The share of those with a booking.", 0, 1),
+        _rate(
+            "shrunk_c2b_pct",
+            "The pair's rate on those days, plus one booking's worth of the market's rate.",
+        ),
+        *POOLED_COLUMNS,
+    ),
+)
+
+
+def _sd(name: str, of: str) -> Column:
+    return Column(f"{name}_sd", "DOUBLE", f"The standard deviation of {of}, in log-odds.", 0)
+
+
+POOLING_DAYS = Table(
+    name="pooling_days",
+    description="What the pooled model had learned of the whole market before each day.",
+    grain="day with metrics, and the forecast day",
+    key=("date",),
+    columns=(
+        replace(DATE, description="The day to predict."),
+        _rate("past_c2b_pct", "The market's (bookings + ½) / (clickouts + 1) on all earlier days."),
+        Column(
+            "daily_retention",
+            "DOUBLE",
+            "The share of its weight that a day's evidence keeps per day; 1 never forgets.",
+            0,
+            1,
+        ),
+        _sd("city", "city effects"),
+        _sd("hotel", "hotel effects"),
+        _sd("advertiser", "advertiser effects"),
+        _sd("pair", "pair effects"),
+        _sd("day", "what a pair's rate does unforeseeably on one day"),
+        Column("click_dispersion", "DOUBLE", "Variance of clicks beyond Poisson, over mean².", 0),
+        Column("new_pair_clickouts", "DOUBLE", "Clickouts expected of a pair without any yet.", 0),
+        Column("new_pair_clickouts_if_any", "DOUBLE", "The same, given at least one.", 1),
+    ),
+)
+
+POOLED_EFFECTS = Table(
+    name="pooled_effects",
+    description=(
+        "Hotels and advertisers on the forecast day. A new pair's log-odds are the sum of its two."
+    ),
+    grain="hotel or advertiser",
+    key=("kind", "id"),
+    columns=(
+        Column("kind", "VARCHAR", "`hotel` or `advertiser`.", required=True),
+        Column("id", "VARCHAR", "Its id; null stands for any that has not been seen."),
+        Column(
+            "log_odds",
+            "DOUBLE",
+            "Its effect. A hotel's includes the market, its city and its attributes.",
+            required=True,
+        ),
+        Column("variance", "DOUBLE", "The effect's posterior variance.", 0, required=True),
+        _rate("c2b_pct", "Its rate with a typical partner."),
+        _rate("city_c2b_pct", "For a hotel, the rate of a typical pair in its city."),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The next day's forecast, and how earlier ones turned out."""

@@ -1,0 +1,1 @@
+"""The window of metrics that all models work on."""

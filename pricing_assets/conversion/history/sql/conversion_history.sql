@@ -1,0 +1,4 @@
+-- Late attribution can put bookings above clickouts; a rate cannot exceed 100%.
+SELECT date, hotel_id, advertiser_id, n_clickouts, least(n_bookings, n_clickouts) AS n_bookings
+FROM raw_metrics
+WHERE date BETWEEN $first_day AND $last_day

@@ -1,0 +1,34 @@
+"""The step that cuts the modelling window out of the raw metrics."""
+
+from datetime import date
+
+from pydantic import Field
+
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.history.window import copy_window
+from pricing_assets.conversion.raw.tables import RAW_METRICS
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Run, step
+
+
+class HistorySettings(Settings):
+    as_of: date | None = Field(
+        None,
+        description="The last day of metrics to use; the forecast is for the day after. "
+        "Default: the last day there is.",
+    )
+    history_days: int = Field(
+        120,
+        ge=1,
+        le=3660,
+        description="Calendar days, up to the last one, that features and models are built from.",
+    )
+
+
+@step(reads=[RAW_METRICS], writes=[CONVERSION_HISTORY])
+def conversion_history(run: Run, settings: HistorySettings) -> None:
+    """Keep the recent days, so that a run costs the same however long the history grows."""
+    copy_window(run, settings.as_of, settings.history_days)
+
+
+STEPS = (conversion_history,)

@@ -1,0 +1,17 @@
+"""The table that every conversion model starts from."""
+
+from pricing_assets.conversion.raw.tables import ADVERTISER_ID, DATE, HOTEL_ID
+from pricing_assets.warehouse.schema import Column, Table
+
+N_CLICKOUTS = Column("n_clickouts", "BIGINT", "The day's clickouts.", 0, required=True)
+N_BOOKINGS = Column(
+    "n_bookings", "BIGINT", "The day's bookings, capped at its clickouts.", 0, required=True
+)
+
+CONVERSION_HISTORY = Table(
+    name="conversion_history",
+    description="The recent days of raw_metrics that the models learn from.",
+    grain="day and pair",
+    key=("date", "hotel_id", "advertiser_id"),
+    columns=(DATE, HOTEL_ID, ADVERTISER_ID, N_CLICKOUTS, N_BOOKINGS),
+)

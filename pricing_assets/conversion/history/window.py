@@ -1,0 +1,42 @@
+"""Choosing the days to learn from."""
+
+from datetime import date, timedelta
+
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.errors import UserError
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import sql_beside
+
+
+def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
+    """The window ends on the last day with metrics, as it would if the files ended at `as_of`."""
+    last_day = run.tables.value(
+        "SELECT max(date) FROM raw_metrics WHERE date <= $as_of", as_of=as_of or date.max
+    )
+    if last_day is None:
+        first_day = run.tables.value("SELECT min(date) FROM raw_metrics")
+        raise UserError(
+            f"as_of is {as_of}, but the metrics start on {first_day}."
+            if first_day
+            else "There are no metrics to forecast from."
+        )
+    run.tables.write(
+        CONVERSION_HISTORY,
+        sql_beside(__file__, "conversion_history"),
+        first_day=last_day - timedelta(n_days - 1),
+        last_day=last_day,
+    )
+    [(days, clicks, bookings)] = run.tables.rows(
+        "SELECT count(DISTINCT date), sum(n_clickouts), sum(n_bookings) FROM conversion_history"
+    )
+    if not clicks:
+        raise UserError(
+            f"The {n_days} days up to {last_day} have no clickouts, so there is no rate to forecast."
+        )
+    run.report(CONVERSION_HISTORY, {"days": days, "clickouts": clicks, "bookings": bookings})
+    if as_of and last_day < as_of:
+        note = f"as_of is {as_of}, but the last day with metrics up to then is {last_day}."
+        run.report(CONVERSION_HISTORY, note=note)
+    if not bookings:
+        note = "There is no booking in these days: forecasts only say how low the rate must be."
+        run.report(CONVERSION_HISTORY, note=note)

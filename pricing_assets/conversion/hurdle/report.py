@@ -1,0 +1,69 @@
+"""What the UI shows of the fitted stages."""
+
+import json
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
+from pricing_assets.pipeline.step import Run
+
+_TITLES = {"classifier": "Classifier: any booking", "regressor": "Regressor: rate if booked"}
+_TOP_FEATURES = 10
+
+
+def report_hurdle(run: Run) -> None:
+    models, tuning = run.tables.read(HURDLE_MODELS), run.tables.read(HURDLE_TUNING)
+    for stage, model, settings in models[["stage", "model", "settings"]].to_numpy():
+        if pd.isna(model):
+            note = f"The {stage} had no rows to train on, so the pooled rate stands in for it."
+            run.report(HURDLE_MODELS, note=note)
+        else:
+            run.report(HURDLE_MODELS, {f"{stage}_trees": json.loads(settings)["n_trees"]})
+    run.report(HURDLE_MODELS, plots=[_importance(models)])
+    if tuning["log_loss"].isna().all():
+        note = "There are too few days to validate on, so both stages take the most cautious shape."
+        run.report(HURDLE_TUNING, note=note)
+    else:
+        chosen = tuning.loc[tuning["is_selected"], "log_loss"].iloc[0]
+        run.report(HURDLE_TUNING, {"validation_log_loss": chosen}, [_search(tuning, chosen)])
+
+
+def _importance(models: pd.DataFrame) -> Figure:
+    figure, panels = new_figure("What each stage adds to the pooled rate", columns=2)
+    figure.subplots_adjust(left=0.21, wspace=0.8)
+    for panel, model in zip(panels, models.to_dict("records"), strict=True):
+        shares = pd.Series(100 * np.asarray(model["importance"]), index=model["features"])
+        top = shares[shares > 0].nlargest(_TOP_FEATURES)[::-1]
+        panel.barh(top.index, top, color=BLUE)
+        panel.set(title=_TITLES[model["stage"]], xlabel="Share of total gain (%)")
+        panel.grid(axis="y", visible=False)
+        if top.empty:
+            panel.set(xticks=[], yticks=[])
+            panel.text(0.5, 0.5, "No split", ha="center", transform=panel.transAxes)
+    return figure
+
+
+def _search(tuning: pd.DataFrame, chosen: float) -> Figure:
+    figure, panels = new_figure("The search on time-ordered folds", columns=2)
+    for panel, (stage, rows) in zip(panels, tuning.groupby("stage"), strict=True):
+        strength = rows["n_trees"] * rows["learning_rate"]
+        excess = 100 * (rows["log_loss"] / chosen - 1)
+        panel.scatter(
+            strength,
+            excess,
+            s=6 * rows["max_leaves"].clip(upper=16),
+            color=BLUE,
+            alpha=0.6,
+            label="Tried (larger: more leaves)",
+        )
+        selected = rows["is_selected"]
+        panel.scatter(
+            strength[selected], excess[selected], marker="*", s=140, color=ORANGE, label="Chosen"
+        )
+        panel.set(title=_TITLES[str(stage)], xlabel="Trees × learning rate")
+    panels[0].set_ylabel("Log loss above the choice (%)")
+    panels[0].legend(loc="upper left")
+    return figure

@@ -1,0 +1,37 @@
+"""The stored stages and their search."""
+
+from pricing_assets.warehouse.schema import Column, Table
+
+STAGE = Column(
+    "stage", "VARCHAR", "`classifier` (any booking) or `regressor` (rate if booked).", required=True
+)
+
+HURDLE_MODELS = Table(
+    name="hurdle_models",
+    description="The two XGBoost models that correct the pooled rate for the forecast day.",
+    grain="stage",
+    key=("stage",),
+    columns=(
+        STAGE,
+        Column("model", "BLOB", "XGBoost's own UBJSON; null if there was nothing to train on."),
+        Column("settings", "VARCHAR", "The shape that the search chose, as JSON.", required=True),
+        Column("features", "VARCHAR[]", "The lag_features columns, in order.", required=True),
+        Column("importance", "DOUBLE[]", "Each feature's share of the stage's total gain."),
+    ),
+)
+
+HURDLE_TUNING = Table(
+    name="hurdle_tuning",
+    description="The search on time-ordered folds, each shape beside the other stage's choice.",
+    grain="stage and shape tried",
+    key=("stage", "n_trees", "learning_rate", "max_depth", "max_leaves"),
+    columns=(
+        STAGE,
+        Column("n_trees", "INTEGER", "Boosting rounds.", 1, required=True),
+        Column("learning_rate", "DOUBLE", "The shrinkage of each round.", 0, 1, required=True),
+        Column("max_depth", "INTEGER", "A tree's depth limit.", 1, required=True),
+        Column("max_leaves", "INTEGER", "A tree's leaf limit.", 2, required=True),
+        Column("log_loss", "DOUBLE", "Per validation click; null with too few days.", 0),
+        Column("is_selected", "BOOLEAN", "Whether the stage uses this shape.", required=True),
+    ),
+)

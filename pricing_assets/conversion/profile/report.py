@@ -1,0 +1,106 @@
+"""What the UI shows of a market's profile."""
+
+import calendar
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pricing_assets.conversion.plotting import label_days
+from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
+from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
+from pricing_assets.pipeline.step import Run
+
+_TOP_ADVERTISERS = 12
+_LABEL_LENGTH = 12
+_DAILY = {
+    "n_clickouts": "Clickouts per row",
+    "n_bookings": "Bookings per row",
+    "c2b_pct": "Conversion per row (%)",
+}
+
+
+def report_profile(run: Run) -> None:
+    profile = run.tables.read(CONVERSION_PROFILE)
+    by = {name: rows.set_index("level") for name, rows in profile.groupby("dimension")}
+    whole = by["all"].iloc[0]
+    rates = run.tables.frame("""
+        SELECT least(floor(50 * n_bookings / n_clickouts), 49) * 2 AS rate, count(*) AS n_rows
+        FROM conversion_history WHERE n_bookings > 0 GROUP BY rate
+    """)
+    run.report(
+        CONVERSION_PROFILE,
+        {
+            "hotels": whole["n_hotels"],
+            "c2b_pct": whole["c2b_pct"],
+            "zero_share": whole["zero_share"],
+        },
+        [
+            _over_time(by["date"], by["weekday"]),
+            _groups(by["stars"], by["advertiser"]),
+            _distribution(rates, whole["zero_share"]),
+        ],
+    )
+
+
+def _over_time(dates: pd.DataFrame, weekdays: pd.DataFrame) -> Figure:
+    figure, panels = new_figure("By date and by weekday", columns=4, rows=2, size=(11, 5.8))
+    figure.subplots_adjust(left=0.05, top=0.85)
+    days = pd.Series(pd.to_datetime(dates.index))
+    weekdays = weekdays.reindex(list(calendar.day_name))
+    for row, table, x in ((panels[:4], dates, days), (panels[4:], weekdays, pd.Series(range(7)))):
+        for panel, (name, title) in zip(row, _DAILY.items(), strict=False):
+            panel.plot(x, table[f"{name}_mean"], color=BLUE, marker=".", label="Mean")
+            panel.plot(x, table[f"{name}_sd"], color=ORANGE, marker=".", label="Standard deviation")
+            panel.set(title=title, ylim=(0, 1.08 * panel.get_ylim()[1]))
+        row[3].plot(x, 100 * table["zero_share"], color=GREEN, marker=".")
+        row[3].set(title="Rows without a booking (%)", ylim=(0, 103))
+    for panel in panels[:4]:
+        label_days(panel, days)
+        panel.tick_params(axis="x", labelsize=8)
+    for panel in panels[4:]:
+        panel.set_xticks(range(7), [name[:2] for name in calendar.day_name])
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="upper right", ncols=2)
+    return figure
+
+
+def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
+    figure, panels = new_figure("By star level, and by the busiest advertisers", 3, 2, (11, 6.4))
+    figure.subplots_adjust(left=0.11, wspace=0.4)
+    by_stars = {
+        "n_hotels": "Hotels",
+        "rating_mean": "Mean rating",
+        "n_reviews_mean": "Mean reviews",
+    }
+    by_advertiser = {"n_hotels": "Hotels", "n_clickouts": "Clickouts", "c2b_pct": "Conversion (%)"}
+    _bars(panels[:3], stars.head(_TOP_ADVERTISERS), by_stars, "Stars")
+    _bars(
+        panels[3:],
+        advertisers.nlargest(_TOP_ADVERTISERS, "n_clickouts"),
+        by_advertiser,
+        "Advertiser",
+    )
+    return figure
+
+
+def _bars(panels: list[Axes], table: pd.DataFrame, titles: dict[str, str], dimension: str) -> None:
+    places = range(0, -len(table), -1)
+    for panel, (name, title) in zip(panels, titles.items(), strict=True):
+        panel.barh(places, table[name].astype(float).fillna(0), color=BLUE)
+        panel.set(title=title, yticks=[], xlim=(0, None))
+        panel.locator_params(axis="x", nbins=4)
+    panels[0].set_yticks(places, [level[:_LABEL_LENGTH] for level in table.index])
+    panels[0].set_ylabel(dimension)
+    panels[0].grid(axis="y", visible=False)
+
+
+def _distribution(rates: pd.DataFrame, zero_share: float) -> Figure:
+    figure, (panel,) = new_figure("Conversion per pair and day")
+    panel.bar(rates["rate"], rates["n_rows"], width=1.9, align="edge")
+    panel.set(
+        title=f"Rows with a booking; the other {zero_share:.0%} are at zero",
+        xlabel="Conversion (%)",
+        ylabel="Rows",
+        xlim=(0, 100),
+    )
+    return figure
