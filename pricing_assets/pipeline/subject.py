@@ -1,5 +1,6 @@
 """A subject: a chain of steps, run once for each folder of input files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,4 +39,24 @@ class Subject:
         ]
 
     def upstream(self, step: Step) -> list[Step]:
-        return [other for other in self.steps if set(other.writes) & set(step.reads)]
+        return _upstream(step, self.steps)
+
+
+def in_order(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Each step after those that it reads from, and otherwise as given."""
+    ordered: dict[Step, None] = {}
+
+    def add(step: Step) -> None:
+        if step not in ordered:
+            for upstream in _upstream(step, steps):
+                add(upstream)
+            ordered[step] = None
+
+    for step in steps:
+        add(step)
+    return tuple(ordered)
+
+
+def _upstream(step: Step, steps: Sequence[Step]) -> list[Step]:
+    read = {table.name for table in step.reads}
+    return [other for other in steps if any(table.name in read for table in other.writes)]

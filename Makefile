@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PORT ?= 3000
+
+.PHONY: up test test-slow lint bench bench-accuracy bench-waits docs
+
+up: .venv/.runtime
+	$(BIN)/pricing up --port $(PORT)
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto
+
+# Real-file accuracy, 100 kills, the daemon, Chromium and the cluster. See docs/architecture.md.
+test-slow: .venv/.slow
+	$(BIN)/pytest -q -m slow
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks
+
+bench-accuracy: .venv/.bench
+	$(BIN)/python -m benchmarks.listings_accuracy
+	$(BIN)/python -m benchmarks.conversion_accuracy
+
+bench-waits: .venv/.bench
+	$(BIN)/python -m benchmarks.waits
+
+docs: .venv/.runtime
+	$(BIN)/python -m pricing_assets.reference docs
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/.slow: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[dev,cluster]"
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[$*]"
+	touch $@

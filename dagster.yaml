@@ -1,0 +1,1 @@
+pricing_assets/defs/dagster.yaml

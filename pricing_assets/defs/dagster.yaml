@@ -1,0 +1,24 @@
+# The Dagster instance of every home. `dagster dev` reads it through the link in the repository root.
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+# Capturing output would start two processes for every step.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+concurrency:
+  runs:
+    tag_concurrency_limits:
+      - key: pricing/partition
+        value:
+          applyLimitPerUniqueValue: true
+        limit: 1
+retention:
+  schedule:
+    purge_after_days: 90
+  sensor:
+    purge_after_days:
+      skipped: 1
+      failure: 30
+      success: 90

@@ -1,0 +1,87 @@
+"""The executor that makes a run all or nothing.
+
+Steps run in one process and share one draft, which is committed after the last has succeeded. This
+cannot be a final asset, which a selection would leave out, nor a resource's teardown, whose errors
+do not fail the run.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import dagster as dg
+from dagster._core.execution.context.system import PlanOrchestrationContext
+from dagster._core.execution.plan.plan import ExecutionPlan
+from dagster._core.execution.retries import RetryMode
+from dagster._core.executor.in_process import InProcessExecutor
+
+from pricing_assets.defs import tags
+from pricing_assets.errors import UserError
+from pricing_assets.home import Home
+from pricing_assets.pipeline.scratch import scratch_folder
+from pricing_assets.pipeline.subject import Subject
+from pricing_assets.pipeline.update import Update, updating
+from pricing_assets.subjects import open_project
+
+
+class _RunState(ExitStack):
+    scratch: Path
+    update: Update | None = None
+
+
+_runs: dict[str, _RunState] = {}
+
+
+def update_for(context: dg.AssetExecutionContext, subject: Subject) -> Update:
+    """The run's update, opened by its first step."""
+    state = _runs.get(context.run.run_id)
+    if state is None:
+        raise dg.Failure("These assets need their own executor: use `pricing run` or the UI.")
+    if state.update is None:
+        project, name = open_project(Home.find()), context.partition_key
+        context.instance.add_run_tags(
+            context.run.run_id,
+            {
+                tags.LANE: str(subject.partition(name)),
+                tags.STATE: project.plan(subject, name).state,
+            },
+        )
+        forced = tags.FORCED in context.run.tags
+        state.update = state.enter_context(updating(project, subject, name, state.scratch, forced))
+    return state.update
+
+
+class PublishingExecutor(InProcessExecutor):
+    def execute(
+        self, plan_context: PlanOrchestrationContext, execution_plan: ExecutionPlan
+    ) -> Iterator[dg.DagsterEvent]:
+        run_id, failures = plan_context.run_id, []
+        with _RunState() as state:
+            state.scratch = state.enter_context(scratch_folder(Home.find(), run_id))
+            _runs[run_id] = state
+            state.callback(_runs.pop, run_id)
+            for event in super().execute(plan_context, execution_plan):
+                if event.is_step_failure:
+                    failures.append(_reason(event))
+                yield event
+            if not failures and state.update:
+                try:
+                    state.update.commit(run_id)
+                    plan_context.log.info(f"Published {state.update.draft.partition}.")
+                except UserError as error:
+                    failures.append(str(error))
+        if failures:
+            raise dg.Failure(f"{failures[0]} Nothing was published.")
+
+
+def _reason(event: dg.DagsterEvent) -> str:
+    failure = event.step_failure_data
+    if failure.user_failure_data and failure.user_failure_data.description:
+        return failure.user_failure_data.description
+    error = failure.error and (failure.error.cause or failure.error)
+    return f"{event.step_key} failed: {error.message.strip() if error else 'no reason given'}"
+
+
+@dg.executor(name="publishing")
+def publishing_executor(_: dg.InitExecutorContext) -> dg.Executor:
+    return PublishingExecutor(RetryMode.DISABLED)

@@ -1,0 +1,13 @@
+"""The tags on runs."""
+
+PARTITION = "dagster/partition"
+LANE = "pricing/partition"
+"""The subject and partition. The queue starts one run at a time for each value."""
+STATE = "pricing/state"
+"""The files, settings and code that the run found."""
+REFUSED = "pricing/refused"
+"""The run failed on its input, so another would fail the same way."""
+OVERRIDDEN = "pricing/overridden"
+"""The run used settings of its own."""
+FORCED = "pricing/force"
+"""Read every file again."""

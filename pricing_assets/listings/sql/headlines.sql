@@ -1,0 +1,40 @@
+-- What `pricing run` prints for a city. A line that is NULL is left out.
+SELECT unnest([
+    (
+        SELECT format(
+            '{:,} listings on {}, of which {:,} are kept for fitting; their median price is {:,.0f}',
+            (SELECT count(*) FROM modelled_listings), max(snapshot_date), count(*), median(price)
+        )
+        FROM cleaned_listings
+    ),
+    (
+        SELECT format(
+            'outliers: {:,} removed; the distance limit is {:,.0f} m with {} neighbours',
+            (SELECT count(DISTINCT listing_id) FROM listing_outliers WHERE is_removed),
+            max(upper_limit), max(neighbours)
+        )
+        FROM outlier_limits WHERE rule = 'distance'
+    ),
+    (
+        SELECT format(
+            'price map: {:,} cells; {} variogram with a range of {:,.0f} m',
+            (SELECT count(*) FROM kriging_grid), model, range_m
+        )
+        FROM variogram_fit WHERE is_selected
+    ),
+    (
+        SELECT format(
+            'recommendations: median error {:.1f}% on held-out hosts (baseline {:.1f}%)',
+            value, baseline_value
+        )
+        FROM listing_scores
+        WHERE model = 'recommender' AND segment = 'all' AND metric = 'median_error_pct'
+    ),
+    (
+        SELECT format(
+            'forest: right bin for {:.1f}% on held-out hosts (baseline {:.1f}%)',
+            100 * value, 100 * baseline_value
+        )
+        FROM forest_scores WHERE segment = 'all' AND metric = 'accuracy'
+    )
+])

@@ -1,0 +1,30 @@
+"""The product's two subjects."""
+
+from pricing_assets.conversion import steps as conversion
+from pricing_assets.conversion.raw import steps as raw_conversion
+from pricing_assets.home import Home
+from pricing_assets.listings import steps as listings
+from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.subject import Subject, in_order
+from pricing_assets.warehouse.reader import sql_beside
+
+LISTINGS = Subject(
+    name="listings",
+    partition_column="city",
+    section="cities",
+    steps=in_order(listings.STEPS),
+    headline_sql=sql_beside(listings.__file__, "headlines"),
+)
+CONVERSION = Subject(
+    name="conversion",
+    partition_column="market",
+    section="markets",
+    steps=in_order([*raw_conversion.STEPS, *conversion.STEPS]),
+    headline_sql=sql_beside(conversion.__file__, "headlines"),
+)
+SUBJECTS = (LISTINGS, CONVERSION)
+BY_COLUMN = {subject.partition_column: subject for subject in SUBJECTS}
+
+
+def open_project(home: Home) -> Project:
+    return Project(home, SUBJECTS)
