@@ -30,11 +30,11 @@ PRICE_MODEL = Table(
         Column(
             "part",
             "VARCHAR",
-            "encoder, market, ranges; and for each fold ridge, trees, network.",
+            "outline, encoder, market, stand_ins; or ridge, sites, trees, network, spread.",
             required=True,
         ),
         Column("fold", "INTEGER", "The hosts that the part never saw; null if it serves all.", 0),
-        Column("format", "VARCHAR", "json, npz (NumPy) or ubj (XGBoost).", required=True),
+        Column("format", "VARCHAR", "json, arrow, npz (NumPy), ubj (XGBoost).", required=True),
         Column("content", "BLOB", "The part in that format.", required=True),
     ),
 )

@@ -1,0 +1,60 @@
+"""Quotes for places that need not be listed, from a city's stored models."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pricing_assets.errors import UserError
+from pricing_assets.listings.bins.prediction import ESTIMATE, predict_bins
+from pricing_assets.listings.recommender.estimating import estimate
+from pricing_assets.listings.recommender.market import AREAS
+from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
+from pricing_assets.warehouse.reader import Reader
+
+_BIN = ("price_bin", "bin_low", "bin_high")
+
+
+@dataclass(frozen=True)
+class Quotes:
+    prices: pd.DataFrame
+    """One row per place, in their order: listing_id, recommended_price, price_low, price_high,
+    price_bin, bin_low, bin_high, reasons and problem. A row has either a price or a problem."""
+    _tables: Reader
+    _quoted: pd.DataFrame
+
+    def comparables(self) -> pd.DataFrame:
+        """listing_id, rank, comparable_id, distance_m and price, indexed by the row of `prices`.
+
+        They are looked up now, so the tables must still be open.
+        """
+        from pricing_assets.listings.comparables.search import comparables_for
+
+        found = comparables_for(self._tables, self._quoted)
+        return found.set_axis(self._quoted.index[found.index])
+
+
+def quote_listings(tables: Reader, places: pd.DataFrame) -> Quotes:
+    """`places` has the columns of modelled_listings. A price among them is ignored."""
+    model = Recommender.stored(tables)
+    if model is None:
+        raise UserError(f"The {tables.partition} has no price model. {NO_MODEL}")
+    places = places.reset_index(drop=True).assign(price=float("nan"))
+    problems = pd.Series("It has no usable latitude and longitude.", places.index, dtype="str")
+    quoted = places.dropna(subset=["latitude", "longitude"])
+    answers = pd.DataFrame(columns=[*ESTIMATE, *_BIN, "reasons"])
+    if len(quoted):
+        estimates = estimate(model, quoted)
+        is_far = estimates["near_spacing"] > model.outline.reach_m
+        problems[quoted.index] = [
+            f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
+            f"{model.outline.reach_m / 1000:,.3g} km."
+            if far
+            else None
+            for metres, far in zip(estimates["near_spacing"], is_far, strict=True)
+        ]
+        quoted = quoted.assign(**estimates[[*AREAS, *ESTIMATE, "reasons"]])[~is_far]
+    if len(quoted):
+        answers = quoted.join(predict_bins(tables, quoted))[answers.columns]
+    types = dict.fromkeys(answers.columns, "float64") | {"price_bin": "Int64", "reasons": "str"}
+    prices = places[["listing_id"]].join(answers.astype(types)).assign(problem=problems)
+    return Quotes(prices, tables, quoted)

@@ -1,0 +1,176 @@
+"""The models that one group of hosts is priced by: a ridge, and on top of it trees and a network."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from scipy import sparse
+
+from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.network import Network, fit_network
+from pricing_assets.algorithms.ridge import Singles
+from pricing_assets.listings.recommender.encoder import Design, Integers, Topics
+from pricing_assets.listings.recommender.facts import TOPICS
+from pricing_assets.listings.recommender.market import Sites
+from pricing_assets.listings.recommender.settings import RecommenderSettings
+
+LOCATION = TOPICS.index("location")
+
+_HEAD_START = 0.6  # the trees start from this share of the ridge; from all of it they only copy it
+_KRIGED_SCALE = 3  # brings kriged levels to the size of the network's other inputs
+_LISTINGS_FOR_ALL_TREES = 25_000
+_LEAST_TREE_SHARE = 0.3
+_LARGEST_SITE_ERROR = 0.8
+TREE_PARAMETERS = {"max_bin": 64, "subsample": 0.8, "colsample_bynode": 0.3, "reg_lambda": 10}
+
+
+class Ridge(NamedTuple):
+    coefficients: Singles
+    usual_effects: Singles
+    """Each topic's mean effect among the training listings."""
+    usual_price: Singles
+    """The log price of a listing that is usual in every topic."""
+
+    def effects(self, matrix: sparse.csr_array, topics: Topics) -> Singles:
+        return by_topic(matrix, topics.ridge, self.coefficients) - self.usual_effects
+
+
+def by_topic(matrix: sparse.csr_array | Singles, topics: Integers, weights: Singles) -> Singles:
+    """Each row's weighted sum over the columns of each topic."""
+    sums: Singles = matrix @ (np.eye(len(TOPICS), dtype=np.float32)[topics] * weights[:, None])
+    return sums
+
+
+class Rows(NamedTuple):
+    """Listings as a fold takes them."""
+
+    facts: pd.DataFrame
+    hosts: Integers
+    design: Design
+
+    def take(self, rows: Integers) -> "Rows":
+        return Rows(self.facts.iloc[rows], self.hosts[rows], self.design.take(rows))
+
+
+class Prediction(NamedTuple):
+    log_price: Singles
+    clues: Singles
+    """What the size of the error can be learned from."""
+    effects: Singles
+    """Each topic's part in the log price's distance from the usual."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    """What a city with enough listings has on top of the ridge."""
+
+    sites: Sites
+    trees: xgb.Booster
+    network: Network
+    usual_inputs: Singles
+    """The mean of the network's inputs."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    ridge: Ridge
+    stack: Stack | None
+
+    def predict(
+        self, rows: Rows, topics: Topics, settings: RecommenderSettings, explain: bool
+    ) -> Prediction:
+        """Unless asked to `explain`, which takes longer, the effects are the ridge's alone."""
+        effects = self.ridge.effects(rows.design.ridge, topics)
+        by_ridge = effects.sum(axis=1)
+        if self.stack is None:
+            return Prediction(self.ridge.usual_price + by_ridge, rows.design.trees, effects)
+        trees, network = self.stack.trees, self.stack.network
+        for_trees, dense = _inputs(rows, effects, self.stack.sites, settings)
+        trees.set_param("nthread", cores.available())
+        by_trees = _HEAD_START * by_ridge + trees.inplace_predict(for_trees)
+        members = np.stack([by_ridge, network.predict(dense, rows.design.terms), by_trees])
+        shares = [settings.recommender_ridge_share, settings.recommender_network_share]
+        shares.append(1 - sum(shares))
+        blend = sum(share * member for share, member in zip(shares, members, strict=True))
+        clues = np.column_stack([for_trees, blend, members.std(axis=0)])
+        if explain:
+            kriged = [LOCATION, LOCATION]
+            parts = trees.predict(
+                xgb.DMatrix(for_trees, nthread=1), pred_contribs=True, approx_contribs=True
+            )[:, :-1]
+            columns = np.concatenate([topics.trees, kriged, np.arange(len(TOPICS))])
+            of_trees = by_topic(parts, columns, np.ones(len(columns), np.float32))
+            columns = np.concatenate([topics.dense, kriged, topics.terms])
+            of_network = network.effects(
+                dense, rows.design.terms, self.stack.usual_inputs, columns, len(TOPICS)
+            )
+            of_members = effects, of_network, _HEAD_START * effects + of_trees
+            effects = np.average(of_members, axis=0, weights=shares).astype(np.float32)
+        return Prediction(self.ridge.usual_price + blend, clues, effects)
+
+
+def fit_stack(
+    rows: Rows,
+    target: Singles,
+    weights: Singles,
+    effects: Singles,
+    settings: RecommenderSettings,
+    seed: int,
+) -> Stack:
+    """`target` is the log price less the usual. `effects` are from ridges that did not see it."""
+    errors = (target - effects.sum(axis=1)).clip(-_LARGEST_SITE_ERROR, _LARGEST_SITE_ERROR)
+    levels = errors + effects[:, LOCATION]
+    sites = Sites.of(rows.facts, rows.hosts, errors.astype(float), levels.astype(float))
+    for_trees, dense = _inputs(rows, effects, sites, settings)
+    terms = rows.design.terms
+    network = fit_network(
+        dense,
+        terms,
+        target,
+        weights,
+        epochs=settings.recommender_network_epochs,
+        robust_scale=settings.recommender_robust_scale,
+        seed=seed,
+    )
+    rest = target - _HEAD_START * effects.sum(axis=1)
+    trees = _fit_trees(for_trees, rest, weights / weights.mean(), settings, seed)
+    usual_inputs = np.concatenate([dense.mean(axis=0), terms.mean(axis=0)], dtype=np.float32)
+    return Stack(sites, trees, network, usual_inputs)
+
+
+def _inputs(
+    rows: Rows, effects: Singles, sites: Sites, settings: RecommenderSettings
+) -> tuple[Singles, Singles]:
+    """The trees' matrix, and the network's dense one."""
+    kriged = sites.kriged(rows.facts, rows.hosts, settings.recommender_neighbours)
+    return (
+        np.hstack([rows.design.trees, kriged, effects], dtype=np.float32),
+        np.hstack([rows.design.dense, _KRIGED_SCALE * kriged], dtype=np.float32),
+    )
+
+
+def _fit_trees(
+    matrix: Singles, target: Singles, weights: Singles, settings: RecommenderSettings, seed: int
+) -> xgb.Booster:
+    def pseudo_huber(prediction: Singles, _: xgb.DMatrix) -> tuple[Singles, Singles]:
+        # Reweighted least squares. XGBoost's own version uses the true curvature, which vanishes
+        # for large errors and so takes wild steps.
+        error = prediction - target
+        curvature = weights / np.sqrt(1 + (error / settings.recommender_robust_scale) ** 2)
+        return error * curvature, curvature
+
+    threads = cores.available()
+    parameters = TREE_PARAMETERS | {
+        "eta": settings.recommender_learning_rate,
+        "max_depth": settings.recommender_tree_depth,
+        "min_child_weight": 3,
+        "base_score": 0,
+        "seed": seed,
+        "nthread": threads,
+    }
+    share = np.clip(np.sqrt(len(target) / _LISTINGS_FOR_ALL_TREES), _LEAST_TREE_SHARE, 1)
+    data = xgb.QuantileDMatrix(matrix, target, max_bin=TREE_PARAMETERS["max_bin"], nthread=threads)
+    rounds = int(np.ceil(share * settings.recommender_trees))
+    return xgb.train(parameters, data, rounds, obj=pseudo_huber)

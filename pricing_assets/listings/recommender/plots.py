@@ -1,0 +1,103 @@
+"""The recommender's plots."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.recommender.facts import TOPICS
+from pricing_assets.listings.recommender.reasons import NAMES
+from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, RED, new_figure
+
+_MOST_PER_KIND = 6  # of room types, and of areas
+_LONGEST_LABEL = 34
+_POSITIONS = {"under": BLUE, "fair": GREY, "over": RED}
+
+
+def topic_effects(effects: Floats) -> Figure:
+    low, high = 100 * np.expm1(np.quantile(effects, [0.05, 0.95], axis=0))
+    inner_low, inner_high = 100 * np.expm1(np.quantile(effects, [0.25, 0.75], axis=0))
+    shown = [t for t in np.argsort(high - low) if high[t] - low[t] > 0.5]
+    figure, (axes,) = new_figure("What moves prices in this city")
+    figure.subplots_adjust(left=0.14, top=0.88)
+    names = [NAMES[TOPICS[topic]] for topic in shown]
+    axes.barh(names, (high - low)[shown], 0.6, low[shown], color=BLUE, alpha=0.35, label="9 in 10")
+    axes.barh(names, (inner_high - inner_low)[shown], 0.6, inner_low[shown], label="Half")
+    axes.use_sticky_edges = False
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.set_xlabel("Effect on the price, against the city's average listing (%)")
+    axes.legend(title="Listings", loc="lower right")
+    return figure
+
+
+def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
+    figure, (density, gaps) = new_figure("Asking prices against recommended prices", columns=2)
+    asked = np.log10(priced["price"].to_numpy())
+    recommended = np.log10(priced["recommended_price"].clip(lower=0.01).to_numpy())
+    low, high = np.quantile(np.concatenate([asked, recommended]), [0.002, 0.998]) + np.array(
+        [-0.1, 0.1]
+    )
+    edges = np.linspace(low, high, 41)
+    counts = np.histogram2d(asked, recommended, [edges, edges])[0]
+    cells = density.imshow(
+        np.ma.masked_equal(counts, 0),
+        origin="lower",
+        extent=(low, high, low, high),
+        aspect="auto",
+        cmap="Blues",
+        norm=PowerNorm(0.5, vmin=0),
+    )
+    figure.colorbar(cells, label="Listings", pad=0.02)
+    density.plot([low, high], [low, high], color=ORANGE, label="Asks what is recommended")
+    density.set_xlabel(f"Recommended per night ({currency})")
+    density.set_ylabel(f"Asked per night ({currency})")
+    density.legend(loc="upper left")
+    for axis in (density.xaxis, density.yaxis):
+        label_logarithms(axis, low, high)
+
+    edges, below = np.linspace(-0.8, 0.8, 50), np.zeros(49)
+    ratios = (asked - recommended).clip(edges[0], edges[-1])
+    for position, colour in _POSITIONS.items():
+        above = below + np.histogram(ratios[priced["position"] == position], edges)[0]
+        gaps.stairs(above, edges, baseline=below, fill=True, color=colour, label=position)
+        below = above
+    label_logarithms(gaps.xaxis, edges[0], edges[-1])
+    gaps.set_xlabel("Asked ÷ recommended (the ends hold all beyond)")
+    gaps.set_ylabel("Listings")
+    gaps.legend(title="Position")
+    return figure
+
+
+def scores_by_segment(scores: pd.DataFrame) -> Figure:
+    errors = scores[scores["metric"] == "median_error_pct"].set_index("segment")
+    by_size = errors.sort_values("n_listings", ascending=False, kind="stable").index
+    segments = [
+        "all",
+        *by_size[by_size.str.startswith("room type")][:_MOST_PER_KIND],
+        *errors.index[errors.index.str.startswith("price level")],
+        *by_size[by_size.str.startswith("area")][:_MOST_PER_KIND],
+    ]
+    errors = errors.loc[segments]
+    coverage = scores[scores["metric"] == "coverage_pct"].set_index("segment").loc[segments]
+    figure, (left, right) = new_figure(
+        "The recommender on hosts that it did not see",
+        columns=2,
+        size=(9, 1.7 + 0.24 * len(segments)),
+    )
+    figure.subplots_adjust(left=0.28, wspace=0.08)
+    rows = -np.arange(len(segments))
+    left.hlines(rows, errors["value"], errors["baseline_value"], color=GREY, linewidth=1)
+    left.plot(errors["baseline_value"], rows, "o", color=GREY, label="Neighbourhood median")
+    left.plot(errors["value"], rows, "o", color=BLUE, label="Recommender")
+    left.set_yticks(rows, [segment[:_LONGEST_LABEL] for segment in segments])
+    left.set_xlim(left=0)
+    left.set_xlabel("Median error (% of the asking price)")
+    right.axvline(80, color=ORANGE, label="Aim")
+    right.plot(coverage["value"], rows, "o", color=BLUE, label="Recommender")
+    right.set(yticks=[], ylim=left.get_ylim(), xlim=(min(50, coverage["value"].min() - 3), 102))
+    right.set_xlabel("Asking prices within the range (%)")
+    for axes in (left, right):
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=2, handletextpad=0.2)
+    return figure

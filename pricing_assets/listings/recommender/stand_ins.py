@@ -1,0 +1,108 @@
+"""Filling in what a place leaves unsaid from listings like it.
+
+The models never met a listing without, say, a minimum stay, so their answer for one means nothing.
+Such a place is priced many times, each with one similar listing's details in its gaps. The mean is
+its price, and the scatter widens its range.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pricing_assets.algorithms.folds import group_keys
+from pricing_assets.listings.recommender.encoder import Integers
+from pricing_assets.listings.recommender.facts import COLUMNS
+from pricing_assets.listings.recommender.market import AREAS
+
+_DETAILS = [name for name in COLUMNS if name not in AREAS]
+_REVIEWS = [name for name in _DETAILS if COLUMNS[name] == "reviews"]
+_MOST_KEPT, _MOST_PER_HOST = 20_000, 5
+_USUAL_SHARE = 0.95  # a column that this many listings have is one that the models count on
+# How much a doubling of each fact counts against likeness, beside a doubling of the distance.
+_LIKENESS = {
+    "bedrooms": 12.0,
+    "accommodates": 6.0,
+    "bathrooms": 6.0,
+    "beds": 3.0,
+    "minimum_nights": 1.5,
+    "number_of_reviews": 0.7,
+    "calculated_host_listings_count": 0.5,
+}
+_NEARBY_M = 500
+_OTHER_ROOM_TYPE, _UNSTATED = 100.0, 0.6
+_PAIRS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class StandIns:
+    listings: pd.DataFrame
+    """A sample of priced listings: details, fold, east, north, and `fact_` + each of _LIKENESS."""
+
+    @classmethod
+    def of(
+        cls, listings: pd.DataFrame, facts: pd.DataFrame, hosts: Integers, folds: Integers
+    ) -> Self:
+        table = listings[[*_DETAILS, "last_scraped"]].assign(
+            **{f"fact_{name}": facts[name] for name in _LIKENESS},
+            east=facts["east"],
+            north=facts["north"],
+            fold=folds,
+        )
+        order = np.argsort(group_keys(listings["listing_id"]), kind="stable")
+        turn = pd.Series(order).groupby(hosts[order]).cumcount().to_numpy()
+        # One big host must not speak for a district, unless there is hardly anyone else.
+        allowed = max(_MOST_PER_HOST, 200 // len(np.unique(hosts)))
+        return cls(table.iloc[order[turn < allowed][:_MOST_KEPT]].reset_index(drop=True))
+
+    def gaps(self, places: pd.DataFrame, room_types: list[str]) -> pd.DataFrame:
+        """Which details to fill in: none for a place that has all that listings usually have."""
+        stated = self.listings[_DETAILS].notna().mean()
+        gaps = places[_DETAILS].isna() & (stated > 0)
+        gaps["room_type"] = ~places["room_type"].isin(room_types)
+        gaps.loc[(places["number_of_reviews"] == 0).fillna(False), _REVIEWS] = False
+        gaps.loc[~gaps.loc[:, stated >= _USUAL_SHARE].any(axis=1), :] = False
+        return gaps
+
+    def most_alike(self, facts: pd.DataFrame, count: int) -> Integers:
+        """The rows of each place's stand-ins, judged on what the place does state."""
+        count = min(count, len(self.listings))
+        theirs = {name: _doublings(self.listings[f"fact_{name}"]) for name in _LIKENESS}
+        codes, room_types = pd.factorize(self.listings["room_type"])
+        east, north = (self.listings[axis].to_numpy(np.float32) for axis in ("east", "north"))
+        chosen = []
+        batch = max(1, _PAIRS_AT_ONCE // len(self.listings))
+        for start in range(0, len(facts), batch):
+            own = facts.iloc[start : start + batch]
+            squares = (own[["east"]].to_numpy(np.float32) - east) ** 2
+            squares += (own[["north"]].to_numpy(np.float32) - north) ** 2
+            unlike = np.log2(1 + squares / _NEARBY_M**2) / 2
+            other = room_types.get_indexer(pd.Index(own["room_type"]))[:, None] != codes
+            unlike += np.float32(_OTHER_ROOM_TYPE) * other
+            for name, weight in _LIKENESS.items():
+                values = _doublings(own[name])
+                stated = ~np.isnan(values)
+                difference = np.abs(values[stated, None] - theirs[name])
+                difference[:, np.isnan(theirs[name])] = _UNSTATED
+                unlike[stated] += weight * difference
+            chosen.append(np.sort(np.argpartition(unlike, count - 1)[:, :count]))
+        return np.concatenate(chosen)
+
+    def filled(self, places: pd.DataFrame, gaps: pd.DataFrame, chosen: Integers) -> pd.DataFrame:
+        """Each place once for each of its stand-ins, with that one's details in its gaps."""
+        own = np.repeat(np.arange(len(places)), chosen.shape[1])
+        copies = places.iloc[own].reset_index(drop=True)
+        theirs = self.listings.iloc[chosen.ravel()].reset_index(drop=True)
+        for name in gaps.columns[gaps.any()]:
+            is_gap = gaps[name].to_numpy()[own]
+            copies[name] = theirs[name].where(is_gap, copies[name].astype(theirs[name].dtype))
+        # A borrowed date of review is as old as it was when it was collected.
+        is_borrowed = gaps["last_review"].to_numpy()[own]
+        copies["last_scraped"] = theirs["last_scraped"].where(is_borrowed, copies["last_scraped"])
+        return copies
+
+
+def _doublings(values: pd.Series) -> NDArray[np.float32]:
+    return np.log2(1 + values.to_numpy(np.float32))

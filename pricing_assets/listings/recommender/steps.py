@@ -1,0 +1,83 @@
+"""The steps from cleaned_listings to price_recommendations and listing_scores."""
+
+from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, FOREST_SCORES
+from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
+from pricing_assets.listings.price_map.tables import VARIOGRAM_FIT
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+from pricing_assets.listings.recommender.settings import RecommenderSettings
+from pricing_assets.listings.recommender.tables import (
+    LISTING_SCORES,
+    PRICE_ESTIMATES,
+    PRICE_MODEL,
+    PRICE_RECOMMENDATIONS,
+)
+from pricing_assets.listings.settings import Priced
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Check, Run, step
+
+EVERY_LISTING_RECOMMENDED = Check(
+    name="every_listing_recommended",
+    table=PRICE_RECOMMENDATIONS,
+    description="Listings with a usable location but no recommendation",
+    sql="""
+        SELECT count(*), 'The note on price_model says why.'
+        FROM modelled_listings ANTI JOIN price_recommendations USING (listing_id)
+        HAVING count(*) > 0
+    """,
+)
+
+MODELS_BEAT_BASELINES = Check(
+    name="models_beat_baselines",
+    table=LISTING_SCORES,
+    description="Models with a larger error on held-out hosts than their naive baseline",
+    sql="""
+        SELECT count(*), string_agg(model, ', ' ORDER BY model)
+        FROM listing_scores
+        WHERE segment = 'all'
+            AND metric IN ('mean_abs_log_error', 'mean_bin_error', 'log_rmse')
+            AND value > baseline_value
+    """,
+)
+
+
+@step(reads=[MODELLED_LISTINGS, CLEANED_LISTINGS, LISTING_OUTLIERS], writes=[PRICE_MODEL])
+def fit_price_model(run: Run, settings: RecommenderSettings) -> None:
+    """Fit the recommender, once without each group of hosts, and calibrate its ranges."""
+    from pricing_assets.listings.recommender.building import write_model
+
+    write_model(run, settings)
+
+
+@step(reads=[MODELLED_LISTINGS, PRICE_MODEL], writes=[PRICE_ESTIMATES])
+def estimate_prices(run: Run, settings: Settings) -> None:
+    """Price every listing by the models that saw none of its host's prices."""
+    from pricing_assets.listings.recommender.building import write_estimates
+
+    write_estimates(run)
+
+
+@step(
+    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, BIN_PREDICTIONS],
+    writes=[PRICE_RECOMMENDATIONS],
+    checks=[EVERY_LISTING_RECOMMENDED],
+)
+def recommend_prices(run: Run, settings: Priced) -> None:
+    """Set each listing's asking price beside its estimate, range and bin."""
+    from pricing_assets.listings.recommender.building import write_recommendations
+
+    write_recommendations(run, settings.currency)
+
+
+@step(
+    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, FOREST_SCORES, VARIOGRAM_FIT],
+    writes=[LISTING_SCORES],
+    checks=[MODELS_BEAT_BASELINES],
+)
+def score_listing_models(run: Run, settings: Settings) -> None:
+    """Score the recommender, the forest and the price map beside their baselines."""
+    from pricing_assets.listings.recommender.building import write_scores
+
+    write_scores(run)
+
+
+STEPS = (fit_price_model, estimate_prices, recommend_prices, score_listing_models)
