@@ -99,8 +99,8 @@ def facts_of(listings: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
 
     facts = listings[list(_topic_of(_NUMBERS))].astype(float)
     facts["bathrooms"] = facts["bathrooms"].fillna(_number(baths, r"(?P<found>\d+(?:\.\d+)?)"))
-    facts = with_sizes(facts.assign(name=title))
     _add_from_title(facts, title)
+    facts = with_sizes(facts.assign(name=title))
     is_out_of_100 = facts["review_scores_rating"] > 5
     facts.loc[is_out_of_100, "review_scores_rating"] /= 20
     facts.loc[is_out_of_100, list(_SCORES)] /= 2
@@ -137,6 +137,9 @@ def facts_of(listings: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
 def _add_from_title(facts: pd.DataFrame, title: pd.Series) -> None:
     metres = _number(title, r"\b(?P<found>\d{2,3}) ?(?:m2|sqm|mts)")
     stated = {
+        # Only a generated title can be believed when it claims ten or more.
+        "bedrooms": _number(title, r"· (?P<found>\d+) bedroom"),
+        "bathrooms": _number(title, r"· (?P<found>\d+(?:\.\d)?) bath"),
         "beds": _number(title, r"\b(?P<found>\d\d?) beds?\b"),
         "accommodates": _number(title, r"\b(?P<found>\d\d?) ?(?:pax|people|guests|person|ppl)"),
         "review_scores_rating": _number(title, r"★ ?(?P<found>\d\.\d+)"),

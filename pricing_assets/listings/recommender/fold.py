@@ -1,4 +1,4 @@
-"""The models that one group of hosts is priced by: a ridge, and on top of it trees and a network."""
+"""The models that price one group of hosts: a ridge, and on top of it trees and a network."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

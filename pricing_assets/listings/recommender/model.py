@@ -54,7 +54,7 @@ class Recommender:
     @classmethod
     def stored(cls, tables: Reader) -> Self | None:
         """None if the city has no model."""
-        rows = tables.rows("SELECT part, fold, content FROM price_model")
+        rows = tables.rows("SELECT component, fold, content FROM price_model")
         parts = {(part, fold): content for part, fold, content in rows}
         if not parts:
             return None

@@ -11,7 +11,7 @@ class RecommenderSettings(Settings):
     )
     recommender_learns_from_outliers: bool = Field(
         default=True,
-        description="Also learn from prices removed as cheap or expensive; never from placeholders.",
+        description="Also learn from cheap and expensive outliers; never from placeholders.",
     )
     recommender_host_discount: float = Field(
         default=0.5,

@@ -25,10 +25,10 @@ PRICE_MODEL = Table(
     name="price_model",
     description="The fitted recommender, from which `pricing quote` answers.",
     grain="stored model part",
-    key=("part", "fold"),
+    key=("component", "fold"),
     columns=(
         Column(
-            "part",
+            "component",
             "VARCHAR",
             "outline, encoder, market, stand_ins; or ridge, sites, trees, network, spread.",
             required=True,
