@@ -1,5 +1,7 @@
 """What the listings maps share: their frame, a scale bar and place names."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,9 +18,9 @@ from pricing_assets.pipeline.charts import INK, new_figure
 _LEAST_REGION_M = 50_000
 _LEAST_SPAN_M = 1000
 _WIDTH, _HEADER, _FOOTER, _MARGIN = 9.0, 0.8, 0.95, 0.15  # inches
-_PAPER = "#eef1f4"
+_PAPER = "#e2e9ef"
 _NAME_SIZE = 8.5
-_MOST_NAMES = 28
+_MOST_NAMES = 32
 _NAMES_TRIED = 300
 
 
@@ -26,7 +28,8 @@ def in_region(points: Floats) -> NDArray[np.bool_]:
     """Which points belong on the map: not those many times further out than nine in ten."""
     radii = np.hypot(*(points - np.quantile(points, 0.5, axis=0, method="lower")).T)
     limit = max(5 * np.quantile(radii, 0.9, method="lower"), _LEAST_REGION_M)
-    return np.less_equal(radii, limit)
+    is_inside: NDArray[np.bool_] = radii <= limit
+    return is_inside
 
 
 def new_map(title: str, subtitle: str, points: Floats) -> tuple[Figure, Axes]:
@@ -54,37 +57,52 @@ def legend_axes(figure: Figure) -> Axes:
 
 
 def place_names(listings: pd.DataFrame) -> pd.DataFrame:
-    """Each neighbourhood's median x and y, the one with the most listings first."""
+    """The x and y of each neighbourhood's most central listing, largest neighbourhood first."""
+    listings = listings.dropna(subset="neighbourhood")
     groups = listings.groupby("neighbourhood")
     largest = groups.size().sort_values(ascending=False, kind="stable").index[:_NAMES_TRIED]
-    return groups[["x", "y"]].median().loc[largest]
+    offsets = listings[["x", "y"]] - groups[["x", "y"]].transform("median")
+    central = (offsets**2).sum(axis=1).groupby(listings["neighbourhood"]).idxmin()
+    return listings.loc[central[largest], ["neighbourhood", "x", "y"]]
 
 
 def draw_names(axes: Axes, places: pd.DataFrame) -> None:
-    """Name places in order, passing over any name that would crowd an earlier one."""
+    """Name places in order, each above a dot, passing over any that would crowd an earlier one."""
+    pixels_per_point = axes.figure.dpi / 72
+    halo = withStroke(linewidth=2.6, foreground="white", alpha=0.95)
     taken: list[Bbox] = []
-    for name, x, y in places.itertuples():
-        words = " ".join(str(name).split())
-        label = words if len(words) <= 26 else words[:25].rstrip(" ,-") + "…"
-        centre = axes.transData.transform((x, y))
-        # An estimate in pixels, with room to breathe; measuring each text is slow.
-        half = _NAME_SIZE * np.array([0.43 * len(label) + 1.2, 2.0])
+    dots = []
+    for name, x, y in places.itertuples(index=False):
+        label = textwrap.fill(str(name), 17, max_lines=2, placeholder="…")
+        lines = label.splitlines() or [""]
+        # An estimate, with room to breathe; measuring each text is slow.
+        size = np.array([0.62 * max(map(len, lines)) + 1.2, 1.1 * len(lines) + 1.4])
+        half = size / 2 * _NAME_SIZE * pixels_per_point
+        centre = axes.transData.transform((x, y)) + np.array([0, half[1] - 4 * pixels_per_point])
         centre = np.clip(centre, axes.bbox.min + half, axes.bbox.max - half)
         box = Bbox([centre - half, centre + half])
         if box.count_overlaps(taken):
             continue
         taken.append(box)
+        dots.append((x, y))
         east, north = axes.transData.inverted().transform(centre)
-        halo = withStroke(linewidth=2.4, foreground="white", alpha=0.9)
         axes.text(
-            east, north, label, size=_NAME_SIZE, ha="center", va="center", path_effects=[halo]
+            east,
+            north,
+            label,
+            size=_NAME_SIZE,
+            ha="center",
+            va="center",
+            linespacing=1.0,
+            path_effects=[halo],
         )
         if len(taken) == _MOST_NAMES:
             break
+    axes.plot(*np.reshape(dots, (-1, 2)).T, "o", ms=3.5, color=INK, mec="white", mew=0.7)
 
 
 def _draw_scale(figure: Figure, height: float, metres_across: float) -> None:
-    metres = np.diff(MaxNLocator(1, steps=[1, 2, 5, 10]).tick_values(0, metres_across / 11))[0]
+    metres = np.diff(MaxNLocator(1, steps=[1, 2, 5, 10]).tick_values(0, metres_across / 10.5))[0]
     right = 1 - 2 * _MARGIN / _WIDTH
     left = right - metres / metres_across
     figure.add_artist(Line2D([left, right], [height, height], color=INK, lw=1.5, marker="|", ms=7))

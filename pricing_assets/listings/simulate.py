@@ -16,7 +16,7 @@ from pricing_assets.algorithms.geostat.tree import build_tree
 SEED = 2023
 SNAPSHOT_DATE = date(2023, 9, 10)
 DOWNTOWN = Projection(30.2672, -97.7431)
-FIELD_VARIANCE, FIELD_RANGE_M = 0.06, 2500.0
+FIELD_VARIANCE, FIELD_RANGE_M = 0.06, 1200.0
 
 # Rough places: kilometres east and north of downtown, spread in kilometres, share of listings.
 _NEIGHBOURHOODS = pd.DataFrame(
@@ -65,7 +65,7 @@ def write_city(folder: Path, n_listings: int = 1500, seed: int = SEED) -> Path:
 def location_effect(latitude: ArrayLike, longitude: ArrayLike, seed: int = SEED) -> Floats:
     """The truth: what a place adds to the log price. A random field plus a downtown premium."""
     points = DOWNTOWN.to_metres(latitude, longitude)
-    premium: Floats = 0.5 * np.exp(-np.hypot(*points.T) / 3500)
+    premium: Floats = 0.5 * np.exp(-np.hypot(*points.T) / 2500)
     return premium + exponential_field(points, FIELD_VARIANCE, FIELD_RANGE_M, seed)
 
 

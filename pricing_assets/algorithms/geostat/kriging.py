@@ -58,18 +58,18 @@ def krige(
     # The kernels work in units of the sill. With no variance at all, neighbours count equally.
     share = variogram.partial_sill / variogram.sill if variogram.sill > 0 else 0.0
     share = min(share, 1 - _LEAST_NUGGET_SHARE)
-    products = np.empty((5, len(places)))
+    order, products = _in_strips(places), np.empty((5, len(places)))
 
     def solve(start: int, stop: int) -> None:
         squares, found = np.empty((_BATCH, size)), np.full((_BATCH, size), -1)
-        system = np.empty((size * (size + 1) // 2 + 3 * size, _BATCH))
+        system = _aligned_rows(size * (size + 1) // 2 + 3 * size)
         distances = system[: -2 * size]
         for first in range(start * _BATCH, stop * _BATCH, _BATCH):
-            batch = slice(first, first + _BATCH)
+            batch = order[first : first + _BATCH]
             search(tree, places[batch], excluded[batch], squares, found)
             _assemble(tree.x, tree.y, known, squares, found, system)
-            variogram.correlation(distances, out=distances)  # numpy's exp is vectorised
-            products[:, batch] = _factorise(system, size, share)[:, : len(places) - first]
+            variogram.to_correlations(distances)
+            products[:, batch] = _factorise(system, size, share)[:, : len(batch)]
 
     cores.in_chunks(solve, -(-len(places) // _BATCH))
     uu, uv, uw, vv, vw = products
@@ -77,6 +77,19 @@ def krige(
         return Kriged(mean + vw, variogram.sill * (1 - vv))
     uu[uu == 0] = np.nan
     return Kriged(vw + (1 - uv) * uw / uu, variogram.sill * (1 - vv + (1 - uv) ** 2 / uu))
+
+
+def _in_strips(places: Floats) -> Integers:
+    """An order in which each place is near the last, so that searches retrace the same path."""
+    strips = np.array_split(places[:, 1].argsort(), int(np.sqrt(len(places)) / 4) + 1)
+    return np.concatenate([strip[places[strip, 0].argsort()] for strip in strips])
+
+
+def _aligned_rows(count: int) -> Floats:
+    """Rows that start on a 64-byte cache line, so that no vector load straddles two."""
+    spare = np.empty(count * _BATCH + 8)
+    skipped = -spare.ctypes.data % 64 // 8
+    return spare[skipped : skipped + count * _BATCH].reshape(count, _BATCH)
 
 
 @njit(cache=True, nogil=True)
@@ -106,47 +119,45 @@ def _assemble(
                 system[entry, lane] = np.sqrt(across * across + along * along)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def _factorise(system: Floats, size: int, share: float) -> Floats:
     """Cholesky's method in place. Carried on through the last three rows, it leaves v, u and w.
 
     Returns u·u, u·v, u·w, v·v and v·w. The diagonal is stored as its reciprocal.
     """
     triangle = size * (size + 1) // 2
-    rest = np.empty(_BATCH, np.float64)
+    sums = np.zeros(_BATCH, np.float64)
     for i in range(size + 3):
         row = i * (i + 1) // 2 if i < size else triangle + (i - size) * size
         for j in range(min(i + 1, size)):
             above = j * (j + 1) // 2
-            scale = share if i != j and i <= size else 1.0
-            for lane in range(_BATCH):
-                rest[lane] = scale * system[row + j, lane]
-            for p in range(0, j - 3, 4):  # four terms a pass, to load and store `rest` less often
-                a, b = row + p, above + p
+            for p in range(0, j - 3, 4):  # four terms a pass, to load and store `sums` less often
+                a, b = system[row + p :], system[above + p :]
                 for lane in range(_BATCH):
-                    rest[lane] -= (
-                        system[a, lane] * system[b, lane]
-                        + system[a + 1, lane] * system[b + 1, lane]
-                        + system[a + 2, lane] * system[b + 2, lane]
-                        + system[a + 3, lane] * system[b + 3, lane]
+                    sums[lane] += (
+                        a[0, lane] * b[0, lane]
+                        + a[1, lane] * b[1, lane]
+                        + a[2, lane] * b[2, lane]
+                        + a[3, lane] * b[3, lane]
                     )
             for p in range(j - j % 4, j):
+                own, other = system[row + p], system[above + p]
                 for lane in range(_BATCH):
-                    rest[lane] -= system[row + p, lane] * system[above + p, lane]
+                    sums[lane] += own[lane] * other[lane]
+            entry, pivot = system[row + j], system[above + j]
             if i == j:
                 for lane in range(_BATCH):
-                    rest[lane] = 1 / np.sqrt(rest[lane])
+                    entry[lane], sums[lane] = 1 / np.sqrt(1 - sums[lane]), 0.0
             else:
+                scale = share if i <= size else 1.0
                 for lane in range(_BATCH):
-                    rest[lane] *= system[above + j, lane]
-            for lane in range(_BATCH):
-                system[row + j, lane] = rest[lane]
+                    entry[lane], sums[lane] = (scale * entry[lane] - sums[lane]) * pivot[lane], 0.0
     products = np.empty((5, _BATCH), np.float64)
     for product, (left, right) in enumerate(((1, 1), (1, 0), (1, 2), (0, 0), (0, 2))):
         for lane in range(_BATCH):
             products[product, lane] = 0.0
         for j in range(size):
-            a, b = triangle + left * size + j, triangle + right * size + j
+            own, other = system[triangle + left * size + j], system[triangle + right * size + j]
             for lane in range(_BATCH):
-                products[product, lane] += system[a, lane] * system[b, lane]
+                products[product, lane] += own[lane] * other[lane]
     return products

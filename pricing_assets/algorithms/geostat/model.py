@@ -1,13 +1,18 @@
 """Variogram models: γ(h) = nugget + partial_sill · (1 − ρ(h / range_m))."""
 
 from dataclasses import dataclass
+from math import factorial
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
 MODELS = ("exponential", "spherical", "matern")
+
+_UNCORRELATED = 40.0  # exp(−40) is lost in rounding beside 1
+_TAYLOR = np.array([(-1 / 64) ** power / factorial(power) for power in range(8, -1, -1)])
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,34 @@ class Variogram:
     def semivariance(self, distance: ArrayLike) -> Floats:
         return self.sill - self.partial_sill * self.correlation(distance)
 
-    def correlation(self, distance: ArrayLike, out: Floats | None = None) -> Floats:
-        """ρ at each distance. `out` may be `distance` itself, which spares kriging a copy."""
-        minus_r: Floats = np.multiply(np.atleast_1d(distance), -1 / self.range_m, out=out)
-        if self.model == "exponential":
-            np.exp(minus_r, out=minus_r)
-        elif self.model == "spherical":
-            np.maximum(minus_r, -1, out=minus_r)
-            minus_r *= 1.5 - 0.5 * minus_r**2
-            minus_r += 1
-        else:
-            np.multiply(1 - minus_r, np.exp(minus_r), out=minus_r)
-        return minus_r
+    def correlation(self, distance: ArrayLike) -> Floats:
+        """ρ at each distance."""
+        values = np.array(distance, dtype=np.float64, order="C")
+        self.to_correlations(values)
+        return values
+
+    def to_correlations(self, distances: Floats) -> None:
+        """Overwrite a contiguous array of distances with ρ."""
+        flat = distances.reshape(-1, copy=False)
+        _correlate(flat, 1 / self.range_m, self.model == "spherical", float(self.model == "matern"))
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _correlate(values: Floats, scale: float, is_spherical: bool, slope: float) -> None:
+    """Kriging needs millions of these, and the C library's exp would not be vectorised.
+
+    exp(−r) is taken as the 64th power of a Taylor series for exp(−r / 64), which is right to 1e-13.
+    """
+    if is_spherical:
+        for i in range(len(values)):
+            r = min(values[i] * scale, 1.0)
+            values[i] = 1 - r * (1.5 - 0.5 * r * r)
+        return
+    for i in range(len(values)):
+        r = min(values[i] * scale, _UNCORRELATED)
+        root = 0.0
+        for term in range(len(_TAYLOR)):
+            root = root * r + _TAYLOR[term]
+        for _ in range(6):
+            root *= root
+        values[i] = (1 + slope * r) * root

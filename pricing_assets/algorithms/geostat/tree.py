@@ -4,7 +4,7 @@ Unlike scipy's, it can pass over a target's own group (a host's other listings),
 runs of contiguous coordinates that vector instructions can work through.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -64,7 +64,7 @@ def build_tree(points: ArrayLike, groups: ArrayLike | None = None) -> Tree:
     return Tree(coordinates[0], coordinates[1], labels, rows, starts, boxes, node_groups)
 
 
-def _per_node(ufunc: np.ufunc, values: Floats | Integers, starts: Integers) -> Floats | Integers:
+def _per_node(ufunc: np.ufunc, values: NDArray[Any], starts: Integers) -> NDArray[Any]:
     levels = [ufunc.reduceat(values, starts[:-1])]
     while len(levels[0]) > 1:
         levels.insert(0, ufunc(levels[0][::2], levels[0][1::2]))

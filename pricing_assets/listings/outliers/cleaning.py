@@ -30,7 +30,7 @@ def find_outliers(run: Run, settings: OutlierSettings) -> None:
     scores = tuning.loc[selected, ["held_out_score", "baseline_score"]].dropna()
     run.report(
         tables.OUTLIER_TUNING,
-        figures={"neighbours": by_distance.neighbours, **scores.to_dict()},
+        figures={"neighbours": by_distance.neighbours, **{str(k): v for k, v in scores.items()}},
         note="Too few hosts to hold some out, so the default count is used." * scores.empty,
     )
     run.report(

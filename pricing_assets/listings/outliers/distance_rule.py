@@ -64,7 +64,8 @@ def _rule(
 ) -> DistanceRule:
     spread = double_mad(distances)
     limit = max(spread.limits(settings.outlier_distance_mads)[1], settings.outlier_least_distance_m)
-    flagged = np.flatnonzero(distances >= limit)
+    # Where the MAD is zero the limit is the median itself, and being typical is no fault.
+    flagged = np.flatnonzero((distances >= limit) & (distances > spread.median))
     reasons = np.full(len(points), "", dtype=f"U{len(SPARSE_AREA)}")
     for rows in np.array_split(flagged, len(flagged) // _LISTINGS_AT_ONCE + 1):
         _, neighbours = nearest(tree, points[rows], count, target_groups=rows)

@@ -55,7 +55,7 @@ def outlier_map(points: Floats, by_distance: DistanceRule, by_price: PriceRule) 
     figure, axes = new_map("Kept and removed listings", subtitle, points[is_shown])
     is_kept = ~by_distance.is_removed & ~by_price.is_removed
     layers = [
-        ("Kept", is_kept & ~by_distance.is_flagged, "#a9b1bc", ".", 3),
+        ("Kept", is_kept & ~by_distance.is_flagged, "#98a2ae", ".", 3),
         ("Kept in a sparse area", is_kept & by_distance.is_flagged, BLUE, ".", 4),
         ("Removed for price", by_price.is_removed, ORANGE, ".", 5),
         ("Removed for distance", by_distance.is_removed, RED, "X", 6),

@@ -13,6 +13,8 @@ from pricing_assets.listings.price_map.tables import SAMPLE_VARIOGRAM
 from pricing_assets.pipeline.step import Run
 
 _LEAST_CUTOFF_M = 500
+_LOCATION_BLUR_M = 150
+_EVEN_BINS_UP_TO_LISTINGS = 500
 
 
 def write_sample_variogram(run: Run, settings: VariogramSettings) -> None:
@@ -46,8 +48,7 @@ def estimate(listings: pd.DataFrame, settings: VariogramSettings) -> tuple[Float
     points = points_of(listings)
     diagonal = float(np.hypot(*np.ptp(points, axis=0)))
     cutoff = settings.variogram_cutoff_m or max(diagonal / 3, _LEAST_CUTOFF_M)
-    # Kriging leans on short distances, so that is where the bins are narrow.
-    edges = cutoff * np.linspace(0, 1, settings.variogram_bins + 1) ** 2
+    edges = _edges(cutoff, settings.variogram_bins, len(listings))
     sample = sample_variogram(
         points,
         RoomLevels.net_of_location(listings).residuals(listings),
@@ -57,3 +58,14 @@ def estimate(listings: pd.DataFrame, settings: VariogramSettings) -> tuple[Float
         seed=settings.variogram_seed,
     )
     return edges, sample
+
+
+def _edges(cutoff: float, n_bins: int, n_listings: int) -> Floats:
+    """Bins widen with distance, as kriging leans on the short ones.
+
+    The first bin weighs heavily in the fit, so it is no narrower than locations are exact, nor so
+    narrow that a small city leaves it with a handful of pairs.
+    """
+    even_share = max(_LOCATION_BLUR_M * n_bins / cutoff, _EVEN_BINS_UP_TO_LISTINGS / n_listings)
+    steps = np.linspace(0, 1, n_bins + 1)
+    return cutoff * (steps**2 + min(even_share, 1) * (steps - steps**2))

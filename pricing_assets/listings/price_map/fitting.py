@@ -18,6 +18,7 @@ from pricing_assets.pipeline.step import Run
 
 _SCORES = ["held_out_rmse", "baseline_rmse", "coverage_pct"]
 _LEAST_HELD_OUT = 5
+_SMALL_CITY = 300
 
 
 def write_variogram_fit(run: Run, settings: FitSettings) -> None:
@@ -51,12 +52,33 @@ def write_variogram_fit(run: Run, settings: FitSettings) -> None:
 def _fit_models(
     listings: pd.DataFrame, sample: SampleVariogram, settings: FitSettings
 ) -> list[Variogram]:
-    models = dict.fromkeys(settings.variogram_models)
-    if len(listings) >= settings.variogram_least_listings and len(sample.bin):
-        return [fit_variogram(sample, m, settings.variogram_least_nugget_share) for m in models]
     levels = RoomLevels.of(listings)
-    freedom = max(1, len(listings) - len(levels.by_type))
-    return [pure_noise(m, np.sum(levels.residuals(listings) ** 2) / freedom) for m in models]
+    residuals = levels.residuals(listings)
+    variance = np.sum(residuals**2) / max(1, len(listings) - len(levels.by_type))
+    fits = []
+    for model in dict.fromkeys(settings.variogram_models):
+        fit = noise = pure_noise(model, variance)
+        if len(listings) >= settings.variogram_least_listings and len(sample.bin):
+            fit = fit_variogram(sample, model, settings.variogram_least_nugget_share)
+            if len(listings) < _SMALL_CITY and not _beats(fit, noise, listings, settings):
+                fit = noise
+        fits.append(fit)
+    return fits
+
+
+def _beats(fit: Variogram, noise: Variogram, listings: pd.DataFrame, settings: FitSettings) -> bool:
+    """Whether a fit predicts each host from the others better, by more than a standard error.
+
+    A small city's variogram is rough enough to show a pattern where there is none.
+    """
+    surface = Surface(listings, settings)
+    residuals = surface.levels.residuals(listings)
+    with_fit, with_noise = (
+        (residuals - surface.at(points_of(listings), each, listings["host"]).prediction) ** 2
+        for each in (fit, noise)
+    )
+    gains = with_noise - with_fit
+    return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
 
 
 def _validate(

@@ -17,7 +17,7 @@ from pricing_assets.listings.maps import draw_names, legend_axes, new_map
 
 # Lightness falls all the way, so the order survives grey print and colour blindness.
 _PRICE_COLOURS = LinearSegmentedColormap.from_list(
-    "price", ["#fdf3c4", "#fbd27c", "#f69f52", "#e8644f", "#bf3763", "#7e2272", "#3b1660"]
+    "price", ["#fff1b8", "#fbd27c", "#f69f52", "#e8644f", "#bf3763", "#7e2272", "#3b1660"]
 )
 _CLIPPED_SHARE = 0.005  # of cells at each end, so that a few extremes do not flatten the rest
 _MOST_RASTER_CELLS = 1500

@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
 from pricing_assets.algorithms.geostat.model import Floats, Variogram
@@ -41,6 +42,14 @@ class Surface:
         self._sites = values.groupby([listings["host"], *squares]).mean()
         self._neighbours = settings.kriging_neighbours
 
-    def at(self, targets: Floats, variogram: Variogram) -> Kriged:
-        sites = self._sites
-        return krige(points_of(sites), sites["residual"], targets, variogram, self._neighbours)
+    def at(self, targets: Floats, variogram: Variogram, hosts: ArrayLike | None = None) -> Kriged:
+        """With the targets' `hosts`, each is kriged from the other hosts only."""
+        return krige(
+            points_of(self._sites),
+            self._sites["residual"],
+            targets,
+            variogram,
+            self._neighbours,
+            groups=self._sites.index.get_level_values("host"),
+            target_groups=hosts,
+        )
