@@ -10,7 +10,7 @@ LONG_LET_NIGHTS = 28
 _IN_TITLE = {
     "bedrooms": r"\b(?P<count>\d)[ -]*(?:bed ?r|bdr|brs?\b|bds?\b|hab|dorm|chambre)",
     "bathrooms": r"\b(?P<count>\d(?:\.\d)?)[ -]*(?:full |shared |private )?(?:bath|ba\b)",
-    "accommodates": r"(?:sleeps|fits|up to) (?P<count>\d\d?)\b",
+    "accommodates": r"(?:sleeps|fits)(?: up to)? (?P<count>\d\d?)\b",
 }
 
 

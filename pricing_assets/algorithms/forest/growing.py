@@ -30,15 +30,16 @@ def grow_forest(
     max_depth: int,
     min_leaf: int = 1,
     max_draws: int | None = None,
+    row_weights: NDArray[np.float64] | None = None,
     n_favoured: int = 0,
     randomised: bool = True,
     seed: int = 0,
 ) -> Forest:
     """Fit labels from 0 to `n_classes - 1` (at most 256 classes). Features may be NaN.
 
-    Each tree sees a bootstrap sample of at most `max_draws` rows, and each split the square root
-    of the features, and besides those the first `n_favoured` ones. Without `randomised` both see
-    everything, which gives a plain decision tree.
+    Each tree sees a bootstrap sample of at most `max_draws` rows, drawn in proportion to
+    `row_weights`. Each split sees the first `n_favoured` features and the square root of the rest.
+    Without `randomised` both see everything once, which gives a plain decision tree.
 
     A tree depends only on the data, `seed` and its number, and its top levels not on `max_depth`.
     """
@@ -50,11 +51,20 @@ def grow_forest(
     n_drawn = math.isqrt(n_others) if randomised else n_others
     x_log_x = x_log_x_table(n_draws)
     most_nodes = 2 * min(2**max_depth, max(1, n_draws // min_leaf)) - 1
+    running_weight = None if row_weights is None else np.cumsum(row_weights)
+
+    def draw_rows(random: np.random.Generator) -> NDArray[np.int64]:
+        if not randomised:
+            return np.arange(n_rows)
+        if running_weight is None:
+            return random.integers(n_rows, size=n_draws)
+        # Searching in rising order keeps to the cache.
+        marks: NDArray[np.float64] = np.sort(random.random(n_draws)) * running_weight[-1]
+        return np.searchsorted(running_weight, marks)
 
     def grow(tree: int) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
         random = np.random.default_rng([seed, tree])
-        drawn = random.integers(n_rows, size=n_draws) if randomised else np.arange(n_rows)
-        weights = np.bincount(drawn, minlength=n_rows).astype(np.uint32)
+        weights = np.bincount(draw_rows(random), minlength=n_rows).astype(np.uint32)
         rows = np.flatnonzero(weights > 0).astype(np.uint32)
         nodes = np.zeros((most_nodes, _DEPTH + 1), dtype=np.int32)
         counts = np.zeros((most_nodes, n_classes), dtype=np.uint32)

@@ -30,7 +30,7 @@ _TEXTS = ("room_type", "neighbourhood")
 
 def describe(listings: pd.DataFrame) -> pd.DataFrame:
     """Add the features that listings with their price estimates do not have as columns."""
-    ratio = listings["price_high"] / listings["price_low"]
+    ratio = listings["price_high"] / listings["price_low"].replace(0, np.nan)
     return with_sizes(listings).assign(price_range_ratio=ratio)
 
 

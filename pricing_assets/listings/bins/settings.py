@@ -54,7 +54,16 @@ class ForestSettings(Priced):
         description="Fewest listings in a forest's leaf; a tenth of all listings if that is less.",
     )
     forest_max_draws: int = Field(
-        default=20_000, ge=100, description="Most listings in one tree's bootstrap sample."
+        default=5_000, ge=100, description="Most listings in one tree's bootstrap sample."
+    )
+    forest_host_discount: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        description=(
+            "A listing is drawn less often by its host's listing count to this power. At 0 all "
+            "listings count the same, at 1 all hosts."
+        ),
     )
     forest_adjacent_credit: float = Field(
         default=0.15,

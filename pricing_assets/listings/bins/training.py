@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.folds import group_folds
+from pricing_assets.algorithms.folds import group_folds, group_keys
 from pricing_assets.algorithms.forest.trees import importance
 from pricing_assets.listings.bins import plots
 from pricing_assets.listings.bins.area import LEVELS, in_area
@@ -33,15 +33,17 @@ from pricing_assets.listings.bins.tuning import Examples, Search, fit, search
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
-FEWEST_LISTINGS = 20
+_FEWEST_LISTINGS = 20
 
 
 def train_forest(run: Run, settings: ForestSettings) -> None:
-    n_binned = run.tables.value("SELECT count(*) FROM price_bins")
-    if n_binned < FEWEST_LISTINGS:
+    n_binned = run.tables.value(
+        "SELECT count(*) FROM price_bins SEMI JOIN price_estimates USING (listing_id)"
+    )
+    if n_binned < _FEWEST_LISTINGS:
         for table in FOREST_TABLES:
             run.tables.clear(table)
-        reason = f"it needs {FEWEST_LISTINGS} listings in the bins, and there are {n_binned}"
+        reason = f"it needs {_FEWEST_LISTINGS} listings with a bin and an estimate, not {n_binned}"
         run.report(FOREST_MODEL, note=f"There is no forest and no predicted bin: {reason}.")
         return
 
@@ -49,10 +51,12 @@ def train_forest(run: Run, settings: ForestSettings) -> None:
     listings = run.tables.frame(sql_beside(__file__, "forest_inputs"), outside=OUTSIDE)
     listings = describe(in_area(bins.area, listings, run.tables))
     features = choose_features(listings)
+    hosts = pd.factorize(group_keys(listings["host_id"], listings["listing_id"]))[0]
     examples = Examples(
         features=feature_matrix(listings, features),
         bins=listings["price_bin"].to_numpy(dtype=np.int64),
         folds=_folds(run, listings, settings.forest_folds),
+        host_sizes=np.bincount(hosts)[hosts],
         n_bins=len(bins),
     )
     found = search(examples, settings)

@@ -25,6 +25,8 @@ class Examples:
     bins: NDArray[np.int64]
     """OUTSIDE for a listing that is only predicted."""
     folds: NDArray[np.int64]
+    host_sizes: NDArray[np.intp]
+    """How many examples the example's host has."""
     n_bins: int
 
     @property
@@ -58,6 +60,9 @@ def fit(
         max_depth=depth,
         min_leaf=min_leaf if is_forest else 1,
         max_draws=settings.forest_max_draws,
+        row_weights=np.power(
+            examples.host_sizes[rows], -settings.forest_host_discount, dtype=float
+        ),
         n_favoured=N_FAVOURED,
         randomised=is_forest,
         seed=settings.forest_seed,

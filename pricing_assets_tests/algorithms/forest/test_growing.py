@@ -129,3 +129,10 @@ def test_a_favoured_feature_is_open_to_every_split():
     features[:, 0] = labels = np.arange(200) % 2
     forest = grow_forest(features, labels, 2, n_trees=30, max_depth=3, n_favoured=1)
     assert forest.feature.tolist() == [0, LEAF, LEAF] * 30
+
+
+def test_rows_are_drawn_in_proportion_to_their_weights():
+    labels = np.arange(900) % 3
+    weights = np.array([1.0, 0.0, 3.0])[labels]
+    forest = grow_forest(np.ones((900, 1)), labels, 3, n_trees=20, max_depth=1, row_weights=weights)
+    assert forest.shares.mean(axis=0) == pytest.approx([0.25, 0, 0.75], abs=0.01)

@@ -212,3 +212,10 @@ def test_too_few_binned_listings_give_a_note_and_no_forest(tmp_path, n_listings,
     assert "needs 20 listings" in result.reports["forest_model"].notes[0]
     assert result.checks["no_empty_bin"].passed == (edges is None)
     assert quoted(result, city(2))["price_bin"].isna().all()
+
+
+def test_a_city_without_price_estimates_has_bins_but_no_forest(tmp_path):
+    listings = city(60).filter(MODELLED_LISTINGS.names).dropna(axis="columns", how="all").dropna()
+    result = build(STEPS, tmp_path, given={MODELLED_LISTINGS: listings, CLEANED_LISTINGS: listings})
+    assert len(result["price_bins"]) == len(listings)
+    assert result["bin_predictions"].empty
