@@ -90,13 +90,17 @@ def shown_mark(values: Iterable[Readings]) -> DecimalMark | None:
 
 
 def settle_mark(
-    column: Sequence[Readings], field: Field, file_mark: DecimalMark | None
+    column: Sequence[Readings],
+    field: Field,
+    stated: DecimalMark | None,
+    file_mark: DecimalMark | None,
 ) -> DecimalMark | None:
     """The decimal mark of a column's ambiguous texts, or None if nothing shows it."""
-    if mark := shown_mark(column):
-        return mark
     unsure = [both for both in column if is_ambiguous(both)]
     possible = [mark for at, mark in enumerate(MARKS) if all(fits(r[at], field) for r in unsure)]
+    # A mark stated for the prices must not turn a latitude of 41.412 into 41412.
+    if mark := (stated in possible and stated) or shown_mark(column) or stated:
+        return mark
     if len(possible) == 1:
         return possible[0]
     point, comma = unsure[0]

@@ -70,9 +70,11 @@ def parse(cells: Cells, layout: Layout, options: Options, file_name: str) -> dic
     numeric = {n: [*map(numbers.readings, texts[n])] for n in texts if kinds[n] in _NUMERIC}
     file_mark = numbers.shown_mark(chain(*numeric.values()))
     for name, column in numeric.items():
-        field, mark = layout.fields[name], options.decimal_mark
+        field, mark = layout.fields[name], None
         unsure = [*map(numbers.is_ambiguous, column)]
-        if any(unsure) and not (mark := mark or numbers.settle_mark(column, field, file_mark)):
+        if any(unsure):
+            mark = numbers.settle_mark(column, field, options.decimal_mark, file_mark)
+        if any(unsure) and not mark:
             point, comma = column[unsure.index(True)]
             raise UserError(
                 f"{_place(cells, name, unsure)} could be {point:g} or {comma:g}. "

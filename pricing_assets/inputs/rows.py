@@ -107,9 +107,10 @@ class Rows:
     def warn_of_unreadable_cells(self) -> None:
         """Optional cells that cannot be read are left empty, and their rows are kept."""
         for name, column in self.columns.items():
-            if not column.field.is_needed and (where := column.is_unreadable()).any():
+            where = column.is_unreadable() & ~self.is_rejected
+            if where.any() and not column.field.is_needed:
                 self.warnings.append(
-                    f"{where.sum():,} unreadable {name} cells were left empty "
+                    f"Unreadable {name} cells were left empty: {where.sum():,} "
                     f"({self.place(name, where)})."
                 )
 
@@ -123,6 +124,8 @@ class Rows:
 
 def read_rows(path: Path, layouts: Sequence[Layout], options: Options) -> Rows:
     """Read a file as the one of these layouts that its header fits best."""
+    if path.name.encode(errors="replace").decode() != path.name:
+        raise UserError(f"The name {path.name!a} is not valid text. Rename the file.")
     with _naming(path):
         if path.stat().st_size == 0:
             raise UserError("it is empty.")

@@ -28,7 +28,7 @@ def cell_text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, float | Decimal):
-        if abs(value) >= _EXACT_IN_A_SPREADSHEET and isinstance(value, float):
+        if isinstance(value, float) and abs(value) >= _EXACT_IN_A_SPREADSHEET:
             return f"{value:.14e}"  # as an id, this says that digits were lost
         if value % 1 == 0:
             return str(int(value))
@@ -52,7 +52,7 @@ def workbook_parts(data: bytes, layouts: Sequence[Layout], options: Options) -> 
         workbook = CalamineWorkbook.from_filelike(BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible or about.name == options.sheet:
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 head = sheet.to_python(skip_empty_area=False, nrows=HEADER_ROWS)
                 header = find_header(([*map(cell_text, row)] for row in head), layouts, options)
                 yield Part(about.name, header, partial(_read_sheet, sheet, header))

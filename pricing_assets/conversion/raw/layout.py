@@ -4,6 +4,7 @@ from pydantic import field_validator
 
 from pricing_assets.conversion.raw.tables import METRIC_COLUMNS, RAW_HOTELS
 from pricing_assets.inputs.layout import Layout, check_mapping, fields_for
+from pricing_assets.inputs.limits import MAX_LINES
 from pricing_assets.inputs.options import Options
 from pricing_assets.pipeline.settings import Settings
 
@@ -23,7 +24,7 @@ METRICS = Layout(
         headers={"date": ("ymd", "date")},
         kinds={},
     ),
-    max_rows=30_000_000,
+    max_rows=MAX_LINES,
 )
 
 

@@ -54,17 +54,23 @@ def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forc
         return 0
     fresh = cores.in_parallel(lambda file: _read(file, options), changed)
 
-    present = {file.name for file in files}
-    arrived = {file.digest for file in changed if file.name not in stored}
-    renamed = [name for name in stored.keys() - present if stored[name].digest in arrived]
-    retired = {name: stored[name].first_date for name in renamed} | {
-        new.file.name: _replaced_from(stored[new.file.name], new)
-        for new in fresh
-        if new.file.name in stored
-    }
-    _merge(tables, fresh, pa.table([list(retired), list(retired.values())], schema=_RETIRED))
+    present = {(file.name, file.digest) for file in files}
+    seen = {(name, known.digest) for name, known in stored.items()}
+    moved = {digest for _, digest in present - seen}
+    renamed = [name for name, digest in seen - present if digest in moved]
+    # From these days on, each file's stored rows give way to what it holds now.
+    starts = [(new.file.name, new.record["first_date"]) for new in fresh]
+    # All the rows go of a file that was renamed, or that other settings may date differently.
+    again = [file.name for file in changed if (file.name, file.digest) in seen]
+    starts += [(name, stored[name].first_date) for name in renamed + again]
+    retired = pa.table([*zip(*starts, strict=True)], schema=_RETIRED)
+    retired = retired.group_by("source_file").aggregate([("from_date", "min")])
+    retired = retired.rename_columns({"from_date_min": "from_date"})
+    _merge(tables, fresh, retired, is_overwriting=any(name in stored for name, _ in starts))
     records = pa.Table.from_pylist([new.record for new in fresh])
     tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
+    del fresh
+    pa.default_memory_pool().release_unused()  # gigabytes that the models will need
     return len(changed)
 
 
@@ -77,20 +83,12 @@ def _read(file: InputFile, options: Options) -> Fresh:
     return Fresh(file, usable, rows.rejections(table), record)
 
 
-def _replaced_from(known: Stored, new: Fresh) -> date | None:
-    """The first day on which a file's stored rows give way to what it holds now."""
-    days = [new.record["first_date"]]
-    if known.digest == new.file.digest:  # other settings may have put its rows on other days
-        days.append(known.first_date)
-    return min(filter(None, days), default=None)
-
-
-def _merge(tables: Draft, fresh: Sequence[Fresh], retired: pa.Table) -> None:
+def _merge(tables: Draft, fresh: Sequence[Fresh], retired: pa.Table, is_overwriting: bool) -> None:
     usable = pa.concat_tables([new.usable for new in fresh])
     unusable = pa.concat_tables([new.unusable for new in fresh])
     touched = {None, *pc.unique(usable["date"]).to_pylist(), *unusable["date"].unique().to_pylist()}
     given = {"usable": usable, "unusable": unusable, "retired": retired, "superseded": SUPERSEDED}
-    if len(retired):
+    if is_overwriting:
         touched |= {day for (day,) in tables.rows(sql_beside(__file__, "retired_days"), **given)}
     days = sorted(filter(None, touched))
     given |= {"days": days, "first": min(days, default=None), "last": max(days, default=None)}

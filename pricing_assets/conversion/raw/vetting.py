@@ -11,7 +11,7 @@ from pricing_assets.inputs.rows import Rows
 
 
 def vet_hotels(rows: Rows) -> pa.Table:
-    """Reject what cannot be used, and return every row. Of a hotel's rows the most reviewed stays."""
+    """Reject what cannot be used, and return all rows. A hotel's most reviewed row stays."""
     table = _vet(rows, RAW_HOTELS.key, prefer=["n_reviews"])
     rows.warn_of_unreadable_cells()
     if absent := [name for name in RAW_HOTELS.names if name not in rows.columns]:

@@ -61,7 +61,11 @@ def load_snapshots(
         for day, copies in by_day.items()
         if not any((day, copy.name, copy.digest) in loaded for copy in copies)
     }
-    replaced = [known.day for known in stored if _is_replaced(known, by_day, fresh)]
+    seen = {(known.day, known.name, known.digest) for known in stored}
+    moved = {
+        file.digest for day, file in fresh.items() if (day, file.name, file.digest) not in seen
+    }
+    replaced = [known.day for known in stored if _is_replaced(known, by_day, moved)]
     if replaced:
         for table in (RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES):
             tables.write(table, f"FROM {table.name} LIMIT 0", replacing=("snapshot_date", replaced))
@@ -80,18 +84,15 @@ def _refuse_rivals(by_day: dict[date, list[InputFile]]) -> None:
                 )
 
 
-def _is_replaced(
-    known: Stored, by_day: dict[date, list[InputFile]], fresh: dict[date, InputFile]
-) -> bool:
+def _is_replaced(known: Stored, by_day: dict[date, list[InputFile]], moved: set[str]) -> bool:
     """Whether a snapshot's file was renamed, or overwritten by one that is no later.
 
     A file that was merely removed, or overwritten by a later one, leaves its snapshot behind.
     """
     if known.day in by_day:
         return False
-    is_renamed = any(file.digest == known.digest for file in fresh.values())
     earlier = (file for day, copies in by_day.items() if day < known.day for file in copies)
-    return is_renamed or any(file.name == known.name for file in earlier)
+    return known.digest in moved or any(file.name == known.name for file in earlier)
 
 
 def _write(tables: Draft, day: date, snapshot: Snapshot, record: dict[str, object]) -> None:

@@ -48,7 +48,10 @@ def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
         if column.is_unreadable()[0] or (column.field.is_needed and column.is_null()[0]):
             about = column.field.column.description
             raise UserError(f"{name} cannot be {column.texts[0]!r}. It holds: {about}")
-    return _frame(rows)
+    place = _frame(rows)
+    if rows.is_rejected[0]:
+        raise UserError("A place cannot lie at 0, 0, which stands for a missing location.")
+    return place
 
 
 def _frame(rows: Rows) -> pd.DataFrame:

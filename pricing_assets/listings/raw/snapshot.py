@@ -48,6 +48,7 @@ def snapshot_of(rows: Rows) -> Snapshot:
     # Duplicates come before prices: an unpriced duplicate must not pass for an unpriced listing.
     ranked = table.append_column("is_priced", pa.array(is_priced))
     n_clashing = reject_repeats(rows, ranked, ["listing_id"], prefer=["is_priced", "last_scraped"])
+    rows.warn_of_unreadable_cells()
     rows.reject_cells("price", price.is_unreadable(), unreadable)
     rows.reject_cells("price", price.is_null(), missing)
     rows.reject_cells("price", ~is_priced, not_positive)
@@ -90,4 +91,3 @@ def _warn(rows: Rows, n_rounded_ids: int, n_clashing: int) -> None:
         )
     if n_clashing:
         rows.warnings.append(f"{n_clashing:,} rows share an id with a row that differs from them.")
-    rows.warn_of_unreadable_cells()

@@ -1,0 +1,150 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from pricing_assets.errors import UserError
+from pricing_assets.inputs.options import Options
+from pricing_assets.listings.raw.places import read_places
+from pricing_assets.listings.raw.steps import STEPS
+from pricing_assets_tests.inputs.samples import LISTINGS, save, with_column, without_column
+from pricing_assets_tests.support import build
+
+UNPRICED = with_column(LISTINGS, "price", [""] * 4)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "l'Hôpital; $day"
+
+
+@pytest.fixture
+def run(tmp_path, folder):
+    return lambda **given: build(STEPS, tmp_path / "home", folder=folder, **given)
+
+
+def scraped(day):
+    return with_column(LISTINGS, "last_scraped", [day] * 4)
+
+
+def snapshots(result):
+    with result.reader() as reader:
+        listed = "SELECT DISTINCT snapshot_date::VARCHAR, source_file FROM {} ORDER BY ALL"
+        found = reader.rows(listed.format("raw_listings"))
+        assert found == reader.rows(listed.format("listing_files"))
+        assert found == reader.rows(listed.format("rejected_listings"))
+    return dict(found)
+
+
+def files_read(result):
+    return result.reports["raw_listings"].figures["files_read"]
+
+
+def test_every_row_is_raw_and_the_unusable_ones_say_why(run, folder):
+    more = [
+        ["55", "", "", "41.1", "2.1", "Private room", "0", ""],
+        ["66", "", "", "141.1", "2.1", "Private room", "50", ""],
+        ["77", "", "", "0", "0", "Private room", "50", ""],
+        LISTINGS[3],
+        ["88", "", "", "41.1", "2.1", "Private room", "ask", ""],
+        ["short"],
+    ]
+    save(folder / "it's.csv", LISTINGS + more)
+    save(folder / "notes.txt", "Downloaded in May")
+    result = run()
+    assert len(result["raw_listings"]) == 10
+    assert result["rejected_listings"][["source_row", "reason", "detail"]].to_numpy().tolist() == [
+        [4, "no price", "price is empty"],
+        [6, "price not above zero", "price is '0'"],
+        [7, "unreadable latitude", "latitude is '141.1'"],
+        [8, "location is 0, 0", "latitude is '0'"],
+        [9, "duplicate row", "row 4 is kept"],
+        [10, "unreadable price", "price is 'ask'"],
+        [11, "malformed row", "1 cells where the header has 8"],
+    ]
+    prices = result["modelled_listings"].set_index("listing_id")["price"]
+    assert prices.dropna().tolist() == [1250, 95.5, 80]
+    assert prices[prices.isna()].index.tolist() == ["33", "55", "88"]
+    assert result.checks["listings_rows_readable"].value == 5
+    assert "notes.txt" in result.reports["raw_listings"].notes[0]
+
+
+def test_places_have_the_values_and_types_of_modelled_listings(run, folder):
+    path = save(folder / "a.csv", with_column(LISTINGS, "instant_bookable", ["t", "f", "", ""]))
+    places = read_places(path, Options()).sort_values("listing_id", ignore_index=True)
+    modelled = run()["modelled_listings"].dropna(axis=1, how="all")
+    modelled = modelled.drop(columns=["snapshot_date", "price"])
+    pd.testing.assert_frame_equal(places[modelled.columns], modelled)
+
+
+def test_a_file_is_read_again_only_for_a_reason(run, folder):
+    save(folder / "a.csv", LISTINGS)
+    assert [files_read(run()), files_read(run())] == [1, 0]
+    save(folder / "2025-01-01.csv", LISTINGS)
+    assert files_read(run()) == 1
+    assert files_read(run(forced=True)) == 2
+    assert files_read(run(date_order="day-first")) == 2
+
+
+def test_a_removed_file_keeps_its_snapshot_and_a_renamed_one_moves_it(run, folder):
+    first, second = (
+        save(folder / "2024-01-01.csv", scraped("")),
+        save(folder / "b.csv", scraped("2024-06-01")),
+    )
+    run()
+    first.unlink()
+    second = second.rename(folder / "c.csv")
+    assert snapshots(run()) == {"2024-01-01": "2024-01-01.csv", "2024-06-01": "c.csv"}
+    second.rename(folder / "2024-05-05.csv")
+    assert snapshots(run()) == {"2024-01-01": "2024-01-01.csv", "2024-05-05": "2024-05-05.csv"}
+
+
+def test_an_overwritten_file_keeps_only_earlier_snapshots(run, folder):
+    for day in ("2024-01-01", "2024-03-01", "2024-02-01"):
+        save(folder / "listings.csv", scraped(day))
+        result = run()
+    assert list(snapshots(result)) == ["2024-01-01", "2024-02-01"]
+    assert set(result["modelled_listings"]["snapshot_date"]) == {pd.Timestamp("2024-02-01")}
+
+
+def test_copies_pass_and_rivals_are_refused(run, folder):
+    save(folder / "b.csv", LISTINGS)
+    run()
+    save(folder / "a copy.csv", LISTINGS)
+    result = run()
+    assert (snapshots(result), files_read(result)) == ({"2024-03-25": "b.csv"}, 0)
+    save(folder / "c.csv", LISTINGS[:-1])
+    with pytest.raises(UserError, match=r"a copy.csv and c.csv are different.*2024-03-25"):
+        run()
+
+
+def test_an_undated_file_keeps_the_day_of_its_first_load(run, folder, monkeypatch):
+    class Earlier(date):
+        @classmethod
+        def today(cls):
+            return date(2020, 5, 6)
+
+    save(folder / "a.csv", without_column(LISTINGS, "last_review"))
+    with monkeypatch.context() as patch:
+        patch.setattr("pricing_assets.listings.raw.loading.date", Earlier)
+        run()
+    assert snapshots(run(forced=True)) == {"2020-05-06": "a.csv"}
+
+
+def test_an_unpriced_snapshot_fails_alone_and_is_a_warning_beside_another(run, folder):
+    save(folder / "2026-01-01.csv", UNPRICED)
+    with pytest.raises(UserError, match="no row has a price"):
+        run()
+    save(folder / "2025-01-01.csv", LISTINGS)
+    result = run()
+    assert len(snapshots(result)) == 2
+    assert result["modelled_listings"]["price"].count() == 3
+    assert (
+        "2026-01-01.csv: No row has a price" in result.checks["listings_files_read_cleanly"].detail
+    )
+
+
+def test_a_folder_without_a_table_says_so(run, folder):
+    save(folder / "listings.pdf", "x")
+    with pytest.raises(UserError, match=r"no listings file.*listings\.pdf"):
+        run()
