@@ -5,11 +5,29 @@ from io import StringIO
 
 LISTINGS = [
     ["id", "name", "host_id", "latitude", "longitude", "room_type", "price", "last_review"],
-    ["1183456789012345679", "Café, € & “vue”", "7", "41.412", "-2.1734", "Private room", "95.5", "2024-03-25"],
-    ["1183456789012345678", 'Two\nlines; 5" bed', "7", "41.40556", "-2.173", "Entire home/apt", "1250", "2024-01-02"],
+    [
+        "1183456789012345679",
+        "Café, € & “vue”",
+        "7",
+        "41.412",
+        "-2.1734",
+        "Private room",
+        "95.5",
+        "2024-03-25",
+    ],
+    [
+        "1183456789012345678",
+        'Two\nlines; 5" bed',
+        "7",
+        "41.40556",
+        "-2.173",
+        "Entire home/apt",
+        "1250",
+        "2024-01-02",
+    ],
     ["33", "=1+1", "", "41.39", "-2.16", "Shared room", "", ""],
     ["44", "Loft", "8", "41.38", "-2.15", "Entire home/apt", "80", "2023-11-05"],
-]  # fmt: skip
+]
 METRICS = [
     ["ymd", "hotel_id", "advertiser_id", "n_clickouts", "n_bookings"],
     *([f"2023-08-0{day}", "12", "3", str(700 * day - 663), str(day % 2)] for day in range(1, 6)),

@@ -72,7 +72,9 @@ METRIC_CHECKS = (
             SELECT count(*), 'Such as ' || array_to_string(min(hotel_id, 5), ', ')
             FROM (
                 SELECT DISTINCT hotel_id FROM raw_metrics
-                WHERE date > (SELECT max(date) - 365 FROM metric_days WHERE EXISTS (FROM raw_hotels))
+                WHERE date > (
+                    SELECT max(date) - 365 FROM metric_days WHERE EXISTS (FROM raw_hotels)
+                )
             )
             ANTI JOIN raw_hotels USING (hotel_id)
         """,
