@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 
 def conformal_limits(errors: ArrayLike, coverage: float) -> tuple[float, float]:
-    """Limits about zero that hold a new error with at least this probability, half missed each side.
+    """Limits about zero that hold a new error with at least this probability, in equal tails.
 
     With too few errors for the guarantee they are the least and the greatest.
     """

@@ -1,0 +1,162 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import r2_score
+
+from pricing_assets.listings.recommender import building
+from pricing_assets.listings.recommender.estimating import EFFECTS, estimate
+from pricing_assets.listings.recommender.model import Recommender
+from pricing_assets.listings.recommender.steps import STEPS, score_listing_models
+from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
+from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.pipeline.charts import png
+from pricing_assets_tests.listings.recommender.cities import PRICES, built
+from pricing_assets_tests.support import build
+
+LISTINGS = simulate_city(600)
+ESTIMATING = STEPS[:2]
+
+
+@pytest.fixture(scope="module")
+def city(tmp_path_factory):
+    return built(LISTINGS, tmp_path_factory.mktemp("city"))
+
+
+def overall(result):
+    scores = result["listing_scores"].query("model == 'recommender' and segment == 'all'")
+    return scores.set_index("metric")
+
+
+def test_every_listing_gets_a_price_a_range_and_reasons(city):
+    found = city["price_recommendations"]
+    assert len(found) == len(LISTINGS) > len(city["cleaned_listings"])
+    assert (found["price_low"] < found["recommended_price"]).all()
+    assert (found["recommended_price"] < found["price_high"]).all()
+    assert found["reasons"].str.contains(r"Size \(\d bedrooms, \d guests\) \+\d+%").any()
+    assert all(
+        outcome.passed for outcome in city.checks.values() if "listing" in outcome.check.name
+    )
+
+
+def test_position_follows_the_range(city):
+    found = city["price_recommendations"]
+    assert (found["position"].isna() == found["price"].isna()).all()
+    assert ((found["position"] == "under") == (found["price"] < found["price_low"])).all()
+    assert ((found["position"] == "over") == (found["price"] > found["price_high"])).all()
+
+
+def test_it_beats_the_baseline_and_its_ranges_hold(city):
+    scores = overall(city)
+    error = scores.loc["mean_abs_log_error"]
+    assert error["value"] < 0.7 * error["baseline_value"]
+    assert 77 <= scores["value"]["coverage_pct"] <= 83
+    assert city.checks["models_beat_baselines"].passed
+
+
+def test_scores_equal_an_independent_calculation(city):
+    priced = city["price_recommendations"].dropna(subset="price")
+    asked, recommended = np.log(priced["price"]), np.log(priced["recommended_price"])
+    assert overall(city)["value"]["log_r2"] == pytest.approx(r2_score(asked, recommended), abs=1e-5)
+    scores = city["listing_scores"].query("metric == 'mean_abs_log_error'").set_index("segment")
+    for room_type, errors in (asked - recommended).abs().groupby(priced["room_type"]):
+        assert scores["value"][f"room type: {room_type}"] == pytest.approx(errors.mean(), abs=1e-5)
+    assert {name.split(":")[0] for name in scores.index} == {
+        "all",
+        "room type",
+        "area",
+        "price level",
+    }
+
+
+def test_a_model_worse_than_its_baseline_is_named(city, tmp_path):
+    listings = city["modelled_listings"]
+    swapped = city["price_estimates"].rename(
+        columns={"recommended_price": "baseline_price", "baseline_price": "recommended_price"}
+    )
+    given = {score_listing_models.reads[0]: listings, PRICE_ESTIMATES: swapped}
+    outcome = build([score_listing_models], tmp_path, given=given).checks["models_beat_baselines"]
+    assert not outcome.passed
+    assert "recommender" in str(outcome)
+
+
+def test_a_hosts_own_prices_do_not_shape_its_recommendations(city, tmp_path):
+    is_own = LISTINGS["host_id"] == LISTINGS["host_id"].mode()[0]
+    doubled = LISTINGS.assign(price=LISTINGS["price"].mask(is_own, 2 * LISTINGS["price"]))
+    after = built(doubled, tmp_path, ESTIMATING)["price_estimates"]
+    before = city["price_estimates"]
+    own = before["listing_id"].isin(LISTINGS["id"][is_own].astype(str))
+    assert own.sum() > 1
+    assert (after["recommended_price"] == before["recommended_price"])[own].all()
+    assert (after["recommended_price"] != before["recommended_price"])[~own].any()
+
+
+def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, monkeypatch):
+    leaks = ["estimated_revenue_l365d", "price_quote_total_price", "weekly_price", "monthly_price"]
+    leaking = LISTINGS.assign(**dict.fromkeys(leaks, 7 * LISTINGS["price"]))
+    monkeypatch.setenv("PRICING_THREADS", "3")
+    again = built(leaking.sample(frac=1, random_state=0), tmp_path)
+    for table in ("price_model", "price_recommendations", "listing_scores"):
+        pd.testing.assert_frame_equal(again[table], city[table], check_exact=True)
+
+
+def test_a_reloaded_model_predicts_the_same(tmp_path, monkeypatch):
+    fit, fitted = building.fit_recommender, []
+    monkeypatch.setattr(building, "fit_recommender", lambda *a: fitted.append(fit(*a)) or fitted[0])
+    result = built(LISTINGS, tmp_path, STEPS[:1], recommender_folds=3)
+    places = result["modelled_listings"].assign(host_id="new").head(100)
+    places.loc[:20, ["bedrooms", "minimum_nights"]] = np.nan
+    with result.reader() as tables:
+        reloaded = estimate(Recommender.stored(tables), places)
+    pd.testing.assert_frame_equal(reloaded, estimate(fitted[0], places), check_exact=True)
+
+
+def test_the_effects_add_up_to_the_price(city):
+    with city.reader() as tables:
+        found = estimate(
+            Recommender.stored(tables), city["modelled_listings"].assign(host_id="new")
+        )
+    unexplained = np.log(found["recommended_price"]) - found[EFFECTS].sum(axis=1)
+    assert np.ptp(unexplained) < 0.002
+    assert unexplained.mean() == pytest.approx(np.log(LISTINGS["price"]).mean(), abs=0.1)
+
+
+def test_plots_draw(city):
+    for table in ("price_estimates", "price_recommendations", "listing_scores"):
+        (figure,) = city.reports[table].plots
+        assert png(figure).startswith(b"\x89PNG")
+
+
+SMALL = simulate_city(50)
+
+
+@pytest.mark.parametrize(
+    "listings",
+    [
+        pytest.param(SMALL, id="fifty listings"),
+        pytest.param(SMALL.head(14), id="fourteen listings"),
+        pytest.param(SMALL.assign(room_type="Private room"), id="one room type"),
+        pytest.param(SMALL.assign(host_id=1), id="one host"),
+        pytest.param(SMALL.assign(latitude=30.3, longitude=-97.7), id="one point"),
+        pytest.param(LISTINGS[["latitude", "longitude", "room_type", "price"]], id="four columns"),
+    ],
+)
+def test_thin_input_gets_sensible_prices(listings, tmp_path):
+    found = built(listings, tmp_path)["price_recommendations"]
+    assert len(found) == len(listings)
+    assert found["recommended_price"].between(listings["price"].min() / 1.5, 1000).all()
+    assert 0.75 <= (found["position"].dropna() == "fair").mean() <= 1
+
+
+def test_identical_prices_are_all_fair(tmp_path):
+    result = built(LISTINGS.assign(price=120), tmp_path)
+    found = result["price_recommendations"]
+    assert (found[PRICES] == 120).all(axis=None)
+    assert (found["position"] == "fair").all()
+    assert "ridge alone" in result.reports["price_model"].notes[0]
+
+
+def test_a_handful_of_listings_get_a_note_and_no_prices(tmp_path):
+    result = built(SMALL.head(4), tmp_path)
+    assert result["price_recommendations"].empty
+    assert "10 or more priced listings" in result.reports["price_model"].notes[0]
+    assert not result.checks["every_listing_recommended"].passed
