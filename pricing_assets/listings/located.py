@@ -14,8 +14,8 @@ COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price
 
 _HELD_OUT_ONE_IN = 5
 _AREA_M = 1000
-_AREA_PRIOR_LISTINGS = 5
-_ROUNDS = 5
+_AREA_PRIOR_LISTINGS = 1
+_ROUNDS = 10
 
 
 def locate(listings: pd.DataFrame) -> tuple[pd.DataFrame, Projection]:

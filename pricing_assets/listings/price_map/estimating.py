@@ -18,7 +18,7 @@ _EVEN_BINS_UP_TO_LISTINGS = 500
 
 
 def write_sample_variogram(run: Run, settings: VariogramSettings) -> None:
-    listings, _ = mapped_listings(run.tables)
+    listings, _ = mapped_listings(run.tables, settings)
     edges, sample = estimate(listings, settings)
     rows = {
         "bin_low_m": edges[sample.bin],
@@ -54,6 +54,7 @@ def estimate(listings: pd.DataFrame, settings: VariogramSettings) -> tuple[Float
         RoomLevels.net_of_location(listings).residuals(listings),
         edges,
         groups=listings["host"],
+        weights=1 / listings.groupby("site")["site"].transform("size"),
         max_points=settings.variogram_max_listings,
         seed=settings.variogram_seed,
     )

@@ -22,7 +22,7 @@ _SMALL_CITY = 300
 
 
 def write_variogram_fit(run: Run, settings: FitSettings) -> None:
-    listings, _ = mapped_listings(run.tables)
+    listings, _ = mapped_listings(run.tables, settings)
     stored = run.tables.read(
         SAMPLE_VARIOGRAM, ["distance_m", "semivariance", "n_pairs", "sampling_error"]
     )

@@ -18,7 +18,7 @@ _LEAST_LISTINGS = 3
 
 
 def write_kriging_grid(run: Run, settings: MapSettings) -> None:
-    listings, projection = mapped_listings(run.tables)
+    listings, projection = mapped_listings(run.tables, settings)
     counts = listings.groupby("room_type").size()
     room_type = settings.map_room_type or str(counts.idxmax())
     if room_type not in counts:

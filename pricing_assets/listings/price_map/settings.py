@@ -8,7 +8,15 @@ from pricing_assets.listings.settings import Priced
 from pricing_assets.pipeline.settings import Settings
 
 
-class VariogramSettings(Settings):
+class SiteSettings(Settings):
+    kriging_site_m: float = Field(
+        default=200,
+        ge=1,
+        description="One host's listings in a square of this side weigh as much as one listing.",
+    )
+
+
+class VariogramSettings(SiteSettings):
     variogram_bins: int = Field(default=20, ge=3, le=200, description="Distance bins.")
     variogram_cutoff_m: float | None = Field(
         default=None,
@@ -23,14 +31,9 @@ class VariogramSettings(Settings):
     variogram_seed: int = Field(default=0, ge=0, description="The seed for sampling pairs.")
 
 
-class KrigingSettings(Priced):
+class KrigingSettings(SiteSettings, Priced):
     kriging_neighbours: int = Field(
         default=64, ge=1, le=256, description="The nearest sites that price each place."
-    )
-    kriging_site_m: float = Field(
-        default=200,
-        ge=1,
-        description="One host's listings in a square of this side count as one site in kriging.",
     )
 
 

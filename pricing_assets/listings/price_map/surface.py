@@ -12,7 +12,7 @@ from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of
 from pricing_assets.listings.maps import in_region
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
-from pricing_assets.listings.price_map.settings import KrigingSettings
+from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
 from pricing_assets.warehouse.reader import Reader
 
 Z_80 = NormalDist().inv_cdf(0.9)
@@ -20,14 +20,17 @@ Z_80 = NormalDist().inv_cdf(0.9)
 _LEAST_HOSTS = 10
 
 
-def mapped_listings(tables: Reader) -> tuple[pd.DataFrame, Projection]:
+def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFrame, Projection]:
     """The cleaned listings, located, without any that lie far outside the main region."""
     listings, projection = locate(tables.read(CLEANED_LISTINGS, [*COLUMNS, "neighbourhood"]))
     listings = listings[in_region(points_of(listings))]
     if listings["host"].nunique() < _LEAST_HOSTS:
         # One agency's portfolio has too few pairs of hosts, so its listings count separately.
         listings = listings.assign(host=np.arange(len(listings)))
-    return listings, projection
+    # A host's fifty flats in one block are one opinion of the price. Counted singly they would
+    # swamp the variogram, and crowd every other host out of the nearest neighbours.
+    squares = [listings[axis] // settings.kriging_site_m for axis in ("x", "y")]
+    return listings.assign(site=listings.groupby([listings["host"], *squares]).ngroup()), projection
 
 
 class Surface:
@@ -35,11 +38,8 @@ class Surface:
 
     def __init__(self, listings: pd.DataFrame, settings: KrigingSettings):
         self.levels = RoomLevels.net_of_location(listings)
-        # A host's fifty flats in one block are one opinion of the price, and would otherwise
-        # crowd every other host out of the nearest neighbours.
-        squares = [listings[axis] // settings.kriging_site_m for axis in ("x", "y")]
         values = listings[["x", "y"]].assign(residual=self.levels.residuals(listings))
-        self._sites = values.groupby([listings["host"], *squares]).mean()
+        self._sites = values.groupby([listings["host"], listings["site"]]).mean()
         self._neighbours = settings.kriging_neighbours
 
     def at(self, targets: Floats, variogram: Variogram, hosts: ArrayLike | None = None) -> Kriged:

@@ -14,7 +14,13 @@ SAMPLE_VARIOGRAM = Table(
         Column("bin_low_m", "DOUBLE", "The bin's lower edge, included.", 0, required=True),
         Column("bin_high_m", "DOUBLE", "The bin's upper edge, excluded.", 0, required=True),
         Column("distance_m", "DOUBLE", "The mean distance of its pairs.", 0, required=True),
-        Column("semivariance", "DOUBLE", "Half their mean squared difference.", 0, required=True),
+        Column(
+            "semivariance",
+            "DOUBLE",
+            "Half their mean squared difference; one host's listings at one site share one weight.",
+            0,
+            required=True,
+        ),
         Column("n_pairs", "BIGINT", "Pairs of listings.", 1, required=True),
         Column(
             "sampling_error",
