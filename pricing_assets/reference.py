@@ -14,6 +14,20 @@ from pricing_assets.subjects import SUBJECTS
 from pricing_assets.warehouse.schema import Column, Table, partition_column
 
 _GENERATED = "<!-- Written by `make docs` from the declarations in the source. -->"
+_SETTINGS_INTRODUCTION = """\
+# Settings
+
+Settings go in `pricing.toml` in the home folder, and all are optional. `NAME` is a folder's name,
+in quotes if it has spaces, dots or accents: `[cities."São Paulo"]`. An unknown or ill-typed setting
+is an error that names it. Changing one rebuilds only what it affects. Dagster's Launchpad overrides
+city and market settings for one run; see [operating](operating.md#trying-settings)."""
+_TABLES_INTRODUCTION = """\
+# Tables
+
+Each table is a Dagster asset of the same name. Ids are text, distances are metres, prices are per
+night in the file's currency, `_pct` runs from 0 to 100, and `_low` to `_high` is an 80% interval
+unless the column says otherwise. Every run checks each key and range; a failure there, or of a
+blocking check, publishes nothing."""
 
 
 def settings_template() -> str:
@@ -28,16 +42,7 @@ def settings_template() -> str:
 
 
 def settings_page() -> str:
-    lines = [
-        _GENERATED,
-        "# Settings",
-        "",
-        "Settings go in `pricing.toml` in the home folder, and all are optional. `NAME` is a folder's",
-        'name, in quotes if it has spaces, dots or accents: `[cities."São Paulo"]`. An unknown or',
-        "ill-typed setting is an error that names it. Changing one rebuilds only what it affects.",
-        "Dagster's Launchpad overrides city and market settings for one run; see",
-        "[operating](operating.md#trying-settings).",
-    ]
+    lines = [_GENERATED, _SETTINGS_INTRODUCTION]
     for heading, fields in _settings().items():
         lines += ["", f"## `[{heading}]`", "", "| Setting | Default | Meaning |", "|---|---|---|"]
         lines += [
@@ -48,15 +53,7 @@ def settings_page() -> str:
 
 
 def tables_page() -> str:
-    lines = [
-        _GENERATED,
-        "# Tables",
-        "",
-        "Each table is a Dagster asset of the same name. Ids are text, distances are metres, prices are",
-        "per night in the file's currency, `_pct` runs from 0 to 100, and `_low` to `_high` is an 80%",
-        "interval unless the column says otherwise. Every run checks each key and range; a failure",
-        "there, or of a blocking check, publishes nothing.",
-    ]
+    lines = [_GENERATED, _TABLES_INTRODUCTION]
     for subject in SUBJECTS:
         links = ", ".join(f"[{table.name}](#{table.name})" for table in subject.tables)
         lines += ["", f"## {subject.name.title()}", "", links]

@@ -14,7 +14,7 @@ from pricing_assets.warehouse.schema import Partition
 from pricing_assets.warehouse.store import Warehouse
 
 REPOSITORY = Path(__file__).parent.parent
-PARTITION = Partition("part", "test")
+PARTITION = Partition("city", "test")
 
 
 def shared_data(relative):

@@ -66,7 +66,7 @@ def _start_postgres(services: Services, folder: Path) -> str:
     if os.geteuid() == 0:  # Postgres refuses to run as root
         options["user"] = "nobody"
         shutil.chown(folder, "nobody")
-    setup = ["--pgdata", data, "--username=dagster", "--auth=scram-sha-256", "--encoding=UTF8"]
+    setup = ["--pgdata", str(data), "--username=dagster", "--auth=scram-sha-256", "--encoding=UTF8"]
     subprocess.run(
         [_program("initdb"), *setup, "--no-sync", "--pwfile", password_file],
         check=True,

@@ -54,9 +54,7 @@ def _chosen(project: Project, only: Mapping[str, Sequence[str]]) -> list[tuple[S
                 )
             chosen.append((subject, name))
     if not chosen:
-        tell(
-            f"No input yet: put files in listings/<city>/ or conversion/<market>/ in {project.home.root}."
-        )
+        tell(f"{project.home.root} has no files in listings/<city>/ or conversion/<market>/ yet.")
     return chosen
 
 

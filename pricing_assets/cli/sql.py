@@ -31,8 +31,10 @@ def query_or_shell(home: Home, query: str | None, as_csv: bool) -> None:
 def _answer(connection: Connection, query: str, as_csv: bool) -> None:
     try:
         result = connection.sql(query) if connection.extract_statements(query) else None
-        if result is not None:
-            (_write_csv if as_csv else _show_table)(result)
+        if result is not None and as_csv:
+            _write_csv(connection, result)
+        elif result is not None:
+            _show_table(result)
     except duckdb.Error as error:
         raise UserError(str(error)) from error
 
@@ -44,14 +46,14 @@ def _show_table(result: duckdb.DuckDBPyRelation) -> None:
     show(table.getvalue().rstrip())
 
 
-def _write_csv(result: duckdb.DuckDBPyRelation) -> None:
+def _write_csv(connection: Connection, result: duckdb.DuckDBPyRelation) -> None:
     # DuckDB spells the values, so that dates, lists and booleans look as they do in its own output.
     cells = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
-    rows = cells.fetchmany(_ROWS_AT_A_TIME)
+    rows = connection.execute(cells.sql_query()).fetchmany(_ROWS_AT_A_TIME)
     write_csv([result.columns])
     while rows:
         write_csv(rows)
-        rows = cells.fetchmany(_ROWS_AT_A_TIME)
+        rows = connection.fetchmany(_ROWS_AT_A_TIME)
 
 
 def _shell(connection: Connection, as_csv: bool) -> None:

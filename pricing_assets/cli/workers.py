@@ -32,7 +32,7 @@ class Task:
 
 
 def run_all(tasks: Sequence[Task]) -> dict[Partition, str]:
-    """Why each failed partition failed. Unlike in a process pool, a killed worker fails one task."""
+    """The reason for each failure. Unlike in a process pool, a killed worker fails one task."""
     waiting, failures = list(reversed(tasks)), {}
     idle: list[Connection] = []
     busy: dict[Any, Task] = {}

@@ -59,7 +59,7 @@ def _asset_specs(subject: Subject, step: Step) -> list[dg.AssetSpec]:
             table.name,
             description=table.summary,
             deps=[read.name for read in step.reads],
-            group_name=f"{subject.name}_{topic}",
+            group_name=f"{subject.name}/{topic}",
             partitions_def=partitions_of(subject),
             kinds={"duckdb"},
             metadata=metadata.definition_metadata(table, subject.partition_column),

@@ -18,7 +18,7 @@ from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.update import arrivals_step
 from pricing_assets.subjects import SUBJECTS, open_project
 
-# After a crash or a full disk the sensor tries again after these waits, then leaves it to the schedule.
+# The sensor's waits between tries after a crash or a full disk. Later tries are the schedule's.
 _RETRY_SECONDS = (10, 120, 1800)
 _UNDER_WAY = [Status.QUEUED, Status.STARTING, Status.STARTED, Status.CANCELING]
 
@@ -67,7 +67,7 @@ def schedule_of(subject: Subject) -> dg.ScheduleDefinition:
         cron_schedule=automation.cron,
         execution_timezone=automation.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
-        description=f"Checks each {subject.partition_column}'s freshness and rebuilds what is stale.",
+        description="Checks that new files keep arriving, and rebuilds what is stale.",
     )
     def refresh(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
         project = open_project(Home.find())

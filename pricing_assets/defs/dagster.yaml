@@ -22,3 +22,6 @@ retention:
       skipped: 1
       failure: 30
       success: 90
+# Keeps each run's events, which the UI has, out of the daemon's log file.
+python_logs:
+  python_log_level: INFO

@@ -18,7 +18,7 @@ def failure_reason(event: dg.DagsterEvent) -> str:
     error = event.job_failure_data.error
     if error and error.cls_name == "Failure":
         return error.message.partition(": ")[2].strip()
-    return " ".join(filter(None, (event.message, error and error.message))).strip()
+    return f"{event.message} {error.message if error else ''}".strip()
 
 
 @dg.run_failure_sensor(

@@ -6,6 +6,7 @@ import warnings
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#2563a8",
@@ -22,7 +23,7 @@ mpl.rcParams.update(
         "axes.axisbelow": True,
         "axes.edgecolor": GREY,
         "axes.grid": True,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY]),
+        "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY]),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10.5,

@@ -111,7 +111,7 @@ def test_runs_at_once_for_different_partitions_all_land(tmp_path):
 
 def test_runs_at_once_for_one_partition_take_turns(tmp_path):
     toy.drop(tmp_path, "a", 1000)
-    script = "import sys; from pricing_assets_tests import toy\nfor _ in range(4): toy.run(sys.argv[1], 'a')"
+    script = "import sys, pricing_assets_tests.toy as t\nfor _ in range(4): t.run(sys.argv[1], 'a')"
     workers = [python("-c", script, tmp_path) for _ in range(2)]
     for worker in workers:
         worker.communicate()

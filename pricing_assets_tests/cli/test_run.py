@@ -1,0 +1,94 @@
+import datetime as dt
+import shutil
+
+from pricing_assets.subjects import SUBJECTS
+from pricing_assets_tests.product import CITY, MARKET, contents, pricing, query, small_market
+from pricing_assets_tests.support import REPOSITORY
+
+
+def test_init_writes_what_the_repository_ships(sample_home):
+    shipped = [f"listings/{CITY}/*", f"conversion/{MARKET}/*", "pricing.toml"]
+    files = [file for pattern in shipped for file in (REPOSITORY / "data").glob(pattern)]
+    assert len(files) == 4 and sum(file.stat().st_size for file in files) < 2e6
+    for file in files:
+        assert (
+            file.read_bytes() == (sample_home / file.relative_to(REPOSITORY / "data")).read_bytes()
+        )
+    assert "overwrites nothing" in pricing(sample_home, "init", succeeds=False).stderr
+
+
+def test_the_sample_fills_the_tables_and_forecasts_every_pair(sample_home):
+    found = contents(sample_home)
+    assert set(found) == {table.name for subject in SUBJECTS for table in subject.tables}
+    empty = {name for name, (rows, _) in found.items() if not rows}
+    assert empty == {"rejected_hotels", "rejected_metrics", "forecast_outcomes"}
+    [(pairs,)] = query(
+        sample_home, "SELECT count(DISTINCT (hotel_id, advertiser_id)) FROM raw_metrics"
+    )
+    assert query(
+        sample_home, "SELECT forecast_date, count(max_cpc) FROM conversion_forecast GROUP BY 1"
+    ) == [(dt.date(2023, 8, 11), pairs)]
+
+
+def test_unchanged_input_builds_nothing_and_a_setting_only_what_it_affects(home):
+    before = (home / "pricing.duckdb").resolve()
+    done = pricing(home, "run")
+    assert done.stderr.splitlines() == [f"{CITY}: up to date", f"{MARKET}: up to date"]
+    assert len(done.stdout.splitlines()) == 10 and "forecast for 2023-08-11" in done.stdout
+    assert (home / "pricing.duckdb").resolve() == before
+
+    settings = home / "pricing.toml"
+    settings.write_text(settings.read_text().replace("45.0", "90.0"))
+    assert "hurdle_models" not in pricing(home, "run").stderr
+    [(value,)] = query(
+        home, "SELECT round(avg(100 * max_cpc / c2b_pct), 6) FROM conversion_forecast"
+    )
+    assert value == 90
+
+
+def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home):
+    before = contents(home, "city")
+    (home / "listings" / CITY / "2024-01-01.csv").write_text("latitude,longitude,price\n1,2,3\n")
+    name = 'it\'s "São" <b>[x](y) 100%'
+    small_market(home, name)
+    message = pricing(home, "run", succeeds=False).stderr.splitlines()[-1]
+    for part in (CITY, "2024-01-01.csv", "room_type", "Nothing was published"):
+        assert part in message
+    assert contents(home, "city") == before
+    assert query(home, "SELECT DISTINCT market FROM conversion_forecast ORDER BY 1") == [
+        (name,),
+        (MARKET,),
+    ]
+
+
+def test_a_failure_late_in_a_run_discards_its_earlier_steps(home):
+    before = contents(home)
+    [file] = (home / "listings" / CITY).iterdir()
+    shutil.copy(file, file.with_name("2024-01-01.csv"))
+    (home / "pricing.toml").write_text(f'[cities.{CITY}]\nbin_area = "Atlantis"')
+    done = pricing(home, "run", "--city", CITY, succeeds=False)
+    assert "load_listings" in done.stderr and "Atlantis" in done.stderr
+    assert contents(home) == before
+
+
+def test_the_same_input_gives_the_same_tables(home, monkeypatch):
+    before = contents(home)
+    monkeypatch.setenv("PRICING_THREADS", "3")
+    assert "fit_price_model" in pricing(home, "run", "--force").stderr
+    assert contents(home) == before
+
+
+def test_as_of_forecasts_from_an_earlier_day_and_keeps_the_later_forecast(home):
+    assert "forecast for 2023-08-05" in pricing(home, "run", "--as-of", "2023-08-04").stdout
+    days = query(home, "SELECT DISTINCT day(forecast_date) FROM conversion_forecast ORDER BY 1")
+    assert days == [(5,), (11,)]
+
+
+def test_only_forget_removes_a_partition(home):
+    before = contents(home)
+    shutil.rmtree(home / "listings")
+    pricing(home, "run")
+    assert contents(home) == before
+    pricing(home, "forget", "--city", CITY)
+    assert {rows for rows, _ in contents(home, "city").values()} == {0}
+    assert contents(home, "market").items() <= before.items()
