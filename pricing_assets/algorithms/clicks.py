@@ -1,4 +1,4 @@
-"""Tomorrow's clickouts per pair: exponential smoothing with a learned half-life and weekday pattern."""
+"""Tomorrow's clickouts per pair: exponential smoothing, with a learned weekday pattern."""
 
 from collections.abc import Sequence
 

@@ -79,12 +79,11 @@ def _choose(scores: list[tuple[Floats, float]], plan: Plan) -> tuple[tuple[int, 
         return (0, 0), np.full((len(plan.shapes),) * 2, np.nan)
     daily = np.array([loss for loss, _ in scores])
     excess = daily - daily[:, :1, :1]
-    charged = excess.mean(axis=0) + CHARGE * excess.std(axis=0, ddof=1) / np.sqrt(len(scores))
+    charged = excess.mean(axis=0) + excess.std(axis=0, ddof=1) / np.sqrt(len(scores))
     first, second = np.unravel_index(charged.argmin(), charged.shape)
     return (int(first), int(second)), daily.sum(axis=0) / sum(clicks for _, clicks in scores)
 
 
-CHARGE = 1
 
 
 def _score_days(

@@ -20,9 +20,11 @@ from pricing_assets.algorithms.pooling.logit_normal import (
     logistic,
     logit,
 )
+from pricing_assets.algorithms.pooling.market_level import measure_shift
 
 Stage = Literal["classifier", "regressor"]
 STAGES: tuple[Stage, ...] = ("classifier", "regressor")
+_SHOCK_SHARE = 2 / 3  # the rest stays, so that a pattern such as the weekday's can be learned
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Examples(Cases):
     day: NDArray[np.int64]
     clicks: Floats
     booked: Floats
+    shock: Floats  # see `day_shocks`
 
     def between(self, first_day: int, end_day: int) -> Self:
         """The examples from one day up to, and without, another."""
@@ -66,12 +69,26 @@ class Examples(Cases):
         rows = self if stage == "classifier" else self.take(self.booked > 0)
         if not len(rows.day):
             return None
-        none = expect(lambda rate: (1 - rate) ** rows.clicks, centre(rows.rate, rows.sd), rows.sd)
-        start = _split(rows.rate, 1 - none)[stage]
+        expected = logistic(logit(rows.rate) + rows.shock)
+        none = expect(lambda rate: (1 - rate) ** rows.clicks, centre(expected, rows.sd), rows.sd)
+        start = _split(expected, 1 - none)[stage]
         if stage == "classifier":
             return xgb.DMatrix(rows.features, rows.booked > 0, base_margin=start, nthread=1)
         rate = rows.booked / rows.clicks
         return xgb.DMatrix(rows.features, rate, weight=rows.clicks, base_margin=start, nthread=1)
+
+
+def day_shocks(day: NDArray[np.int64], rate: Floats, clicks: Floats, booked: Floats) -> Floats:
+    """For each row, the log-odds by which to excuse the pooled rate on its day.
+
+    When a whole market jumps, trees find some feature that dates the rows and chase a move that
+    the pooled rate has followed already. So most of it is put in the training start.
+    """
+    shock = np.zeros(len(day))
+    for each in np.unique(day):
+        rows = day == each
+        shock[rows], _ = measure_shift(booked[rows], clicks[rows], rate[rows], np.zeros(rows.sum()))
+    return _SHOCK_SHARE * shock
 
 
 def _split(rate: Floats, any_booking: Floats) -> dict[Stage, Floats]:

@@ -52,10 +52,10 @@ def shifted(rate: Floats, shift: float) -> Floats:
     return logistic(logit(rate) + shift)
 
 
-def summarise(mean: Floats, variance: Floats, day_variance: float) -> tuple[Floats, Floats]:
+def summarise(mean: Floats, variance: Floats, noise_variance: float) -> tuple[Floats, Floats]:
     """The mean rate and the log-odds' standard deviation on one day.
 
-    A day's own noise widens the range but leaves the mean alone: the counts that the beliefs
+    A pair's daily noise widens the range but leaves the mean alone: the counts that the beliefs
     come from already average over it.
     """
-    return mean_rate(mean, np.sqrt(variance)), np.sqrt(variance + day_variance)
+    return mean_rate(mean, np.sqrt(variance)), np.sqrt(variance + noise_variance)

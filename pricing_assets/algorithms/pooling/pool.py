@@ -46,18 +46,24 @@ class RatePool:
         """Whether no click has been seen yet, so that there is nothing to forecast from."""
         return not len(self._pairs.mean)
 
+    @property
+    def noise_variance(self) -> float:
+        """The variance of a pair's log-odds around its usual value on any one day."""
+        return float(self._noise.weights @ _NOISE_SDS**2)
+
     def level(self, day: int) -> float:
         """The whole market's shift in log-odds on a day."""
         return self._market.estimate(day)[0]
 
-    def day_variance(self, day: int) -> float:
-        """The variance of what a pair's log-odds will do on a day that cannot be foreseen."""
-        return float(self._market.estimate(day)[1] + self._noise.weights @ _NOISE_SDS**2)
+    def level_variance(self, day: int) -> float:
+        return self._market.estimate(day)[1]
 
     def forecast(self, day: int, pairs: Codes) -> tuple[Floats, Floats]:
         """These pairs' mean rates on a coming day, and the standard deviation of their log-odds."""
         mean, variance = self._beliefs(pairs)
-        return summarise(mean + self.level(day), variance, self.day_variance(day))
+        return summarise(
+            mean + self.level(day), variance + self.level_variance(day), self.noise_variance
+        )
 
     def observe(self, day: int, pairs: Codes, booked: Floats, clicks: Floats) -> None:
         """Learn from one day's rows, each with at least one click."""

@@ -100,7 +100,7 @@ class _Replay:
     def market_features(self, day: date) -> dict[str, float]:
         if self._pool.is_empty:
             return {}
-        variances = self._pool.model.variances | {"day": self._pool.day_variance(day.toordinal())}
+        variances = self._pool.model.variances | {"day": self._pool.noise_variance}
         del variances["attribute"]
         expected, if_any = self._clicks.forecast_new_pair()
         return {
@@ -119,7 +119,7 @@ class _Replay:
             "kind": "hotel",
             "id": self._coding.hotel_ids,
             "log_odds": model.hotels.mean + self._pool.level(day.toordinal()),
-            "variance": model.hotels.variance,
+            "variance": model.hotels.variance + self._pool.level_variance(day.toordinal()),
             "c2b_pct": hotel_rates,
             "city_c2b_pct": city_rates,
         }

@@ -39,8 +39,7 @@ def report_features(run: Run) -> None:
         f"""
         SELECT {", ".join(_CORRELATED)}, 100 * n_bookings / n_clickouts AS "the day's c2b_pct"
         FROM lag_features JOIN conversion_history USING (date, hotel_id, advertiser_id)
-        WHERE n_clickouts > 0
-            AND hash(lag_features.date, lag_features.hotel_id, lag_features.advertiser_id) % $every = 0
+        WHERE n_clickouts > 0 AND hash(date, hotel_id, advertiser_id) % $every = 0
         """,
         every=every,
     )

@@ -84,7 +84,7 @@ POOLING_DAYS = Table(
         _sd("hotel", "hotel effects"),
         _sd("advertiser", "advertiser effects"),
         _sd("pair", "pair effects"),
-        _sd("day", "what a pair's rate does unforeseeably on one day"),
+        _sd("day", "a pair's rate around its usual value on any one day"),
         Column("click_dispersion", "DOUBLE", "Variance of clicks beyond Poisson, over mean².", 0),
         Column("new_pair_clickouts", "DOUBLE", "Clickouts expected of a pair without any yet.", 0),
         Column("new_pair_clickouts_if_any", "DOUBLE", "The same, given at least one.", 1),

@@ -31,7 +31,7 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     )
     if not clicks:
         raise UserError(
-            f"The {n_days} days up to {last_day} have no clickouts, so there is no rate to forecast."
+            f"The {n_days} days up to {last_day} have no clickouts to learn a rate from."
         )
     run.report(CONVERSION_HISTORY, {"days": days, "clickouts": clicks, "bookings": bookings})
     if as_of and last_day < as_of:

@@ -12,7 +12,7 @@ import pandas as pd
 import xgboost as xgb
 
 from pricing_assets.algorithms.hurdle.search import Fit, Plan, fit_for_days, grid
-from pricing_assets.algorithms.hurdle.stages import Examples
+from pricing_assets.algorithms.hurdle.stages import Examples, day_shocks
 from pricing_assets.conversion.hurdle.model import FEATURES, as_cases
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
@@ -42,12 +42,11 @@ def fit_hurdles(tables: Reader, settings: HurdleSettings, days: list[date]) -> l
         first_day=min(days) - timedelta(plan.reach),
         rows_per_day=settings.hurdle_rows_per_day,
     )
-    examples = Examples(
-        **vars(as_cases(rows, FEATURES)),
-        day=rows["date"].to_numpy("datetime64[D]").astype(np.int64),
-        clicks=rows["n_clickouts"].to_numpy(float),
-        booked=rows["n_bookings"].to_numpy(float),
-    )
+    cases = as_cases(rows, FEATURES)
+    dates = rows["date"].to_numpy("datetime64[D]").astype(np.int64)
+    clicks, booked = rows["n_clickouts"].to_numpy(float), rows["n_bookings"].to_numpy(float)
+    shock = day_shocks(dates, cases.rate, clicks, booked)
+    examples = Examples(**vars(cases), day=dates, clicks=clicks, booked=booked, shock=shock)
     return fit_for_days(examples, plan, [(day - _EPOCH).days for day in days])
 
 

@@ -26,12 +26,12 @@ class HurdleSettings(Settings):
         [4, 8], min_length=1, max_length=4, description="Leaf limits to try."
     )
     hurdle_penalty: float = Field(
-        1000.0,
+        500.0,
         ge=0,
-        description="The L2 penalty on leaves: how much evidence it takes to leave the pooled rate.",
+        description="The L2 penalty on leaves: the evidence it takes to leave the pooled rate.",
     )
     hurdle_training_days: int = Field(
-        56, ge=1, le=3660, description="Days before a forecast that the stages train on."
+        90, ge=1, le=3660, description="Days before a forecast that the stages train on."
     )
     hurdle_tuning_days: int = Field(
         12, ge=2, le=90, description="Days before a forecast that the search validates on."
