@@ -70,4 +70,4 @@ class RoomLevels:
         return levels.to_numpy(dtype=np.float64)
 
     def residuals(self, listings: pd.DataFrame) -> Floats:
-        return (listings["log_price"] - self.at(listings)).to_numpy(dtype=np.float64)
+        return np.asarray(listings["log_price"] - self.at(listings), dtype=np.float64)

@@ -2,18 +2,23 @@
 
 import numpy as np
 from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
 
-_LADDERS = ((1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+_LADDERS = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+_NARROW_DECADES = 0.65  # over less than this, evenly spaced values read better
 
 
 def label_logarithms(axis: Axis, low: float, high: float, most: int = 6) -> None:
     """Put at most `most` ticks between two base-10 logarithms, as finely as fits."""
-    decades = 10 ** np.arange(np.floor(low), np.ceil(high) + 1)
-    for ladder in _LADDERS:
-        values = np.outer(decades, ladder).ravel()
-        values = values[(np.log10(values) >= low) & (np.log10(values) <= high)]
-        if high <= 1.5 and low >= 0:  # small counts, or prices, of which only whole ones occur
-            values = values[values % 1 == 0]
+    if high - low < _NARROW_DECADES:
+        locator = MaxNLocator(most - 1, steps=[1, 2, 2.5, 5, 10], integer=True, min_n_ticks=1)
+        choices = [np.asarray(locator.tick_values(10**low, 10**high))]
+    else:
+        decades = 10 ** np.arange(np.floor(low), np.ceil(high) + 1)
+        choices = [np.outer(decades, ladder).ravel() for ladder in _LADDERS]
+    for choice in choices:
+        # Counts are labelled too, and there is no such thing as 1.5 listings.
+        values = choice[(choice >= 10**low) & (choice <= 10**high) & (choice != 1.5)]
         if len(values) <= most:
             break
     values = values[:: len(values) // (most + 1) + 1]

@@ -27,7 +27,7 @@ def find_outliers(run: Run, settings: OutlierSettings) -> None:
     run.tables.write(tables.OUTLIER_LIMITS, limits)
     run.tables.write(tables.LISTING_OUTLIERS, flags)
 
-    scores = tuning.loc[selected, ["held_out_score", "baseline_score"]].dropna()
+    scores = tuning[["held_out_score", "baseline_score"]].iloc[selected].dropna()
     run.report(
         tables.OUTLIER_TUNING,
         figures={"neighbours": by_distance.neighbours, **{str(k): v for k, v in scores.items()}},

@@ -60,11 +60,12 @@ def outlier_map(points: Floats, by_distance: DistanceRule, by_price: PriceRule) 
         ("Removed for price", by_price.is_removed, ORANGE, ".", 5),
         ("Removed for distance", by_distance.is_removed, RED, "X", 6),
     ]
+    zoom = np.clip((_MOST_DOTS / len(points)) ** 0.25, 1, 2)
     for name, rows, colour, marker, size in layers:
         x, y = points[rows][:: len(points[rows]) // _MOST_DOTS + 1].T
         label = f"{name} ({rows.sum():,})"
-        axes.plot(x, y, ls="", marker=marker, ms=size, mew=0, color=colour, label=label)
-    figure.legend(loc="lower left", bbox_to_anchor=(0.01, 0.015), ncols=2, markerscale=2)
+        axes.plot(x, y, ls="", marker=marker, ms=size * zoom, mew=0, color=colour, label=label)
+    figure.legend(loc="lower left", bbox_to_anchor=(0.01, 0.015), ncols=2, markerscale=2 / zoom)
     return figure
 
 
