@@ -67,7 +67,7 @@ class RoomLevels:
 
     def at(self, listings: pd.DataFrame) -> Floats:
         levels = listings["room_type"].map(self.by_type).astype(float).fillna(self.overall)
-        return levels.to_numpy(dtype=np.float64)
+        return np.asarray(levels, dtype=np.float64)
 
     def residuals(self, listings: pd.DataFrame) -> Floats:
         return np.asarray(listings["log_price"] - self.at(listings), dtype=np.float64)
