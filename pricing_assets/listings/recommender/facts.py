@@ -84,6 +84,7 @@ NUMBERS = tuple(name for name in TOPIC_OF if name not in (*LABELS, *_topic_of(_T
 _NUMBER_WORDS = ("one|una?", "two|dos", "three|tres", "four|cuatro", "five|cinco", "six|seis")
 # Around 2023 Airbnb replaced titles by "Condo in Austin · ★4.8 · 2 bedrooms · 3 beds · 1 bath".
 _GENERATED = r"^(?P<found>[^·]+?) in [^·]+ · .*\b(?:bed|bath|studio)"
+_GENERATED_FACTS = r"^[^·]+? in |[\d.]+(?: bedrooms?| beds?| baths?)?|studio"
 _SQUARE_FEET_PER_METRE = 10.76
 
 
@@ -120,7 +121,7 @@ def facts_of(listings: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     return facts.assign(
         **dates,
         **labels,
-        name=title.where(kind.isna()),
+        name=title.where(kind.isna(), title.str.replace(_GENERATED_FACTS, " ", regex=True)),
         description=description,
         amenities=amenities,
         has_shared_bath=bathroom_words.str.contains("shared (?:half-)?bath").astype(float),

@@ -19,11 +19,13 @@ from pricing_assets.listings.recommender.settings import RecommenderSettings
 LOCATION = TOPICS.index("location")
 
 _HEAD_START = 0.6  # the trees start from this share of the ridge; from all of it they only copy it
-_KRIGED_SCALE = 3  # brings kriged levels to the size of the network's other inputs
+_STACKED_SCALE = 3  # brings kriged levels and effects to the size of the network's other inputs
+_NETWORK_DISCOUNT = 1.5  # of recommender_host_discount, as the network has no effect for each host
+_HOST_SHRINKAGE = 3  # the trees take a host's mean error as if it had this many more, all zero
 _LISTINGS_FOR_ALL_TREES = 25_000
 _LEAST_TREE_SHARE = 0.3
 _LARGEST_SITE_ERROR = 0.8
-TREE_PARAMETERS = {"max_bin": 64, "subsample": 0.8, "colsample_bynode": 0.3, "reg_lambda": 10}
+TREE_PARAMETERS = {"max_bin": 64, "subsample": 0.8, "colsample_bynode": 0.3, "reg_lambda": 8}
 
 
 class Ridge(NamedTuple):
@@ -96,13 +98,13 @@ class Fold:
         blend = sum(share * member for share, member in zip(shares, members, strict=True))
         clues = np.column_stack([for_trees, blend, members.std(axis=0)])
         if explain:
-            kriged = [LOCATION, LOCATION]
+            stacked = [LOCATION, LOCATION, *range(len(TOPICS))]
             parts = trees.predict(
                 xgb.DMatrix(for_trees, nthread=1), pred_contribs=True, approx_contribs=True
             )[:, :-1]
-            columns = np.concatenate([topics.trees, kriged, np.arange(len(TOPICS))])
+            columns = np.concatenate([topics.trees, stacked])
             of_trees = by_topic(parts, columns, np.ones(len(columns), np.float32))
-            columns = np.concatenate([topics.dense, kriged, topics.terms])
+            columns = np.concatenate([topics.dense, stacked, topics.terms])
             of_network = network.effects(
                 dense, rows.design.terms, self.stack.usual_inputs, columns, len(TOPICS)
             )
@@ -129,13 +131,13 @@ def fit_stack(
         dense,
         terms,
         target,
-        weights,
+        weights**_NETWORK_DISCOUNT,
         epochs=settings.recommender_network_epochs,
         robust_scale=settings.recommender_robust_scale,
         seed=seed,
     )
     rest = target - _HEAD_START * effects.sum(axis=1)
-    trees = _fit_trees(for_trees, rest, weights / weights.mean(), settings, seed)
+    trees = _fit_trees(for_trees, rest, weights, rows.hosts, settings, seed)
     usual_inputs = np.concatenate([dense.mean(axis=0), terms.mean(axis=0)], dtype=np.float32)
     return Stack(sites, trees, network, usual_inputs)
 
@@ -145,27 +147,36 @@ def _inputs(
 ) -> tuple[Singles, Singles]:
     """The trees' matrix, and the network's dense one."""
     kriged = sites.kriged(rows.facts, rows.hosts, settings.recommender_neighbours)
+    stacked = np.hstack([kriged, effects], dtype=np.float32)
     return (
-        np.hstack([rows.design.trees, kriged, effects], dtype=np.float32),
-        np.hstack([rows.design.dense, _KRIGED_SCALE * kriged], dtype=np.float32),
+        np.hstack([rows.design.trees, stacked]),
+        np.hstack([rows.design.dense, _STACKED_SCALE * stacked]),
     )
 
 
 def _fit_trees(
-    matrix: Singles, target: Singles, weights: Singles, settings: RecommenderSettings, seed: int
+    matrix: Singles,
+    target: Singles,
+    weights: Singles,
+    hosts: Integers,
+    settings: RecommenderSettings,
+    seed: int,
 ) -> xgb.Booster:
     def pseudo_huber(prediction: Singles, _: xgb.DMatrix) -> tuple[Singles, Singles]:
         # Reweighted least squares. XGBoost's own version uses the true curvature, which vanishes
         # for large errors and so takes wild steps.
         error = prediction - target
         curvature = weights / np.sqrt(1 + (error / settings.recommender_robust_scale) ** 2)
-        return error * curvature, curvature
+        # The part of an error that its host's listings share is the host's habit, not the place's.
+        totals = np.bincount(hosts, curvature)[hosts] + _HOST_SHRINKAGE
+        error -= np.bincount(hosts, curvature * error)[hosts] / totals
+        return error * curvature, curvature * (1 - curvature / totals)
 
     threads = cores.available()
     parameters = TREE_PARAMETERS | {
         "eta": settings.recommender_learning_rate,
         "max_depth": settings.recommender_tree_depth,
-        "min_child_weight": 3,
+        "min_child_weight": 2,
         "base_score": 0,
         "seed": seed,
         "nthread": threads,

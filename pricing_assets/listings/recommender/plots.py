@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from pricing_assets.algorithms.geostat.model import Floats
 from pricing_assets.listings.log_axis import label_logarithms
@@ -49,7 +50,7 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
         cmap="Blues",
         norm=PowerNorm(0.5, vmin=0),
     )
-    figure.colorbar(cells, label="Listings", pad=0.02)
+    figure.colorbar(cells, label="Listings", pad=0.02, ticks=MaxNLocator(4, integer=True))
     density.plot([low, high], [low, high], color=ORANGE, label="Asks what is recommended")
     density.set_xlabel(f"Recommended per night ({currency})")
     density.set_ylabel(f"Asked per night ({currency})")
@@ -95,9 +96,8 @@ def scores_by_segment(scores: pd.DataFrame) -> Figure:
     left.set_xlim(left=0)
     left.set_xlabel("Median error (% of the asking price)")
     right.axvline(80, color=ORANGE, label="Aim")
-    right.plot(coverage["value"], rows, "o", color=BLUE, label="Recommender")
+    right.plot(coverage["value"], rows, "o", color=BLUE)
     right.set(yticks=[], ylim=left.get_ylim(), xlim=(min(50, coverage["value"].min() - 3), 102))
     right.set_xlabel("Asking prices within the range (%)")
-    for axes in (left, right):
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=2, handletextpad=0.2)
+    figure.legend(loc="lower center", bbox_to_anchor=(0.62, figure.subplotpars.top), ncols=3)
     return figure

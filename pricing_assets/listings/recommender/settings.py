@@ -29,14 +29,14 @@ class RecommenderSettings(Settings):
         default=0.1, ge=0.001, le=100, description="How strongly the ridge's effects are shrunk."
     )
     recommender_trees: int = Field(
-        default=400,
+        default=350,
         ge=1,
         le=5000,
         description="XGBoost's rounds. A city with few listings gets fewer.",
     )
     recommender_tree_depth: int = Field(default=6, ge=1, le=12, description="XGBoost's depth.")
     recommender_learning_rate: float = Field(
-        default=0.04, gt=0, le=1, description="XGBoost's learning rate."
+        default=0.05, gt=0, le=1, description="XGBoost's learning rate."
     )
     recommender_network_epochs: int = Field(
         default=12, ge=1, le=200, description="The neural network's passes over the listings."

@@ -39,6 +39,8 @@ KINDS = {
     },
     "segment_by_neighbourhood": Kind("location", 0.05),
     "segment_by_bedrooms": Kind("size", 0.05),
+    "segment_by_bathrooms": Kind("size", 0.07),
+    "segment_by_nights": Kind("stay", 0.07),
     "segment_by_portfolio": Kind("host", 0.05),
     "segment_by_reviews": Kind("reviews", 0.05),
     "segment_by_availability": Kind("availability", 0.05),
@@ -74,6 +76,8 @@ def terms_of(facts: pd.DataFrame) -> Iterator[tuple[str, Terms]]:
     crossed = {
         "neighbourhood": facts["neighbourhood"],
         "bedrooms": _text(facts["bedrooms"]),
+        "bathrooms": _text(2 * facts["bathrooms"]),
+        "nights": _text(facts["minimum_nights"]),
         "portfolio": _text(np.log2(facts["calculated_host_listings_count"] + 1)),
         "reviews": _text(np.log2(facts["number_of_reviews"] + 1) / 2),
         "availability": _text((facts["availability_365"] + 89) / 90),
