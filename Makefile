@@ -29,6 +29,7 @@ bench-accuracy: .venv/.bench
 
 bench-waits: .venv/.bench
 	$(BIN)/python -m benchmarks.waits
+	$(BIN)/python -m benchmarks.scale
 
 docs: .venv/.runtime
 	$(BIN)/python -m pricing_assets.reference docs

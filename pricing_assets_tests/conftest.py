@@ -9,7 +9,7 @@ from pricing_assets_tests.product import pricing
 
 @pytest.fixture(scope="session")
 def sample_home(tmp_path_factory):
-    """The simulated inputs after `pricing run`, built once for all test workers. Do not change it."""
+    """The simulated inputs after `pricing run`, built once for all workers. Do not change it."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "sample"
     with FileLock(folder.with_suffix(".lock")):

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import dagster as dg
+import duckdb
 from dagster._core.execution.context.system import PlanOrchestrationContext
 from dagster._core.execution.plan.plan import ExecutionPlan
 from dagster._core.execution.retries import RetryMode
@@ -68,7 +69,7 @@ class PublishingExecutor(InProcessExecutor):
                 try:
                     state.update.commit(run_id)
                     plan_context.log.info(f"Published {state.update.draft.partition}.")
-                except UserError as error:
+                except (UserError, duckdb.Error) as error:
                     failures.append(str(error))
         if failures:
             raise dg.Failure(f"{failures[0]} Nothing was published.")

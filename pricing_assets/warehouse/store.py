@@ -25,6 +25,7 @@ class Warehouse:
         self.home = home
         self._tables = tables
         self._master = home.private / "master.duckdb"
+        self._file_lock = FileLock(home.private / "master.lock")
 
     def fingerprints(self) -> dict[Partition, dict[str, str]]:
         with connect() as connection, self._open(connection):
@@ -37,6 +38,7 @@ class Warehouse:
             connection.execute(
                 f"SET temp_directory = {literal(scratch)}; SET memory_limit = '{_DRAFT_MEMORY}'"
             )
+            self._add_missing_tables(connection)
             yield Draft(connection, partition, lambda: self._open(connection))
 
     def commit(self, draft: Draft, built: Mapping[str, str], run_id: str) -> None:
@@ -46,13 +48,15 @@ class Warehouse:
             versions.record(draft.connection, draft.partition, built, run_id)
 
     def forget(self, partition: Partition) -> None:
-        with connect() as connection, self._transaction(connection):
-            for table in self._tables[partition.column]:
-                connection.execute(
-                    f"DELETE FROM store.main.{table.name} WHERE {partition.column} = ?",
-                    [partition.name],
-                )
-            versions.erase(connection, partition)
+        with connect() as connection:
+            self._add_missing_tables(connection)
+            with self._transaction(connection):
+                for table in self._tables[partition.column]:
+                    connection.execute(
+                        f"DELETE FROM store.main.{table.name} WHERE {partition.column} = ?",
+                        [partition.name],
+                    )
+                versions.erase(connection, partition)
 
     def catch_up(self) -> None:
         """Publish a commit that a crash or a full disk kept from being published."""
@@ -65,10 +69,25 @@ class Warehouse:
                 with self._transaction(connection):
                     pass
 
+    def _add_missing_tables(self, connection: Connection) -> None:
+        """All of them in a new warehouse; in an older one, those declared since."""
+        with self._lock():
+            with self._open(connection):
+                present = connection.execute("SHOW TABLES FROM store.main").fetchall()
+            statements = [
+                statement
+                for column, tables in self._tables.items()
+                for table in tables
+                if (table.name,) not in present
+                for statement in create_statements(table, column)
+            ]
+            if statements:
+                with attached(connection, self._master, writable=True):
+                    connection.execute(";".join(["USE store", "BEGIN", *statements, "COMMIT"]))
+
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        self.home.private.mkdir(exist_ok=True)
-        with FileLock(self.home.private / "master.lock"):
+        with self._file_lock:
             if not self._master.exists():
                 self._create()
             yield
@@ -114,11 +133,7 @@ class Warehouse:
             shutil.copyfile(self.home.published, partial)
         else:
             with connect() as connection, attached(connection, partial, writable=True):
-                connection.execute("USE store; BEGIN")
                 versions.create(connection)
-                for column, tables in self._tables.items():
-                    for table in tables:
-                        connection.execute("; ".join(create_statements(table, column)))
-                connection.execute("COMMIT; CHECKPOINT store")
+                connection.execute("CHECKPOINT store")
         published.flush(partial)
         partial.replace(self._master)

@@ -115,8 +115,11 @@ def test_a_dead_run_is_failed_and_a_live_one_is_waited_for(home, instance, wait)
     run = record(instance, *sense(instance), Status.STARTED)
     with scratch_folder(Home(home), run.run_id):
         assert sense(instance) == []
-    assert len(sense(instance)) == 1
+        assert not instance.get_run_by_id(run.run_id).is_failure
+    sense(instance)
     assert instance.get_run_by_id(run.run_id).is_failure
+    wait(11)
+    assert len(sense(instance)) == 1
 
 
 def test_launchpad_settings_stand_until_the_schedule(home, instance, wait):
