@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 def label_days(panel: Axes, days: pd.Series) -> None:
     """At most four of the days as ticks, so that labels never collide or fall between days."""
     shown = pd.to_datetime(days).iloc[:: -(-len(days) // 4)]
-    panel.set_xticks(list(shown), list(shown.dt.strftime("%d %b")))
+    panel.set_xticks(shown.to_numpy(), list(shown.dt.strftime("%d %b")))
 
 
 def log_rate_axis(panel: Axes, rates: Sequence[float] | pd.Series) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.pooling.logit_normal import summarise
+from pricing_assets.algorithms.pooling.shifts import summarise
 from pricing_assets.conversion import features
 from pricing_assets.conversion.features.days import forecast_day
 from pricing_assets.conversion.forecast.predicting import forecast_rows
@@ -76,7 +76,8 @@ def _new_pair_features(
     rate, sd = summarise(
         np.array([hotel["log_odds"] + advertiser["log_odds"]]),
         np.array([hotel["variance"] + advertiser["variance"] + market["pair_sd"] ** 2]),
-        market["day_sd"] ** 2,
+        market["market_sd"],
+        market["day_sd"],
     )
     pair_days = {
         "date": day,

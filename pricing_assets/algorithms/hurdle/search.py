@@ -13,6 +13,9 @@ from pricing_assets.algorithms.pooling.logit_normal import Floats
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
 FOLD_DAYS = 3
+# The best of some hundred pairs of shapes gains about this many standard errors by luck alone.
+_STANDARD_ERRORS = 2.5
+_MIN_VALIDATION_DAYS = 4  # fewer say too little about a standard error
 
 
 def grid(
@@ -72,18 +75,18 @@ def fit_for_days(examples: Examples, plan: Plan, days: Sequence[int]) -> list[Fi
 def _choose(scores: list[tuple[Floats, float]], plan: Plan) -> tuple[tuple[int, int], Floats]:
     """The best pair of shapes, and every pair's log loss per click.
 
-    A pair is charged one standard error of its daily gain over the most cautious pair, so where
+    A pair is charged for the uncertainty of its daily gain over the most cautious pair, so where
     the trees have nothing to add, luck does not buy them a larger say.
     """
-    if len(scores) < 2:
+    if len(scores) < _MIN_VALIDATION_DAYS:
         return (0, 0), np.full((len(plan.shapes),) * 2, np.nan)
     daily = np.array([loss for loss, _ in scores])
     excess = daily - daily[:, :1, :1]
-    charged = excess.mean(axis=0) + excess.std(axis=0, ddof=1) / np.sqrt(len(scores))
+    charged = excess.mean(axis=0) + _STANDARD_ERRORS * excess.std(axis=0, ddof=1) / np.sqrt(
+        len(scores)
+    )
     first, second = np.unravel_index(charged.argmin(), charged.shape)
     return (int(first), int(second)), daily.sum(axis=0) / sum(clicks for _, clicks in scores)
-
-
 
 
 def _score_days(

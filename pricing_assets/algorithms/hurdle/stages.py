@@ -20,7 +20,7 @@ from pricing_assets.algorithms.pooling.logit_normal import (
     logistic,
     logit,
 )
-from pricing_assets.algorithms.pooling.market_level import measure_shift
+from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted
 
 Stage = Literal["classifier", "regressor"]
 STAGES: tuple[Stage, ...] = ("classifier", "regressor")
@@ -69,7 +69,7 @@ class Examples(Cases):
         rows = self if stage == "classifier" else self.take(self.booked > 0)
         if not len(rows.day):
             return None
-        expected = logistic(logit(rows.rate) + rows.shock)
+        expected = shifted(rows.rate, rows.shock)
         none = expect(lambda rate: (1 - rate) ** rows.clicks, centre(expected, rows.sd), rows.sd)
         start = _split(expected, 1 - none)[stage]
         if stage == "classifier":
@@ -79,7 +79,7 @@ class Examples(Cases):
 
 
 def day_shocks(day: NDArray[np.int64], rate: Floats, clicks: Floats, booked: Floats) -> Floats:
-    """For each row, the log-odds by which to excuse the pooled rate on its day.
+    """For each row, the market shift by which to excuse the pooled rate on its day.
 
     When a whole market jumps, trees find some feature that dates the rows and chase a move that
     the pooled rate has followed already. So most of it is put in the training start.

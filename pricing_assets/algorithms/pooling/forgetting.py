@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats, shifted
+from pricing_assets.algorithms.pooling.logit_normal import MARGIN, Codes, Floats
 
 _SCORE_MEMORY = 0.93  # a day's verdict on the candidates fades with a half-life of ten days
 _STABILITY = 20.0  # log prior per unit of daily retention: fast forgetting has to earn its place
@@ -26,7 +26,7 @@ class Contest:
         """Each candidate's share."""
         scores = self._log_prior + self._scores
         odds: Floats = np.exp(scores - scores.max())
-        return odds / odds.sum()
+        return odds / float(odds.sum())
 
 
 class FadingCounts:
@@ -64,6 +64,14 @@ class FadingCounts:
             self._contest.weights @ clicks.sum(axis=1) / max(before, 1e-300)
         )
 
+    def restate(self, old: Floats, new: Floats) -> None:
+        """Make the first len(old) pairs' counts what they would have been at other rates."""
+        booked, clicks = self._booked[:, : len(old)], self._clicks[:, : len(old)]
+        clicks -= booked
+        clicks *= (1 - new) / (1 - old)
+        booked *= new / old
+        clicks += booked
+
     def add(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
         """Count one day's outcomes; a pair appears once."""
         self._booked[:, pairs] += booked
@@ -75,7 +83,6 @@ class FadingCounts:
         booked: Floats,
         clicks: Floats,
         prior: tuple[Floats, Floats],
-        level: float,
     ) -> None:
         """Score every candidate on outcomes that it has not counted yet.
 
@@ -83,7 +90,7 @@ class FadingCounts:
         """
         prior_rate, prior_clicks = prior
         remembered = self._booked[:, pairs] + prior_rate * prior_clicks
-        rates = shifted(remembered / (self._clicks[:, pairs] + prior_clicks), level)
+        rates = np.clip(remembered / (self._clicks[:, pairs] + prior_clicks), MARGIN, 1 - MARGIN)
         log_likelihood = np.log(rates) @ booked + np.log1p(-rates) @ (clicks - booked)
         # Clicks of one pair and day are not independent: noisy days decide less.
         rate = self._contest.weights @ rates

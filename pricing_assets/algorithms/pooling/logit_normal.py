@@ -45,17 +45,3 @@ def centre(rate: Floats, sd: Floats) -> Floats:
     for _ in range(4):
         mean = mean + target - logit(mean_rate(mean, sd))
     return mean
-
-
-def shifted(rate: Floats, shift: float) -> Floats:
-    """The rate after adding to its log-odds."""
-    return logistic(logit(rate) + shift)
-
-
-def summarise(mean: Floats, variance: Floats, noise_variance: float) -> tuple[Floats, Floats]:
-    """The mean rate and the log-odds' standard deviation on one day.
-
-    A pair's daily noise widens the range but leaves the mean alone: the counts that the beliefs
-    come from already average over it.
-    """
-    return mean_rate(mean, np.sqrt(variance)), np.sqrt(variance + noise_variance)

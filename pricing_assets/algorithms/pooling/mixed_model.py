@@ -59,6 +59,10 @@ class MixedModel:
         # For each fitted pair, what all the other pairs say of its hotel plus its advertiser.
         self._others = Normal(np.empty(0), np.empty(0))
 
+    def start(self, booked: Floats, clicks: Floats) -> None:
+        """Before the first fit, believe that every pair has the overall rate of these counts."""
+        self.hotels.mean[:] = _overall_log_odds(booked, clicks)
+
     def prior(self, n_pairs: int) -> Normal:
         """The first `n_pairs` pairs' log-odds as judged without their own counts."""
         new = slice(len(self._others.mean), n_pairs)
@@ -73,9 +77,7 @@ class MixedModel:
 
     def fit(self, booked: Floats, clicks: Floats) -> Normal:
         """Fit to the counts of the first len(clicks) pairs, and return their log-odds."""
-        self._centre = np.log((booked.sum() + 0.5) / ((clicks - booked).sum() + 0.5))
-        if not len(self._others.mean):
-            self.hotels.mean[:] = self._centre
+        self._centre = _overall_log_odds(booked, clicks)
         previous = np.full(len(clicks), np.inf)
         for _ in range(_MAX_PASSES):
             prior = self.prior(len(clicks))
@@ -94,24 +96,24 @@ class MixedModel:
         hotel = self._hierarchy.hotel_of_pair[: len(observed)]
         advertiser = self._hierarchy.advertiser_of_pair[: len(observed)]
         n_hotels, n_advertisers = len(self.hotels.mean), len(self.advertisers.mean)
-        hotel_weight = np.bincount(hotel, weight, n_hotels)
-        advertiser_weight = np.bincount(advertiser, weight, n_advertisers)
+        hotel_weight = _sum_by(hotel, weight, n_hotels)
+        advertiser_weight = _sum_by(advertiser, weight, n_advertisers)
         effect = self.advertisers.mean
         for _ in range(_SWEEPS_PER_PASS):
             # The intercept takes the advertisers' common part at once; sweeps would crawl there.
             seen = advertiser_weight > 0
             effect = np.where(seen, effect - effect[seen].mean(), 0)
-            total = np.bincount(hotel, weight * (observed - effect[advertiser]), n_hotels)
+            total = _sum_by(hotel, weight * (observed - effect[advertiser]), n_hotels)
             evidence = self._solve_hotels(total, hotel_weight)
             rest = weight * (observed - self.hotels.mean[hotel])
-            effect = np.bincount(advertiser, rest, n_advertisers) / (
+            effect = _sum_by(advertiser, rest, n_advertisers) / (
                 advertiser_weight + 1 / self.variances["advertiser"]
             )
 
         # A pair tells less about its advertiser the less is otherwise known of its hotel.
         hotel_variance = _without(self.hotels.variance[hotel], weight)
         told = 1 / (1 / weight + hotel_variance)
-        precision = np.bincount(advertiser, told, n_advertisers) + 1 / self.variances["advertiser"]
+        precision = _sum_by(advertiser, told, n_advertisers) + 1 / self.variances["advertiser"]
         self.advertisers = Normal(effect, 1 / precision)
         variance = hotel_variance + _without(self.advertisers.variance[advertiser], told)
         fitted = self.hotels.mean[hotel] + effect[advertiser]
@@ -138,9 +140,9 @@ class MixedModel:
         # Integrating out the hotel's own effect shrinks what it tells of its city.
         shrink = 1 / (1 + self.variances["hotel"] * weight)
         weight, total = weight * shrink, (total - self._centre * weight) * shrink
-        city_weight, city_total = np.bincount(city, weight), np.bincount(city, total)
+        city_weight, city_total = _sum_by(city, weight), _sum_by(city, total)
         city_variance = 1 / (1 / self.variances["city"] + city_weight)
-        city_design = np.column_stack([np.bincount(city, weight * x) for x in design.T])
+        city_design = np.column_stack([_sum_by(city, weight * x) for x in design.T])
         absorbed = city_design * city_variance[:, None]
 
         prior = np.full(design.shape[1], self.variances["attribute"])
@@ -163,6 +165,14 @@ class MixedModel:
             "city": (city_effect, city_variance * city_weight),
             "attribute": (coefficients[1:], (1 - np.diag(covariance) / prior)[1:]),
         }
+
+
+def _sum_by(group: Codes, values: Floats, n_groups: int = 0) -> Floats:
+    return np.asarray(np.bincount(group, values, n_groups), dtype=np.float64)
+
+
+def _overall_log_odds(booked: Floats, clicks: Floats) -> float:
+    return float(np.log((booked.sum() + 0.5) / ((clicks - booked).sum() + 0.5)))
 
 
 def _without(variance: Floats, precision: Floats) -> Floats:

@@ -6,26 +6,29 @@ import numpy as np
 
 from pricing_assets.algorithms.pooling.forgetting import Contest, FadingCounts
 from pricing_assets.algorithms.pooling.logit_normal import (
+    MARGIN,
     Codes,
     Floats,
     centre,
     expect,
-    logistic,
     mean_rate,
-    shifted,
-    summarise,
 )
-from pricing_assets.algorithms.pooling.market_level import MarketLevel, measure_shift
+from pricing_assets.algorithms.pooling.market_level import MarketLevel
 from pricing_assets.algorithms.pooling.mixed_model import Hierarchy, MixedModel, Normal
 from pricing_assets.algorithms.pooling.posterior import posterior_moments
+from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted, summarise
 
 # Standard deviations tried for how far a pair's log-odds strays on a single day.
 _NOISE_SDS = np.array([0.0, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 0.9, 1.3])
-_NOISE_ROWS = 5000  # rows a day are plenty to choose among them
+_JUDGED_ROWS = 20_000  # of a day; plenty to judge the market's level, forgetting and noise by
 
 
 class RatePool:
-    """Beliefs about every pair's rate on a coming day. Pairs are numbered as they first appear."""
+    """Beliefs about every pair's rate. For each day in turn: `advance`, `forecast`, `observe`.
+
+    Pairs are numbered in the order of their first clicks. Past counts are always stated at the
+    market level of the current day, so the mixed model describes that day directly.
+    """
 
     def __init__(
         self,
@@ -36,95 +39,94 @@ class RatePool:
     ) -> None:
         self.model = MixedModel(hierarchy, prior_sd)
         self.counts = FadingCounts(len(hierarchy.hotel_of_pair), half_lives, drifts)
+        self.market_sd = 0.0
+        """How uncertain the current day's market level is."""
         self._market = MarketLevel()
         self._noise = Contest(np.zeros_like(_NOISE_SDS))
-        self._pairs = Normal(np.empty(0), np.empty(0))  # log-odds at market level 0
-        self._last_day = 0
+        self._beliefs = Normal(np.empty(0), np.empty(0))
+        self._rates = np.empty(0)  # roughly, of each pair with clicks, at the current level
+        self._day, self._level = 0, 0.0
 
     @property
     def is_empty(self) -> bool:
         """Whether no click has been seen yet, so that there is nothing to forecast from."""
-        return not len(self._pairs.mean)
+        return not len(self._rates)
 
     @property
-    def noise_variance(self) -> float:
-        """The variance of a pair's log-odds around its usual value on any one day."""
-        return float(self._noise.weights @ _NOISE_SDS**2)
+    def noise_sd(self) -> float:
+        """How far a pair's log-odds strays from its usual value on any one day."""
+        return float(np.sqrt(self._noise.weights @ _NOISE_SDS**2))
 
-    def level(self, day: int) -> float:
-        """The whole market's shift in log-odds on a day."""
-        return self._market.estimate(day)[0]
-
-    def level_variance(self, day: int) -> float:
-        return self._market.estimate(day)[1]
-
-    def forecast(self, day: int, pairs: Codes) -> tuple[Floats, Floats]:
-        """These pairs' mean rates on a coming day, and the standard deviation of their log-odds."""
-        mean, variance = self._beliefs(pairs)
-        return summarise(
-            mean + self.level(day), variance + self.level_variance(day), self.noise_variance
-        )
-
-    def observe(self, day: int, pairs: Codes, booked: Floats, clicks: Floats) -> None:
-        """Learn from one day's rows, each with at least one click."""
-        n_pairs = max(len(self._pairs.mean), int(pairs.max()) + 1)
+    def advance(self, day: int) -> None:
+        """Move on to a later day: forget a little, follow the market, and refit."""
+        elapsed, self._day = day - self._day, day
         if self.is_empty:
-            rate = np.full(len(pairs), (booked.sum() + 0.5) / (clicks.sum() + 1))
-            _, error = measure_shift(
-                booked, clicks, rate, self.model.prior(n_pairs).variance[pairs]
-            )
-            self._market.observe(day, 0.0, error)
+            return
+        level, variance = self._market.estimate(day)
+        self.market_sd = variance**0.5
+        self.counts.fade(elapsed, self._rates)
+        self._move_to(level)
+        self._beliefs = self.model.fit(*self.counts.blend(len(self._rates)))
+        self._rates = mean_rate(self._beliefs.mean, np.sqrt(self._beliefs.variance))
+
+    def forecast(self, pairs: Codes) -> tuple[Floats, Floats]:
+        """These pairs' mean rates on the current day, and their log-odds' standard deviation."""
+        return summarise(*self._beliefs_of(pairs), self.market_sd, self.noise_sd)
+
+    def observe(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
+        """Learn from the current day's rows, each with at least one click."""
+        n_pairs = max(len(self._rates), int(pairs.max()) + 1)
+        if self.is_empty:
+            self.model.start(booked, clicks)
+        prior = self.model.prior(n_pairs)
+        prior_rate, prior_clicks = _as_clicks(prior)
+        if self.is_empty:
+            _, error = measure_shift(booked, clicks, prior_rate[pairs], prior.variance[pairs])
+            self._market.observe(self._day, self._level, error)
         else:
-            self.counts.fade(day - self._last_day - 1, logistic(self._pairs.mean + self.level(day)))
-            booked, clicks = self._learn_from_surprise(day, pairs, booked, clicks)
+            some = np.linspace(0, len(pairs) - 1, min(len(pairs), _JUDGED_ROWS)).astype(np.intp)
+            judged = pairs[some], booked[some], clicks[some]
+            prior_rate = shifted(prior_rate, self._learn_from_surprise(*judged))
+            self.counts.judge(*judged, (prior_rate[pairs[some]], prior_clicks[pairs[some]]))
         self.counts.add(pairs, booked, clicks)
-        self.counts.fade(1, logistic(self._beliefs(np.arange(n_pairs))[0] + self.level(day)))
-        self._pairs = self.model.fit(*self.counts.blend(n_pairs))
-        self._last_day = day
+        all_booked, all_clicks = self.counts.blend(n_pairs)
+        rates = (all_booked + prior_rate * prior_clicks) / (all_clicks + prior_clicks)
+        self._rates = np.clip(rates, MARGIN, 1 - MARGIN)
 
-    def _beliefs(self, pairs: Codes) -> tuple[Floats, Floats]:
-        known = len(self._pairs.mean)
-        beliefs = self.model.prior(max(known, int(pairs.max(initial=0)) + 1))
-        beliefs.mean[:known], beliefs.variance[:known] = self._pairs.mean, self._pairs.variance
-        return beliefs.mean[pairs], beliefs.variance[pairs]
+    def _beliefs_of(self, pairs: Codes) -> tuple[Floats, Floats]:
+        known = len(self._beliefs.mean)
+        every = self.model.prior(max(known, int(pairs.max(initial=0)) + 1))
+        every.mean[:known], every.variance[:known] = self._beliefs.mean, self._beliefs.variance
+        return every.mean[pairs], every.variance[pairs]
 
-    def _learn_from_surprise(
-        self, day: int, pairs: Codes, booked: Floats, clicks: Floats
-    ) -> tuple[Floats, Floats]:
-        """Update the market level, the forgetting and the noise; return the counts at level 0."""
-        mean, variance = self._beliefs(pairs)
-        expected_level = self.level(day)
-        expected = mean_rate(mean + expected_level, np.sqrt(variance))
+    def _move_to(self, level: float) -> None:
+        rates = shifted(self._rates, level - self._level)
+        self.counts.restate(self._rates, rates)
+        self._rates, self._level = rates, level
+
+    def _learn_from_surprise(self, pairs: Codes, booked: Floats, clicks: Floats) -> float:
+        """Update the market's level and the daily noise; return how far the level moved."""
+        mean, variance = self._beliefs_of(pairs)
+        expected = mean_rate(mean, np.sqrt(variance))
         shift, error = measure_shift(booked, clicks, expected, variance)
-        self._market.observe(day, expected_level + shift, error)
-        level = self.level(day)
-        rate = shifted(expected, level - expected_level)
+        self._market.observe(self._day, self._level + shift, error)
+        level, _ = self._market.estimate(self._day)
+        move = level - self._level
+        self._move_to(level)
 
-        prior = self.model.prior(max(len(self._pairs.mean), int(pairs.max()) + 1))
-        self.counts.judge(
-            pairs, booked, clicks, _as_clicks(prior.mean[pairs], prior.variance[pairs]), level
-        )
-        some = np.linspace(0, len(pairs) - 1, min(len(pairs), _NOISE_ROWS)).astype(np.intp)
-        self._judge_noise(booked[some], clicks[some], rate[some], variance[some])
-
-        # Counts whose odds are lower by the level, and which carry the same information.
-        plain = shifted(rate, -level)
-        booked, missed = booked * (1 - rate) / (1 - plain), (clicks - booked) * rate / plain
-        return booked, booked + missed
-
-    def _judge_noise(self, booked: Floats, clicks: Floats, rate: Floats, variance: Floats) -> None:
         totals = variance + _NOISE_SDS[:, None] ** 2
-        means = centre(rate, np.sqrt(totals))
-        scores = [
-            posterior_moments(booked, clicks, mean, total)[2].sum()
-            for mean, total in zip(means, totals, strict=True)
+        means = centre(shifted(expected, move), np.sqrt(totals))
+        likelihoods = [
+            posterior_moments(booked, clicks, *normal)[2].sum()
+            for normal in zip(means, totals, strict=True)
         ]
-        self._noise.add(np.array(scores))
+        self._noise.add(np.array(likelihoods))
+        return move
 
 
-def _as_clicks(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+def _as_clicks(belief: Normal) -> tuple[Floats, Floats]:
     """The beta distribution with the same mean and variance, as a rate and a number of clicks."""
-    sd = np.sqrt(variance)
-    rate = mean_rate(mean, sd)
-    spread = expect(lambda each: np.square(each - rate), mean, sd)
+    sd = np.sqrt(belief.variance)
+    rate = mean_rate(belief.mean, sd)
+    spread = expect(lambda each: np.square(each - rate), belief.mean, sd)
     return rate, np.maximum(rate * (1 - rate) / np.maximum(spread, 1e-18) - 1, 0.01)

@@ -18,13 +18,13 @@ _MODELS = {
     "shrunk_rate": ("Pair's past rate", ORANGE),
     "market_rate": ("Market's past rate", GREY),
 }
-_HEADLINES = (
+_HEADLINES = [
     "log_loss_per_click",
     "forecast_over_actual",
     "recall",
     "precision",
     "mae_nonzero_pct",
-)
+]
 _POINTS = 2000
 
 
@@ -52,7 +52,7 @@ def report_backtest(run: Run) -> None:
         xlabel="Forecast rate (%)",
         ylabel="Actual rate (%)",
     )
-    against.legend(loc="upper left")
+    against.legend(loc="upper left", frameon=True)
     spread.bar(residuals["points"], 100 * residuals["clicks"] / residuals["clicks"].sum())
     spread.set(
         title="Residuals (the ends hold all beyond ±25)",
@@ -68,8 +68,8 @@ def report_scores(run: Run) -> None:
         run.report(CONVERSION_SCORES, note="There is no backtest to score.")
         return
     scores = table.pivot(index="metric", columns="model", values="value")
-    figures = scores.loc[list(_HEADLINES), "hurdle"].dropna().to_dict()
-    figures["baseline_log_loss_per_click"] = scores.at["log_loss_per_click", "shrunk_rate"]
+    figures = {str(name): value for name, value in scores["hurdle"][_HEADLINES].dropna().items()}
+    figures["baseline_log_loss_per_click"] = scores["shrunk_rate"]["log_loss_per_click"]
     run.report(CONVERSION_SCORES, figures, [_scores(scores)])
     run.report(
         CONVERSION_CALIBRATION, plots=[_calibration(run.tables.read(CONVERSION_CALIBRATION))]

@@ -33,13 +33,14 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
     tables.execute(f"CREATE TEMP TABLE pair_days AS SELECT *, {pooled} FROM outcomes LIMIT 0")
 
     def describe(day: date, rows: pd.DataFrame) -> dict[str, Any]:
+        replay.advance(day)
         rows = rows.assign(**replay.pair_features(day, rows["pair"].to_numpy(np.intp)))
         tables.execute(
             "INSERT INTO pair_days BY NAME SELECT $day AS date, * FROM described",
             day=day,
             described=rows,
         )
-        return {"date": day, **replay.market_features(day)}
+        return {"date": day, **replay.market_features()}
 
     days = []
     for (day,) in tables.rows("SELECT DISTINCT date FROM outcomes ORDER BY date"):
@@ -55,7 +56,7 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
 
     tables.execute("DROP TABLE outcomes")
     tables.write(POOLING_DAYS, pd.DataFrame(days))
-    tables.write(POOLED_EFFECTS, replay.effects(tomorrow))
+    tables.write(POOLED_EFFECTS, replay.effects())
     tables.write(LAG_FEATURES, sql_beside(__file__, "lag_features"))
 
 
@@ -69,12 +70,15 @@ class _Replay:
         self._clicks = ClickSmoother(len(hierarchy.hotel_of_pair), half_lives)
         self._n_bookings = self._n_clickouts = 0.0
 
+    def advance(self, day: date) -> None:
+        self._pool.advance(day.toordinal())
+
     def observe(self, day: date, rows: pd.DataFrame) -> None:
         if rows.empty:
             return
         pairs = rows["pair"].to_numpy(np.intp)
         booked, clicks = rows["n_bookings"].to_numpy(float), rows["n_clickouts"].to_numpy(float)
-        self._pool.observe(day.toordinal(), pairs, booked, clicks)
+        self._pool.observe(pairs, booked, clicks)
         self._clicks.observe(day.toordinal(), pairs, clicks)
         self._n_bookings += booked.sum()
         self._n_clickouts += clicks.sum()
@@ -82,11 +86,11 @@ class _Replay:
     def pair_features(self, day: date, pairs: Codes) -> dict[str, Floats]:
         if self._pool.is_empty:
             return {}
-        rate, sd = self._pool.forecast(day.toordinal(), pairs)
+        rate, sd = self._pool.forecast(pairs)
         expected, if_any = self._clicks.forecast(day.toordinal(), pairs)
         hotel = self._coding.hierarchy.hotel_of_pair[pairs]
         advertiser = self._coding.hierarchy.advertiser_of_pair[pairs]
-        hotel_rates, advertiser_rates, city_rates = self._group_rates(day)
+        hotel_rates, advertiser_rates, city_rates = self._group_rates()
         return {
             "pooled_c2b_pct": 100 * rate,
             "pooled_log_odds_sd": sd,
@@ -97,29 +101,34 @@ class _Replay:
             "clickouts_if_any": if_any,
         }
 
-    def market_features(self, day: date) -> dict[str, float]:
+    def market_features(self) -> dict[str, float]:
         if self._pool.is_empty:
             return {}
-        variances = self._pool.model.variances | {"day": self._pool.noise_variance}
-        del variances["attribute"]
+        variances = self._pool.model.variances
         expected, if_any = self._clicks.forecast_new_pair()
         return {
             "past_c2b_pct": 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1),
             "daily_retention": min(self._pool.counts.daily_retention, 1),
-            **{f"{name}_sd": variance**0.5 for name, variance in variances.items()},
+            **{
+                f"{name}_sd": variance**0.5
+                for name, variance in variances.items()
+                if name != "attribute"
+            },
+            "day_sd": self._pool.noise_sd,
+            "market_sd": self._pool.market_sd,
             "click_dispersion": self._clicks.dispersion,
             "new_pair_clickouts": expected,
             "new_pair_clickouts_if_any": if_any,
         }
 
-    def effects(self, day: date) -> pd.DataFrame:
+    def effects(self) -> pd.DataFrame:
         model = self._pool.model
-        hotel_rates, advertiser_rates, city_rates = self._group_rates(day)
+        hotel_rates, advertiser_rates, city_rates = self._group_rates()
         hotels = {
             "kind": "hotel",
             "id": self._coding.hotel_ids,
-            "log_odds": model.hotels.mean + self._pool.level(day.toordinal()),
-            "variance": model.hotels.variance + self._pool.level_variance(day.toordinal()),
+            "log_odds": model.hotels.mean,
+            "variance": model.hotels.variance,
             "c2b_pct": hotel_rates,
             "city_c2b_pct": city_rates,
         }
@@ -132,12 +141,12 @@ class _Replay:
         }
         return pd.concat([pd.DataFrame(hotels), pd.DataFrame(advertisers)], ignore_index=True)
 
-    def _group_rates(self, day: date) -> tuple[Floats, Floats, Floats]:
+    def _group_rates(self) -> tuple[Floats, Floats, Floats]:
         """Percent rates by hotel, by advertiser, and of each hotel's city."""
-        model, level = self._pool.model, self._pool.level(day.toordinal())
+        model = self._pool.model
         city_effect = model.city_effects[self._coding.hierarchy.city_of_hotel]
         return (
-            100 * logistic(level + model.hotels.mean),
-            100 * logistic(level + model.intercept + model.advertisers.mean),
-            100 * logistic(level + model.intercept + city_effect),
+            100 * logistic(model.hotels.mean),
+            100 * logistic(model.intercept + model.advertisers.mean),
+            100 * logistic(model.intercept + city_effect),
         )

@@ -13,7 +13,7 @@ from pricing_assets.pipeline.step import Run, step
 
 class FeatureSettings(Settings):
     half_lives_days: list[Annotated[float, Field(ge=0.25, le=3660)]] = Field(
-        [14.0, 5.0, 2.0, 1.0],
+        [14.0, 6.0, 3.0, 1.5],
         max_length=12,
         description="Speeds of forgetting to blend, beside never forgetting. Each market's own "
         "past decides their weights.",

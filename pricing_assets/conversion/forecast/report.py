@@ -65,8 +65,9 @@ def _forecast(day: date, forecast: pd.DataFrame) -> Figure:
     labels = top["hotel_id"].str[:_LABEL_LENGTH] + " / " + top["advertiser_id"].str[:_LABEL_LENGTH]
     busiest.set_yticks(places, list(labels))
     busiest.set(
-        title="Most bookings expected (hotel / advertiser)",
+        title="Most bookings expected",
         xlabel="Forecast rate and 80% range (%)",
+        ylabel="Hotel / advertiser",
         xlim=(0, None),
     )
     return figure

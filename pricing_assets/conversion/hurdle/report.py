@@ -65,5 +65,5 @@ def _search(tuning: pd.DataFrame, chosen: float) -> Figure:
         )
         panel.set(title=_TITLES[str(stage)], xlabel="Trees × learning rate")
     panels[0].set_ylabel("Log loss above the choice (%)")
-    panels[0].legend(loc="upper left")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="upper right", ncols=2)
     return figure

@@ -34,7 +34,7 @@ class HurdleSettings(Settings):
         90, ge=1, le=3660, description="Days before a forecast that the stages train on."
     )
     hurdle_tuning_days: int = Field(
-        12, ge=2, le=90, description="Days before a forecast that the search validates on."
+        12, ge=4, le=90, description="Days before a forecast that the search validates on."
     )
     hurdle_rows_per_day: int = Field(
         2500,

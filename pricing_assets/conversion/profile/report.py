@@ -5,6 +5,7 @@ import calendar
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from pricing_assets.conversion.plotting import label_days
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
@@ -89,6 +90,10 @@ def _bars(panels: list[Axes], table: pd.DataFrame, titles: dict[str, str], dimen
         panel.barh(places, table[name].astype(float).fillna(0), color=BLUE)
         panel.set(title=title, yticks=[], xlim=(0, None))
         panel.locator_params(axis="x", nbins=4)
+        panel.xaxis.set_major_formatter(EngFormatter(sep="") if name == "n_clickouts" else "{x:g}")
+        if table[name].isna().all():
+            panel.set_xticks([])
+            panel.text(0.5, 0.5, "Not given", ha="center", transform=panel.transAxes)
     panels[0].set_yticks(places, [level[:_LABEL_LENGTH] for level in table.index])
     panels[0].set_ylabel(dimension)
     panels[0].grid(axis="y", visible=False)

@@ -1,0 +1,68 @@
+from datetime import date
+
+import pandas as pd
+from pandas.testing import assert_frame_equal
+
+from pricing_assets.conversion.steps import STEPS
+from pricing_assets_tests.conversion.markets import PAIR, run, small_market
+
+TABLES = [table.name for step in STEPS for table in step.writes]
+
+
+def assert_same_tables(one, other):
+    for name in TABLES:
+        assert_frame_equal(one[name], other[name], check_exact=True, obj=name)
+
+
+def test_rewriting_a_day_changes_nothing_up_to_that_day(tmp_path, ordinary):
+    metrics, hotels, _ = small_market()
+    day = pd.Timestamp("2023-08-06")
+    metrics.loc[metrics["date"] == day, ["n_clickouts", "n_bookings"]] += [9, 4]
+
+    rewritten = run(tmp_path, metrics, hotels)
+
+    for name, column in [
+        ("lag_features", "date"),
+        ("pooling_days", "date"),
+        ("conversion_backtest", "forecast_date"),
+    ]:
+        before, after = (
+            result[name].drop(columns=["n_clickouts", "n_bookings"], errors="ignore")
+            for result in (ordinary, rewritten)
+        )
+        past = before[column] <= day
+        assert_frame_equal(before[past], after[past], check_exact=True, obj=name)
+        assert not before[~past].equals(after[~past])
+
+
+def test_shuffled_rows_and_more_threads_give_the_same_tables(tmp_path, ordinary, monkeypatch):
+    metrics, hotels, _ = small_market()
+    monkeypatch.setenv("PRICING_THREADS", "3")
+
+    shuffled = run(tmp_path, metrics.sample(frac=1, random_state=0), hotels[::-1], booking_value=45)
+
+    assert_same_tables(shuffled, ordinary)
+
+
+def test_as_of_equals_a_truncated_file_and_the_backtest_equals_both(tmp_path, ordinary):
+    metrics, hotels, _ = small_market()
+
+    earlier = run(tmp_path / "as_of", metrics, hotels, as_of=date(2023, 8, 6))
+    truncated = run(tmp_path / "cut", metrics[metrics["date"] <= "2023-08-06"], hotels)
+
+    assert_same_tables(earlier, truncated)
+    backtest = ordinary["conversion_backtest"].query(
+        "forecast_date == '2023-08-07' and not is_new_pair"
+    )
+    forecast = backtest[PAIR].merge(earlier["conversion_forecast"], how="left")
+    shared = forecast.columns.intersection(backtest.columns)
+    assert_frame_equal(forecast[shared], backtest[shared].reset_index(drop=True), rtol=1e-6)
+
+
+def test_days_before_the_window_play_no_part(tmp_path):
+    metrics, hotels, _ = small_market(n_hotels=15)
+
+    windowed = run(tmp_path / "window", metrics, hotels, history_days=3)
+    cut = run(tmp_path / "cut", metrics[metrics["date"] >= "2023-08-06"], hotels)
+
+    assert_same_tables(windowed, cut)
