@@ -8,7 +8,7 @@ from scipy import sparse
 
 Singles = NDArray[np.float32]
 
-_WIDTHS = (64, 32)
+_NARROW, _WIDE, _WIDE_FROM_ROWS = (64, 32), (128, 64), 8000
 _BATCH = 256
 _LEAST_STEPS = 250
 _WARM_UP_STEPS = 20
@@ -77,7 +77,8 @@ def fit_network(
 ) -> Network:
     """Adam on the pseudo-Huber loss, on batches drawn by weight. Inputs should be of size 1."""
     random = np.random.default_rng(seed)
-    network = _untrained(dense.shape[1], terms.shape[1], random)
+    widths = _WIDE if len(target) >= _WIDE_FROM_ROWS else _NARROW
+    network = _untrained(dense.shape[1], terms.shape[1], widths, random)
     network.bias[:] = np.median(target)
     steps = max(_LEAST_STEPS, epochs * len(target) // _BATCH)
     chances = weights / weights.sum(dtype=float)
@@ -104,11 +105,13 @@ def fit_network(
     return network
 
 
-def _untrained(n_dense: int, n_sparse: int, random: np.random.Generator) -> Network:
+def _untrained(
+    n_dense: int, n_sparse: int, widths: tuple[int, int], random: np.random.Generator
+) -> Network:
     def noise(deviation: float, *shape: int) -> Singles:
         return deviation * random.standard_normal(shape, np.float32)
 
-    first, second = _WIDTHS
+    first, second = widths
     return Network(
         from_sparse=noise(0.01, n_sparse, first),
         from_dense=noise((1 / n_dense) ** 0.5, n_dense, first),

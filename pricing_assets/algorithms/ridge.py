@@ -42,7 +42,8 @@ def fit_ridges(
     `groups` are whole numbers from 0. Errors beyond `robust_scale` count linearly.
     """
     count = len(target)
-    members = (np.full(count, group_scale, np.float32), groups, np.arange(count + 1))
+    starts = np.arange(count + 1, dtype=np.int32)  # 64-bit indices would spread to the whole matrix
+    members = (np.full(count, group_scale, np.float32), groups.astype(np.int32), starts)
     full = sparse.csr_array(sparse.hstack([matrix, sparse.csr_array(members)], format="csr"))
     squared = full.power(2)
 

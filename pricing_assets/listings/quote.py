@@ -1,5 +1,6 @@
 """Quotes for places that need not be listed, from a city's stored models."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,6 +13,7 @@ from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
 from pricing_assets.warehouse.reader import Reader
 
 _BIN = ("price_bin", "bin_low", "bin_high")
+_NO_LOCATION = "It has no usable latitude and longitude."
 
 
 @dataclass(frozen=True)
@@ -39,22 +41,26 @@ def quote_listings(tables: Reader, places: pd.DataFrame) -> Quotes:
     if model is None:
         raise UserError(f"The {tables.partition} has no price model. {NO_MODEL}")
     places = places.reset_index(drop=True).assign(price=float("nan"))
-    problems = pd.Series("It has no usable latitude and longitude.", places.index, dtype="str")
     quoted = places.dropna(subset=["latitude", "longitude"])
+    problems: dict[Hashable, str] = dict.fromkeys(
+        places.index.difference(quoted.index), _NO_LOCATION
+    )
     answers = pd.DataFrame(columns=[*ESTIMATE, *_BIN, "reasons"])
     if len(quoted):
         estimates = estimate(model, quoted)
         is_far = estimates["near_spacing"] > model.outline.reach_m
-        problems[quoted.index] = [
-            f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
-            f"{model.outline.reach_m / 1000:,.3g} km."
-            if far
-            else None
-            for metres, far in zip(estimates["near_spacing"], is_far, strict=True)
-        ]
+        for row, metres in estimates["near_spacing"][is_far].items():
+            problems[row] = (
+                f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
+                f"{model.outline.reach_m / 1000:,.4g} km."
+            )
         quoted = quoted.assign(**estimates[[*AREAS, *ESTIMATE, "reasons"]])[~is_far]
     if len(quoted):
         answers = quoted.join(predict_bins(tables, quoted))[answers.columns]
     types = dict.fromkeys(answers.columns, "float64") | {"price_bin": "Int64", "reasons": "str"}
-    prices = places[["listing_id"]].join(answers.astype(types)).assign(problem=problems)
+    prices = (
+        places[["listing_id"]]
+        .join(answers.astype(types))
+        .assign(problem=pd.Series(problems, dtype="str"))
+    )
     return Quotes(prices, tables, quoted)

@@ -1,5 +1,6 @@
 """Prices, ranges and reasons for any places, listed or not."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +38,12 @@ def estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
     A place whose host is in the city is priced by the one fold that never saw that host; any other
     by all of them. No row's answer depends on the other rows, or on its price.
     """
-    starts = range(0, len(places), _ROWS_AT_ONCE)
-    return pd.concat([_estimate(model, places.iloc[at : at + _ROWS_AT_ONCE]) for at in starts])
+    batches = _batches(np.arange(len(places)), copies=1)
+    return pd.concat([_estimate(model, places.iloc[batch]) for batch in batches])
+
+
+def _batches(rows: Integers, copies: int) -> list[Integers]:
+    return np.array_split(rows, math.ceil(len(rows) * copies / _ROWS_AT_ONCE))
 
 
 def _estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
@@ -52,10 +57,12 @@ def _estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
     facts = facts_of(places, today).assign(**around)
     rows = Rows(facts, hosts, model.encoder.encode(facts))
     gaps = model.stand_ins.gaps(places, model.encoder.vocabulary["room_type"])
-    has_gaps = gaps.any(axis=1).to_numpy()
+    counts = model.stand_ins.counts(gaps, settings.recommender_stand_ins)
 
-    def with_stand_ins(own: Integers) -> _Summary:
-        chosen = model.stand_ins.most_alike(facts.iloc[own], settings.recommender_stand_ins)
+    def summarise(own: Integers) -> _Summary:
+        if counts[own[0]] == 0:
+            return _summarise(model, rows.take(own), folds[own], copies=1)
+        chosen = model.stand_ins.most_alike(facts.iloc[own], counts[own[0]])
         copies = model.stand_ins.filled(places.iloc[own], gaps.iloc[own], chosen)
         own = np.repeat(own, chosen.shape[1])
         filled = facts_of(copies, today).assign(**around.iloc[own].reset_index(drop=True))
@@ -68,17 +75,19 @@ def _estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
             copies=chosen.shape[1],
         )
 
-    whole, partial = np.flatnonzero(~has_gaps), np.flatnonzero(has_gaps)
-    batch = _ROWS_AT_ONCE // settings.recommender_stand_ins
-    summaries = [
-        _summarise(model, rows.take(whole), folds[whole], copies=1),
-        *(with_stand_ins(partial[at : at + batch]) for at in range(0, len(partial), batch)),
+    batches = [
+        batch
+        for count in np.unique(counts)
+        for batch in _batches(np.flatnonzero(counts == count), max(count, 1))
     ]
-    back = np.argsort(np.concatenate([whole, partial]))
+    summaries = [summarise(batch) for batch in batches]
+    back = np.argsort(np.concatenate(batches))
     summary = _Summary(*(np.concatenate(part)[back] for part in zip(*summaries, strict=True)))
 
     remoteness = facts["near_spacing"].to_numpy() / (_REMOTE_SHARE * model.outline.reach_m)
-    doubt = summary.scatter - _REMOTE_DOUBT * np.expm1(-(remoteness**2)) * any(model.outline.limits)
+    doubt = summary.scatter
+    if any(model.outline.limits):  # where everyone asks the same, distance changes nothing
+        doubt = doubt + _REMOTE_DOUBT * (1 - np.exp(-(remoteness**2)))
     below, above = model.ranges.widths(summary.expected_error, doubt)
     terms = telling_terms(model, rows.design.ridge, summary.effects)
     return around[[*AREAS, "near_spacing"]].assign(
@@ -114,4 +123,4 @@ def _price(log_price: Floats) -> Floats:
     """To the cent, and to no more digits than the models' single precision holds."""
     price = np.exp(log_price)
     unit = 10 ** np.clip(np.floor(np.log10(price)) - 4, -2, None)
-    return np.round(np.round(price / unit) * unit, 2)
+    return np.asarray(np.round(np.round(price / unit) * unit, 2))

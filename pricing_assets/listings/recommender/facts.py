@@ -63,7 +63,7 @@ _TEXTS = {
     "amenities": ("amenities",),
 }
 _DERIVED = {
-    "kind": ("segment",),
+    "stay": ("long_let",),
     "size": ("has_shared_bath", "bathrooms_per_guest", "guests_per_bedroom"),
     "reviews": ("months_reviewed",),
     "wording": ("title_length", "title_capitals", "description_length"),
@@ -78,7 +78,7 @@ def _topic_of(*kinds: dict[str, tuple[str, ...]]) -> dict[str, str]:
 COLUMNS = _topic_of(_NUMBERS, _DATES, _LABELS, _TEXTS)
 """The only columns of a listing that reach a model, beside its coordinates. None holds a price."""
 TOPIC_OF = COLUMNS | _topic_of(_DERIVED)
-LABELS = (*_topic_of(_LABELS), "segment")
+LABELS = (*_topic_of(_LABELS), "long_let")
 NUMBERS = tuple(name for name in TOPIC_OF if name not in (*LABELS, *_topic_of(_TEXTS)))
 
 _NUMBER_WORDS = ("one|una?", "two|dos", "three|tres", "four|cuatro", "five|cinco", "six|seis")
@@ -114,8 +114,7 @@ def facts_of(listings: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     labels["property_type"] = labels["property_type"].fillna(kind)
     # A licence's number is noise, but its letters tell a tourist flat from an exempt one.
     labels["license"] = _found(_plain(labels["license"]), r"^[^a-z]*(?P<found>[a-z]{0,4})")
-    is_long_let = facts["minimum_nights"] >= LONG_LET_NIGHTS
-    labels["segment"] = labels["room_type"].mask(is_long_let, labels["room_type"] + ", long let")
+    labels["long_let"] = labels["room_type"].where(facts["minimum_nights"] >= LONG_LET_NIGHTS)
     amenities, description = _plain(listings["amenities"]), _plain(listings["description"])
     bathroom_words = title.fillna("") + baths.fillna("")
     return facts.assign(

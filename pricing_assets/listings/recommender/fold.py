@@ -18,10 +18,11 @@ from pricing_assets.listings.recommender.settings import RecommenderSettings
 
 LOCATION = TOPICS.index("location")
 
-_HEAD_START = 0.6  # the trees start from this share of the ridge; from all of it they only copy it
+_STACKED_TOPICS = [LOCATION, LOCATION, *range(len(TOPICS))]  # two kriged levels, then the effects
+_HEAD_START = 0.7  # the trees start from this share of the ridge; from all of it they only copy it
 _STACKED_SCALE = 3  # brings kriged levels and effects to the size of the network's other inputs
-_NETWORK_DISCOUNT = 1.5  # of recommender_host_discount, as the network has no effect for each host
-_HOST_SHRINKAGE = 3  # the trees take a host's mean error as if it had this many more, all zero
+_NETWORK_DISCOUNT = 1.3  # of recommender_host_discount, as the network has no effect for each host
+_HOST_SHRINKAGE = 5  # the trees take a host's mean error as if it had this many more, all zero
 _LISTINGS_FOR_ALL_TREES = 25_000
 _LEAST_TREE_SHARE = 0.3
 _LARGEST_SITE_ERROR = 0.8
@@ -90,7 +91,7 @@ class Fold:
             return Prediction(self.ridge.usual_price + by_ridge, rows.design.trees, effects)
         trees, network = self.stack.trees, self.stack.network
         for_trees, dense = _inputs(rows, effects, self.stack.sites, settings)
-        trees.set_param("nthread", cores.available())
+        trees.set_param({"nthread": cores.available()})
         by_trees = _HEAD_START * by_ridge + trees.inplace_predict(for_trees)
         members = np.stack([by_ridge, network.predict(dense, rows.design.terms), by_trees])
         shares = [settings.recommender_ridge_share, settings.recommender_network_share]
@@ -98,17 +99,14 @@ class Fold:
         blend = sum(share * member for share, member in zip(shares, members, strict=True))
         clues = np.column_stack([for_trees, blend, members.std(axis=0)])
         if explain:
-            stacked = [LOCATION, LOCATION, *range(len(TOPICS))]
-            parts = trees.predict(
-                xgb.DMatrix(for_trees, nthread=1), pred_contribs=True, approx_contribs=True
-            )[:, :-1]
-            columns = np.concatenate([topics.trees, stacked])
-            of_trees = by_topic(parts, columns, np.ones(len(columns), np.float32))
-            columns = np.concatenate([topics.dense, stacked, topics.terms])
             of_network = network.effects(
-                dense, rows.design.terms, self.stack.usual_inputs, columns, len(TOPICS)
+                dense,
+                rows.design.terms,
+                self.stack.usual_inputs,
+                np.concatenate([topics.dense, _STACKED_TOPICS, topics.terms]),
+                len(TOPICS),
             )
-            of_members = effects, of_network, _HEAD_START * effects + of_trees
+            of_members = effects, of_network, _tree_effects(trees, for_trees, topics, effects)
             effects = np.average(of_members, axis=0, weights=shares).astype(np.float32)
         return Prediction(self.ridge.usual_price + blend, clues, effects)
 
@@ -149,9 +147,25 @@ def _inputs(
     kriged = sites.kriged(rows.facts, rows.hosts, settings.recommender_neighbours)
     stacked = np.hstack([kriged, effects], dtype=np.float32)
     return (
-        np.hstack([rows.design.trees, stacked]),
+        np.column_stack([rows.design.trees, stacked, effects.sum(axis=1)]),
         np.hstack([rows.design.dense, _STACKED_SCALE * stacked]),
     )
+
+
+def _tree_effects(
+    trees: xgb.Booster, matrix: Singles, topics: Topics, of_ridge: Singles
+) -> Singles:
+    """By topic, head start included. Path contributions, as exact SHAP costs more than the fit."""
+    data = xgb.DMatrix(matrix, nthread=cores.available())
+    parts = trees.predict(data, pred_contribs=True, approx_contribs=True)
+    columns = np.concatenate([topics.trees, _STACKED_TOPICS])
+    effects = by_topic(parts[:, : len(columns)], columns, np.ones(len(columns), np.float32))
+    # The last feature is the ridge's total. Where the trees make more or less of it than the ridge
+    # did, its topics share the difference by their size.
+    difference = parts[:, len(columns)] - (1 - _HEAD_START) * of_ridge.sum(axis=1)
+    sizes = np.abs(of_ridge) + np.finfo(np.float32).tiny
+    effects += of_ridge + difference[:, None] * (sizes / sizes.sum(axis=1, keepdims=True))
+    return effects
 
 
 def _fit_trees(
@@ -176,7 +190,7 @@ def _fit_trees(
     parameters = TREE_PARAMETERS | {
         "eta": settings.recommender_learning_rate,
         "max_depth": settings.recommender_tree_depth,
-        "min_child_weight": 2,
+        "min_child_weight": 3,
         "base_score": 0,
         "seed": seed,
         "nthread": threads,

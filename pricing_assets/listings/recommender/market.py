@@ -76,7 +76,7 @@ class Market:
 
     @cached_property
     def _hosts(self) -> pd.Index:
-        return pd.Index(np.unique(self.listings["host_key"]))
+        return pd.Index(self.listings["host_key"]).unique().sort_values()
 
     @cached_property
     def _projection(self) -> Projection:

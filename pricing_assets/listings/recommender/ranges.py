@@ -55,7 +55,7 @@ class Ranges:
     def expected_error(self, fold: int, clues: Singles) -> Singles:
         if not self.spreads:
             return np.ones(len(clues), np.float32)
-        self.spreads[fold].set_param("nthread", cores.available())
+        self.spreads[fold].set_param({"nthread": cores.available()})
         return np.asarray(self.spreads[fold].inplace_predict(clues))
 
     def widths(self, expected_error: Floats, doubt: Floats) -> tuple[Floats, Floats]:

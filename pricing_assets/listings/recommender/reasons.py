@@ -52,23 +52,13 @@ def in_words(
     effects: Floats, facts: pd.DataFrame, terms: dict[str, list[str | None]], gaps: pd.DataFrame
 ) -> list[str]:
     """Such as "Location (Harlem) -12%; Size (2 bedrooms) +31%", the largest effect first."""
-    details = _details(facts, terms)
-    is_unknown_kind = gaps["room_type"].to_numpy()
-    details["kind"] = np.where(is_unknown_kind, None, details["kind"]).tolist()
+    details = _details(facts.assign(room_type=facts["room_type"].mask(gaps["room_type"])), terms)
     labels = []
     for topic in TOPICS:
         name, columns = NAMES[topic], [c for c in gaps.columns if COLUMNS[c] == topic]
-        is_assumed = gaps[columns].any(axis=1).tolist()
-        labels.append(
-            [
-                f"{name} ({detail})"
-                if detail
-                else f"{name} (as in similar listings)"
-                if gap
-                else name
-                for detail, gap in zip(details[topic], is_assumed, strict=True)
-            ]
-        )
+        unstated = np.where(gaps[columns].any(axis=1), "as in similar listings", "").tolist()
+        notes = [detail or other for detail, other in zip(details[topic], unstated, strict=True)]
+        labels.append([f"{name} ({note})" if note else name for note in notes])
     largest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_MOST_REASONS]
     changes = np.expm1(np.take_along_axis(effects, largest, axis=1))
     return [
@@ -84,9 +74,7 @@ def in_words(
     ]
 
 
-def _details(
-    facts: pd.DataFrame, terms: dict[str, list[str | None]]
-) -> dict[str, list[str | None]]:
+def _details(facts: pd.DataFrame, terms: dict[str, list[str | None]]) -> dict[str, list[str]]:
     bedrooms = _counted(facts["bedrooms"], "bedroom").replace("0 bedrooms", "studio")
     guests = _counted(facts["accommodates"], "guest")
     details = {
@@ -100,9 +88,7 @@ def _details(
         "fees": pd.Series(None, facts.index, dtype="str"),
         **{topic: '"' + pd.Series(found, dtype="str") + '"' for topic, found in terms.items()},
     }
-    return {
-        topic: texts.to_numpy(object, na_value=None).tolist() for topic, texts in details.items()
-    }
+    return {topic: texts.fillna("").tolist() for topic, texts in details.items()}
 
 
 def _counted(numbers: pd.Series, noun: str) -> pd.Series:

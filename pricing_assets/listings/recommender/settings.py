@@ -20,7 +20,7 @@ class RecommenderSettings(Settings):
         description="A listing's weight is its host's listing count to the power of minus this.",
     )
     recommender_robust_scale: float = Field(
-        default=0.25,
+        default=0.35,
         ge=0.01,
         le=10,
         description="Errors in log price beyond this count linearly, not squared.",
@@ -34,9 +34,9 @@ class RecommenderSettings(Settings):
         le=5000,
         description="XGBoost's rounds. A city with few listings gets fewer.",
     )
-    recommender_tree_depth: int = Field(default=6, ge=1, le=12, description="XGBoost's depth.")
+    recommender_tree_depth: int = Field(default=7, ge=1, le=12, description="XGBoost's depth.")
     recommender_learning_rate: float = Field(
-        default=0.05, gt=0, le=1, description="XGBoost's learning rate."
+        default=0.04, gt=0, le=1, description="XGBoost's learning rate."
     )
     recommender_network_epochs: int = Field(
         default=12, ge=1, le=200, description="The neural network's passes over the listings."

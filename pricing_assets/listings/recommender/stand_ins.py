@@ -6,6 +6,7 @@ its price, and the scatter widens its range.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,7 @@ _DETAILS = [name for name in COLUMNS if name not in AREAS]
 _REVIEWS = [name for name in _DETAILS if COLUMNS[name] == "reviews"]
 _MOST_KEPT, _MOST_PER_HOST = 20_000, 5
 _USUAL_SHARE = 0.95  # a column that this many listings have is one that the models count on
+_SMALL_GAP_SHARE, _FEW = 0.1, 5  # a place that lacks so few of those needs only so many stand-ins
 # How much a doubling of each fact counts against likeness, beside a doubling of the distance.
 _LIKENESS = {
     "bedrooms": 12.0,
@@ -59,12 +61,16 @@ class StandIns:
 
     def gaps(self, places: pd.DataFrame, room_types: list[str]) -> pd.DataFrame:
         """Which details to fill in: none for a place that has all that listings usually have."""
-        stated = self.listings[_DETAILS].notna().mean()
-        gaps = places[_DETAILS].isna() & (stated > 0)
+        gaps = places[_DETAILS].isna() & (self._stated > 0)
         gaps["room_type"] = ~places["room_type"].isin(room_types)
         gaps.loc[(places["number_of_reviews"] == 0).fillna(False), _REVIEWS] = False
-        gaps.loc[~gaps.loc[:, stated >= _USUAL_SHARE].any(axis=1), :] = False
+        gaps.loc[~gaps.loc[:, self._stated >= _USUAL_SHARE].any(axis=1), :] = False
         return gaps
+
+    def counts(self, gaps: pd.DataFrame, most: int) -> Integers:
+        """How many stand-ins each place needs: none without gaps, and few for small ones."""
+        share = gaps.loc[:, self._stated >= _USUAL_SHARE].mean(axis=1).to_numpy()
+        return np.select([share == 0, share <= _SMALL_GAP_SHARE], [0, _FEW], most)
 
     def most_alike(self, facts: pd.DataFrame, count: int) -> Integers:
         """The rows of each place's stand-ins, judged on what the place does state."""
@@ -103,6 +109,11 @@ class StandIns:
         copies["last_scraped"] = theirs["last_scraped"].where(is_borrowed, copies["last_scraped"])
         return copies
 
+    @cached_property
+    def _stated(self) -> pd.Series:
+        """The share of listings that have each detail."""
+        return self.listings[_DETAILS].notna().mean()
+
 
 def _doublings(values: pd.Series) -> NDArray[np.float32]:
-    return np.log2(1 + values.to_numpy(np.float32))
+    return np.asarray(np.log2(1 + values.to_numpy()), np.float32)

@@ -27,7 +27,7 @@ class Kind(NamedTuple):
 KINDS = {
     **{name: Kind(TOPIC_OF[name], 0.1, 0.5) for name in LABELS},
     "room_type": Kind("kind", 0.4, 1, least_hosts=1),
-    "segment": Kind("stay", 0.2, 1),
+    "long_let": Kind("stay", 0.3, 1),
     "word": Kind("wording", 0.085, 0.8, least_hosts=3),
     "stem": Kind("wording", 0.06, least_hosts=3),
     "word_pair": Kind("wording", 0.065, 0.6, least_hosts=3),
@@ -37,6 +37,7 @@ KINDS = {
         f"cell_{size}": Kind("location", 0.04, 0.3 * (size in (500, 2000)))
         for size in _CELL_SIZES_M
     },
+    # A segment is a room type's short lets, or its long ones.
     "segment_by_neighbourhood": Kind("location", 0.05),
     "segment_by_bedrooms": Kind("size", 0.05),
     "segment_by_bathrooms": Kind("size", 0.07),
@@ -82,8 +83,9 @@ def terms_of(facts: pd.DataFrame) -> Iterator[tuple[str, Terms]]:
         "reviews": _text(np.log2(facts["number_of_reviews"] + 1) / 2),
         "availability": _text((facts["availability_365"] + 89) / 90),
     }
+    segment = (facts["long_let"] + ", long let").fillna(facts["room_type"])
     for name, levels in crossed.items():
-        yield f"segment_by_{name}", _one_each(facts["segment"] + " " + levels)
+        yield f"segment_by_{name}", _one_each(segment + " " + levels)
 
 
 def _one_each(labels: pd.Series) -> Terms:
