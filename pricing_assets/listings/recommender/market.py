@@ -76,7 +76,8 @@ class Market:
 
     @cached_property
     def _hosts(self) -> pd.Index:
-        return pd.Index(self.listings["host_key"]).unique().sort_values()
+        hosts: pd.Index = pd.Index(np.unique(self.listings["host_key"]))
+        return hosts
 
     @cached_property
     def _projection(self) -> Projection:

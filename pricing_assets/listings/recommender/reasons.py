@@ -56,6 +56,7 @@ def in_words(
     labels = []
     for topic in TOPICS:
         name, columns = NAMES[topic], [c for c in gaps.columns if COLUMNS[c] == topic]
+        columns += ["name"] * (topic == "size")  # summary files state the size only in the title
         unstated = np.where(gaps[columns].any(axis=1), "as in similar listings", "").tolist()
         notes = [detail or other for detail, other in zip(details[topic], unstated, strict=True)]
         labels.append([f"{name} ({note})" if note else name for note in notes])

@@ -70,7 +70,8 @@ class StandIns:
     def counts(self, gaps: pd.DataFrame, most: int) -> Integers:
         """How many stand-ins each place needs: none without gaps, and few for small ones."""
         share = gaps.loc[:, self._stated >= _USUAL_SHARE].mean(axis=1).to_numpy()
-        return np.select([share == 0, share <= _SMALL_GAP_SHARE], [0, _FEW], most)
+        is_small = (share <= _SMALL_GAP_SHARE) & ~gaps["room_type"].to_numpy()
+        return np.select([share == 0, is_small], [0, _FEW], most)
 
     def most_alike(self, facts: pd.DataFrame, count: int) -> Integers:
         """The rows of each place's stand-ins, judged on what the place does state."""

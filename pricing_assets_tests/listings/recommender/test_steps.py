@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
+from benchmarks.listings_accuracy import score_file
 from pricing_assets.listings.recommender import building
 from pricing_assets.listings.recommender.estimating import EFFECTS, estimate
 from pricing_assets.listings.recommender.model import Recommender
@@ -15,11 +16,12 @@ from pricing_assets_tests.support import build
 
 LISTINGS = simulate_city(600)
 ESTIMATING = STEPS[:2]
+QUICK = {"recommender_folds": 3}
 
 
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
-    return built(LISTINGS, tmp_path_factory.mktemp("city"))
+    return built(LISTINGS, tmp_path_factory.mktemp("city"), **QUICK)
 
 
 def overall(result):
@@ -82,7 +84,7 @@ def test_a_model_worse_than_its_baseline_is_named(city, tmp_path):
 def test_a_hosts_own_prices_do_not_shape_its_recommendations(city, tmp_path):
     is_own = LISTINGS["host_id"] == LISTINGS["host_id"].mode()[0]
     doubled = LISTINGS.assign(price=LISTINGS["price"].mask(is_own, 2 * LISTINGS["price"]))
-    after = built(doubled, tmp_path, ESTIMATING)["price_estimates"]
+    after = built(doubled, tmp_path, ESTIMATING, **QUICK)["price_estimates"]
     before = city["price_estimates"]
     own = before["listing_id"].isin(LISTINGS["id"][is_own].astype(str))
     assert own.sum() > 1
@@ -94,7 +96,7 @@ def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, m
     leaks = ["estimated_revenue_l365d", "price_quote_total_price", "weekly_price", "monthly_price"]
     leaking = LISTINGS.assign(**dict.fromkeys(leaks, 7 * LISTINGS["price"]))
     monkeypatch.setenv("PRICING_THREADS", "3")
-    again = built(leaking.sample(frac=1, random_state=0), tmp_path)
+    again = built(leaking.sample(frac=1, random_state=0), tmp_path, **QUICK)
     for table in ("price_model", "price_recommendations", "listing_scores"):
         pd.testing.assert_frame_equal(again[table], city[table], check_exact=True)
 
@@ -102,7 +104,7 @@ def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, m
 def test_a_reloaded_model_predicts_the_same(tmp_path, monkeypatch):
     fit, fitted = building.fit_recommender, []
     monkeypatch.setattr(building, "fit_recommender", lambda *a: fitted.append(fit(*a)) or fitted[0])
-    result = built(LISTINGS, tmp_path, STEPS[:1], recommender_folds=3)
+    result = built(LISTINGS, tmp_path, STEPS[:1], **QUICK)
     places = result["modelled_listings"].assign(host_id="new").head(100)
     places.loc[:20, ["bedrooms", "minimum_nights"]] = np.nan
     with result.reader() as tables:
@@ -141,7 +143,7 @@ SMALL = simulate_city(50)
     ],
 )
 def test_thin_input_gets_sensible_prices(listings, tmp_path):
-    found = built(listings, tmp_path)["price_recommendations"]
+    found = built(listings, tmp_path, **QUICK)["price_recommendations"]
     assert len(found) == len(listings)
     assert found["recommended_price"].between(listings["price"].min() / 1.5, 1000).all()
     assert 0.75 <= (found["position"].dropna() == "fair").mean() <= 1
@@ -160,3 +162,11 @@ def test_a_handful_of_listings_get_a_note_and_no_prices(tmp_path):
     assert result["price_recommendations"].empty
     assert "10 or more priced listings" in result.reports["price_model"].notes[0]
     assert not result.checks["every_listing_recommended"].passed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["boston/2020-02-13.csv.gz", "tasmania/2024-08-07.csv.gz"])
+def test_it_beats_plain_xgboost_on_real_held_out_hosts(name):
+    scores = score_file(name)
+    assert scores["ratio"] <= 0.98
+    assert scores["coverage_pct"] >= 72
