@@ -34,7 +34,7 @@ def test_the_readmes_commands_work(home):
     assert len(commands) >= 4
     for command in commands:
         if command[0] not in ("init", "up"):  # the fixture ran one, and live/ runs the other
-            assert pricing(home, *command).stdout
+            assert pricing(home, *command, cwd=REPOSITORY).stdout
 
 
 def test_the_printed_defaults_are_valid_settings_and_change_nothing(home):

@@ -47,7 +47,7 @@ def worker_command(home: Home, name: str) -> list[str]:
     os.environ["CELERY_BROKER_URL"] = launcher["broker"]
     os.environ["CELERY_RESULT_BACKEND"] = launcher.get("backend", launcher["broker"])
     return [
-        *(sys.executable, "-P", "-m", "celery", "--app", "dagster_celery.app", "worker"),
+        *(sys.executable, "-m", "celery", "--app", "dagster_celery.app", "worker"),
         *("--hostname", f"{name}@%h", "--concurrency", "1", "--disable-prefetch"),
         *("--max-tasks-per-child", "1"),  # gives each run's memory back
     ]

@@ -49,6 +49,7 @@ def work(home: Home) -> None:
     open_project(home)
     command = cluster.worker_command(home, f"worker-{os.getpid()}")
     open_instance(home).dispose()
+    os.chdir(home.private)
     os.execv(command[0], command)
 
 
@@ -56,8 +57,8 @@ def _start_dagster(services: Services, home: Home, port: int, workers: int) -> N
     tell("Starting Dagster...")
     with open_instance(home) as instance:
         sync_partitions(instance, open_project(home))
-    # -P and the working directory keep Python files in users' folders from being imported.
-    python, folder = [sys.executable, "-P", "-m"], home.private / "logs"
+    # The working directory keeps Python files in users' folders from being imported.
+    python, folder = [sys.executable, "-m"], home.private / "logs"
     address = ["--host", HOST, "--port", str(port)]
     services.start("webserver", [*python, "dagster_webserver", *address, *_CODE], cwd=folder)
     services.start("daemon", [*python, "dagster._daemon", "run", *_CODE], cwd=folder)

@@ -115,11 +115,11 @@ def _is_due(attempts: Sequence[dg.RunRecord]) -> bool:
     # Neither a bad file, nor someone's choice to cancel or to try other settings, is overruled.
     if tags.REFUSED in run.tags or tags.OVERRIDDEN in run.tags or run.status == Status.CANCELED:
         return False
-    failures = len(list(takewhile(lambda record: not record.dagster_run.is_success, attempts)))
-    if failures > len(_RETRY_SECONDS):
-        return False
+    # A success can leave the partition stale too, if it ran on a worker with another release.
+    runs = (record.dagster_run for record in attempts)
+    tries = len(list(takewhile(lambda run: tags.SENSOR in run.tags or not run.is_success, runs)))
     waited = time.time() - attempts[0].update_timestamp.timestamp()
-    return waited >= _RETRY_SECONDS[max(0, failures - 1)]
+    return tries <= len(_RETRY_SECONDS) and waited >= _RETRY_SECONDS[max(0, tries - 1)]
 
 
 def _request(subject: Subject, name: str, steps: list[Step], state: str) -> dg.RunRequest:

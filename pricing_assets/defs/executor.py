@@ -40,13 +40,9 @@ def update_for(context: dg.AssetExecutionContext, subject: Subject) -> Update:
         raise dg.Failure("These assets need their own executor: use `pricing run` or the UI.")
     if state.update is None:
         project, name = open_project(Home.find()), context.partition_key
-        context.instance.add_run_tags(
-            context.run.run_id,
-            {
-                tags.LANE: str(subject.partition(name)),
-                tags.STATE: project.plan(subject, name).state,
-            },
-        )
+        if tags.STATE not in context.run.tags:  # the sensor and the schedules tag their own
+            lane, found = str(subject.partition(name)), project.plan(subject, name).state
+            context.instance.add_run_tags(context.run.run_id, {tags.LANE: lane, tags.STATE: found})
         forced = tags.FORCED in context.run.tags
         state.update = state.enter_context(updating(project, subject, name, state.scratch, forced))
     return state.update

@@ -1,6 +1,7 @@
 """The tags on runs."""
 
 PARTITION = "dagster/partition"
+SENSOR = "dagster/sensor_name"
 LANE = "pricing/partition"
 """The subject and partition. The queue starts one run at a time for each value."""
 STATE = "pricing/state"

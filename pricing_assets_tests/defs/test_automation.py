@@ -98,12 +98,13 @@ def test_the_schedule_follows_the_settings_and_fits_nothing_when_current(home, i
     assert assets(request) == {"raw_metrics", "rejected_metrics", "metric_files", "metric_days"}
 
 
-def test_a_crash_is_retried_three_times(home, instance, wait):
+@pytest.mark.parametrize("status", [Status.FAILURE, Status.SUCCESS])
+def test_a_run_that_leaves_the_partition_stale_is_retried_three_times(home, instance, wait, status):
     change_booking_value(home, 50)
     for _ in range(4):
         wait(2000)
         [request] = sense(instance)
-        record(instance, request, Status.FAILURE)
+        record(instance, request, status)
     wait(100_000)
     assert sense(instance) == []
     assert len(tick(instance)) == 1
