@@ -9,8 +9,6 @@ import pandas as pd
 from pricing_assets.algorithms.pooling.shifts import summarise
 from pricing_assets.conversion import features
 from pricing_assets.conversion.features.days import forecast_day
-from pricing_assets.conversion.forecast.predicting import forecast_rows
-from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.errors import UserError
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
@@ -30,14 +28,16 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
     forecast = tables.frame(
         f"FROM conversion_forecast WHERE forecast_date = $day AND {ids}", **pair
     )
-    hotel, advertiser = (
-        _effect(tables, "hotel", hotel_id),
-        _effect(tables, "advertiser", advertiser_id),
-    )
+    hotel = _effect(tables, "hotel", hotel_id)
+    advertiser = _effect(tables, "advertiser", advertiser_id)
     is_known_pair = not known.empty
     if not is_known_pair:
         known = _new_pair_features(tables, day, hotel_id, advertiser_id, hotel, advertiser)
     if forecast.empty or not is_known_pair:
+        # XGBoost takes long to import, and a pair in the table does not need it.
+        from pricing_assets.conversion.forecast.predicting import forecast_rows
+        from pricing_assets.conversion.hurdle.model import Hurdle
+
         market = tables.frame("SELECT date, click_dispersion FROM pooling_days")
         forecast = forecast_rows(Hurdle.load(tables), known.merge(market), *terms[0])
 

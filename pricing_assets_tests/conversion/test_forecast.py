@@ -119,7 +119,8 @@ def test_a_seen_pairs_quote_is_its_row(ordinary):
 
 def test_a_new_pairs_quote_is_what_the_backtest_gave_it_when_it_came(tmp_path, ordinary):
     metrics, hotels, _ = small_market()
-    arrived = ordinary["conversion_backtest"].query("is_new_pair and forecast_date == '2023-08-05'")
+    backtest = ordinary["conversion_backtest"]
+    arrived = backtest[backtest["is_new_pair"] & (backtest["forecast_date"] == "2023-08-05")]
 
     with run(tmp_path, metrics[metrics["date"] < "2023-08-05"], hotels).reader() as tables:
         quotes = pd.DataFrame(quote_pair(tables, *pair) for pair in arrived[PAIR].to_numpy()[:3])

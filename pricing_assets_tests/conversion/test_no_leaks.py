@@ -51,9 +51,9 @@ def test_as_of_equals_a_truncated_file_and_the_backtest_equals_both(tmp_path, or
     truncated = run(tmp_path / "cut", metrics[metrics["date"] <= "2023-08-06"], hotels)
 
     assert_same_tables(earlier, truncated)
-    backtest = ordinary["conversion_backtest"].query(
-        "forecast_date == '2023-08-07' and not is_new_pair"
-    )
+    backtest = ordinary["conversion_backtest"]
+    backtest = backtest[~backtest["is_new_pair"] & (backtest["forecast_date"] == "2023-08-07")]
+    assert len(backtest) > 100
     forecast = backtest[PAIR].merge(earlier["conversion_forecast"], how="left")
     shared = forecast.columns.intersection(backtest.columns)
     assert_frame_equal(forecast[shared], backtest[shared].reset_index(drop=True), rtol=1e-6)

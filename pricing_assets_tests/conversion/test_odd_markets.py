@@ -44,6 +44,8 @@ def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
     assert (forecast["c2b_pct"] > 0).all()
     assert low < forecast["c2b_pct"].median() < high
     assert forecast["max_cpc"].isna().all()
+    missing = {"a missing day": 1, "billions of clicks": 26}.get(name, 0)
+    assert result.checks["no_day_is_missing"].value == missing
     with result.reader() as tables:
         assert 0 < quote_pair(tables, "new", "new")["c2b_pct"] < 100
     if name in ("a single click", "no booking"):

@@ -53,7 +53,7 @@ def _forecast(day: date, forecast: pd.DataFrame) -> Figure:
     figure, (spread, busiest) = new_figure(f"Conversion forecast for {day}", columns=2)
     figure.subplots_adjust(wspace=0.6)
     rates = forecast["c2b_pct"]
-    edges = np.geomspace(rates.min() / 1.5, rates.max() * 1.5, 41)
+    edges = np.geomspace(rates.min() / 1.5, min(rates.max() * 1.5, 100), 41)
     spread.stairs(np.histogram(rates, edges)[0], edges, fill=True, color=BLUE)
     spread.set(title="All pairs", xlabel="Forecast rate (%)", ylabel="Pairs")
     log_rate_axis(spread, list(edges))

@@ -8,7 +8,7 @@ from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.history.window import copy_window
 from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.pipeline.settings import Settings
-from pricing_assets.pipeline.step import Run, step
+from pricing_assets.pipeline.step import Check, Run, step
 
 
 class HistorySettings(Settings):
@@ -25,7 +25,27 @@ class HistorySettings(Settings):
     )
 
 
-@step(reads=[RAW_METRICS], writes=[CONVERSION_HISTORY])
+_NO_DAY_IS_MISSING = Check(
+    "no_day_is_missing",
+    CONVERSION_HISTORY,
+    "Days of the window without any metrics, which count as unknown",
+    """
+    WITH present AS (SELECT DISTINCT date FROM conversion_history),
+    calendar AS (
+        SELECT unnest(generate_series(
+            greatest(max(date) - ($history_days::INTEGER - 1), (SELECT min(date) FROM raw_metrics)),
+            max(date),
+            INTERVAL 1 DAY
+        ))::DATE AS date
+        FROM present
+    )
+    SELECT count(*), 'The latest is ' || max(date) || '.'
+    FROM calendar ANTI JOIN present USING (date)
+    """,
+)
+
+
+@step(reads=[RAW_METRICS], writes=[CONVERSION_HISTORY], checks=[_NO_DAY_IS_MISSING])
 def conversion_history(run: Run, settings: HistorySettings) -> None:
     """Keep the recent days, so that a run costs the same however long the history grows."""
     copy_window(run, settings.as_of, settings.history_days)
