@@ -31,6 +31,11 @@ def total() -> int:
     return os.cpu_count() or 1
 
 
+def keep_blas_to_one_thread() -> None:
+    """Call before NumPy loads. BLAS threads on top of ours would oversubscribe the cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def available() -> int:
     """This caller's share of the cores, right now."""
     if getattr(_thread, "is_worker", False):

@@ -1,13 +1,19 @@
 """The `pricing` command."""
 
-import os
+import atexit
+import gc
 import sys
+
+from pricing_assets.algorithms import cores
 
 
 def prepare_process() -> None:
     """Settle what must be settled before the numerical libraries load."""
-    # Our own threads share out the cores; BLAS threads on top of them would oversubscribe.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cores.keep_blas_to_one_thread()
+    # Importing makes a great many objects that never die. Sweeping them, early and at exit, would
+    # take a fifth of a quote's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # XGBoost imports scikit-learn wherever it is installed, which takes longer than a quote.
     sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
 

@@ -16,6 +16,7 @@ from dagster._core.execution.plan.plan import ExecutionPlan
 from dagster._core.execution.retries import RetryMode
 from dagster._core.executor.in_process import InProcessExecutor
 
+from pricing_assets.algorithms import cores
 from pricing_assets.defs import tags
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
@@ -52,6 +53,7 @@ class PublishingExecutor(InProcessExecutor):
     def execute(
         self, plan_context: PlanOrchestrationContext, execution_plan: ExecutionPlan
     ) -> Iterator[dg.DagsterEvent]:
+        cores.keep_blas_to_one_thread()
         run_id, failures = plan_context.run_id, []
         with _RunState() as state:
             state.scratch = state.enter_context(scratch_folder(Home.find(), run_id))
