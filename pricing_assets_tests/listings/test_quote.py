@@ -84,6 +84,13 @@ def test_bare_places_get_wider_ranges_that_still_hold(quote_file):
     assert abs(np.log(bare["recommended_price"] / NEW["price"]).median()) < 0.1
 
 
+def test_a_place_may_leave_out_a_yes_or_no_that_every_listing_states(tmp_path):
+    listings = LISTINGS.head(150).assign(instant_bookable=["t", "f"] * 75)
+    with built(listings, tmp_path, [*STEPS[:2], *BIN_STEPS]).reader() as tables:
+        quotes = quote_listings(tables, place_from_text(DOWNTOWN)).prices
+    assert quotes[PRICES].notna().all(axis=None)
+
+
 def test_a_detail_moves_the_price_and_is_given_as_the_reason(quote_place):
     small, large = quote_place(bedrooms="1"), quote_place(bedrooms="4")
     assert large["recommended_price"] > 1.6 * small["recommended_price"]

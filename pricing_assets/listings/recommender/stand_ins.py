@@ -11,10 +11,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Integers, Singles
 from pricing_assets.algorithms.folds import group_keys
-from pricing_assets.listings.recommender.encoder import Integers
 from pricing_assets.listings.recommender.facts import COLUMNS
 from pricing_assets.listings.recommender.market import AREAS
 
@@ -102,6 +101,8 @@ class StandIns:
         own = np.repeat(np.arange(len(places)), chosen.shape[1])
         copies = places.iloc[own].reset_index(drop=True)
         theirs = self.listings.iloc[chosen.ravel()].reset_index(drop=True)
+        # A yes-or-no column that every listing states has a type with no room for a gap.
+        theirs = theirs.astype(dict.fromkeys(theirs.select_dtypes(bool), "boolean"))
         for name in gaps.columns[gaps.any()]:
             is_gap = gaps[name].to_numpy()[own]
             copies[name] = theirs[name].where(is_gap, copies[name].astype(theirs[name].dtype))
@@ -116,5 +117,5 @@ class StandIns:
         return self.listings[_DETAILS].notna().mean()
 
 
-def _doublings(values: pd.Series) -> NDArray[np.float32]:
+def _doublings(values: pd.Series) -> Singles:
     return np.asarray(np.log2(1 + values.to_numpy()), np.float32)
