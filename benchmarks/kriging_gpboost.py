@@ -15,8 +15,8 @@ from benchmarks.nyc_prices import (
 )
 from benchmarks.timing import Comparison, timed
 from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
-from pricing_assets.algorithms.geostat.model import Floats
 
 
 def measure() -> Comparison:

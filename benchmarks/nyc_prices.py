@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import to_metres
 from pricing_assets.algorithms.geostat.tree import build_tree

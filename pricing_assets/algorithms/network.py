@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Singles = NDArray[np.float32]
+from pricing_assets.algorithms.arrays import Singles
 
 _NARROW, _WIDE, _WIDE_FROM_ROWS = (64, 32), (128, 64), 8000
 _BATCH = 256

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pricing_assets.algorithms import cores
-
-Singles = NDArray[np.float32]
+from pricing_assets.algorithms.arrays import Singles
 
 _FITS_AT_ONCE = 8  # they share each pass over the matrix; fixed, so threads change no result
 _REWEIGHTINGS = 3

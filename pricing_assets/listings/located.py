@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.folds import group_keys
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.listings.hosts import host_keys
 
 COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price")
 
@@ -22,7 +22,7 @@ def locate(listings: pd.DataFrame) -> tuple[pd.DataFrame, Projection]:
     """Add `x` and `y` in metres, `log_price`, a number for each `host`, and `is_held_out`."""
     projection = Projection.around(listings["latitude"], listings["longitude"])
     x, y = projection.to_metres(listings["latitude"], listings["longitude"]).T
-    keys = group_keys(listings["host_id"], listings["listing_id"])
+    keys = host_keys(listings)
     located = listings.assign(
         x=x,
         y=y,

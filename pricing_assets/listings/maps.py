@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.pipeline.charts import INK, new_figure
 
 _LEAST_REGION_M = 50_000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.tree import build_tree
 

@@ -18,9 +18,10 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.neighbours import excluded_groups, search
-from pricing_assets.algorithms.geostat.tree import Integers, as_points, build_tree
+from pricing_assets.algorithms.geostat.tree import as_points, build_tree
 
 _BATCH = 128  # with 32 neighbours, a batch's matrices fit the second-level cache
 _LEAST_NUGGET_SHARE = 1e-10  # keeps the system solvable where points coincide

@@ -5,9 +5,9 @@ from math import factorial
 
 import numpy as np
 from numba import njit
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from pricing_assets.algorithms.arrays import Floats
 
 MODELS = ("exponential", "spherical", "matern")
 

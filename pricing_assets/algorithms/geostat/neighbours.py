@@ -5,8 +5,8 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.geostat.model import Floats
-from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, MIXED, Integers, Tree, as_points
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, MIXED, Tree, as_points
 
 NO_GROUP = MIXED - 1
 _GUESSES = 10

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.tree import as_points
 
 _WAVES = 400

@@ -10,9 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
-from pricing_assets.algorithms.geostat.model import Floats
-
-Integers = NDArray[np.int64]
+from pricing_assets.algorithms.arrays import Floats, Integers
 
 LEAF_SIZE = 32
 MIXED = -1

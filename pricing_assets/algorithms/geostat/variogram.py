@@ -7,8 +7,8 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.geostat.model import Floats
-from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, Integers, as_points, build_tree
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, as_points, build_tree
 
 MAX_POINTS = 50_000
 _FAR = 1e15

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Singles
 
-def choose_bins(probabilities: NDArray[np.float32], adjacent_credit: float) -> NDArray[np.intp]:
+
+def choose_bins(probabilities: Singles, adjacent_credit: float) -> NDArray[np.intp]:
     """The bin worth most, if the right one earns 1 and either neighbour `adjacent_credit`."""
     worth = probabilities.copy()
     worth[..., 1:] += adjacent_credit * probabilities[..., :-1]

@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from pricing_assets.algorithms.arrays import Floats, Integers
 
 OUTSIDE = -1
 _DEFAULT_BINS = 8
@@ -11,14 +13,14 @@ _LEEWAY = 0.3  # how far from its share of the listings a bin may be, to end on 
 _END_LEEWAY = 1.3  # how far the first and last edge may lie beyond the prices
 
 
-def bin_of(prices: ArrayLike, edges: ArrayLike) -> NDArray[np.int64]:
+def bin_of(prices: ArrayLike, edges: ArrayLike) -> Integers:
     """Bins are closed on the right, and the lowest edge belongs to bin 0. Else OUTSIDE."""
     values, limits = np.asarray(prices, dtype=np.float64), np.asarray(edges, dtype=np.float64)
     inside = (values >= limits[0]) & (values <= limits[-1])
     return np.where(inside, np.searchsorted(limits[1:-1], values), OUTSIDE)
 
 
-def round_edges(prices: NDArray[np.float64]) -> list[float]:
+def round_edges(prices: Floats) -> list[float]:
     """Round numbers that cover all prices with eight bins of about equal count, none empty.
 
     Too few distinct prices give fewer bins.

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.sizes import SIZES, with_sizes
 
 Features = Mapping[str, list[str] | None]
@@ -46,7 +46,7 @@ def choose_features(described: pd.DataFrame) -> Features:
     return {**numbers, **texts}
 
 
-def feature_matrix(described: pd.DataFrame, features: Features) -> NDArray[np.float64]:
+def feature_matrix(described: pd.DataFrame, features: Features) -> Floats:
     """An unseen category counts as missing."""
     columns = described[list(features)]
     for name, categories in features.items():

@@ -8,13 +8,14 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.bins.ranges import Bins
 from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, RED, new_figure
 
 _MOST_LABELLED_BINS = 12
 
 
-def bin_counts(bins: Bins, counts: NDArray[np.int64], currency: str) -> Figure:
+def bin_counts(bins: Bins, counts: Integers, currency: str) -> Figure:
     where = f" in {bins.area.name}" if bins.area else ""
     figure, (axes,) = new_figure(f"Listings by price bin{where}")
     bars = axes.bar(np.arange(len(bins)), counts, width=0.94, color=BLUE)
@@ -72,7 +73,7 @@ def confusion_matrix(confusion: pd.DataFrame, bins: Bins, currency: str) -> Figu
     return figure
 
 
-def feature_importance(names: Sequence[str], shares: NDArray[np.float64]) -> Figure:
+def feature_importance(names: Sequence[str], shares: Floats) -> Figure:
     order = np.argsort(shares, kind="stable")
     figure, (axes,) = new_figure("What the forest learns from", size=(9, 1.4 + 0.24 * len(names)))
     figure.subplots_adjust(left=0.28)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Singles
 from pricing_assets.algorithms.forest.predicting import probabilities
 from pricing_assets.listings.bins.area import in_area
 from pricing_assets.listings.bins.choice import choose_bins
@@ -36,7 +36,7 @@ def predict_bins(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     return predicted.astype({"price_bin": "Int64"})
 
 
-def chosen_bins(shares: NDArray[np.float32], bins: Bins, adjacent_credit: float) -> pd.DataFrame:
+def chosen_bins(shares: Singles, bins: Bins, adjacent_credit: float) -> pd.DataFrame:
     chosen = choose_bins(shares, adjacent_credit)
     probability = shares[np.arange(len(chosen)), chosen].clip(max=1)
     return pd.DataFrame({**bins.columns(chosen), "bin_probability": probability})

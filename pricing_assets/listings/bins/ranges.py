@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.bins.area import Area
 from pricing_assets.listings.bins.tables import BIN_RANGES
 from pricing_assets.warehouse.reader import Reader
@@ -14,7 +15,7 @@ from pricing_assets.warehouse.reader import Reader
 
 @dataclass(frozen=True)
 class Bins:
-    edges: NDArray[np.float64]
+    edges: Floats
     area: Area | None
 
     @classmethod

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Singles
 from pricing_assets.algorithms.forest.trees import LEAF, Forest
 from pricing_assets.warehouse.reader import Reader
 
 
-def as_lists(matrix: NDArray[np.float32]) -> pa.Array:
+def as_lists(matrix: Singles) -> pa.Array:
     """A list column with one entry for each row of the matrix."""
     return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
 

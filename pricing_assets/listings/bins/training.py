@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from pricing_assets.algorithms.folds import group_folds, group_keys
+from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.algorithms.forest.trees import importance
 from pricing_assets.listings.bins import plots
 from pricing_assets.listings.bins.area import LEVELS, in_area
@@ -30,6 +29,7 @@ from pricing_assets.listings.bins.tables import (
     FOREST_TUNING,
 )
 from pricing_assets.listings.bins.tuning import Examples, Search, fit, search
+from pricing_assets.listings.hosts import host_folds, host_numbers
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -51,7 +51,7 @@ def train_forest(run: Run, settings: ForestSettings) -> None:
     listings = run.tables.frame(sql_beside(__file__, "forest_inputs"), outside=OUTSIDE)
     listings = describe(in_area(bins.area, listings, run.tables))
     features = choose_features(listings)
-    hosts = pd.factorize(group_keys(listings["host_id"], listings["listing_id"]))[0]
+    hosts = host_numbers(listings)
     examples = Examples(
         features=feature_matrix(listings, features),
         bins=listings["price_bin"].to_numpy(dtype=np.int64),
@@ -67,8 +67,8 @@ def train_forest(run: Run, settings: ForestSettings) -> None:
     _write_predictions(run, listings, bins, found, settings)
 
 
-def _folds(run: Run, listings: pd.DataFrame, n_folds: int) -> NDArray[np.int64]:
-    folds = group_folds(listings["host_id"], n_folds, listings["listing_id"])
+def _folds(run: Run, listings: pd.DataFrame, n_folds: int) -> Integers:
+    folds = host_folds(listings, n_folds)
     is_binned = listings["price_bin"].to_numpy() != OUTSIDE
     if len(np.unique(folds[is_binned])) > 1:
         return folds

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.forest.growing import grow_forest
 from pricing_assets.algorithms.forest.predicting import staged_probabilities
 from pricing_assets.algorithms.forest.trees import Forest
@@ -21,10 +22,10 @@ _HELD_OUT_ROWS_SCORED = 20_000
 
 @dataclass(frozen=True)
 class Examples:
-    features: NDArray[np.float64]
-    bins: NDArray[np.int64]
+    features: Floats
+    bins: Integers
     """OUTSIDE for a listing that is only predicted."""
-    folds: NDArray[np.int64]
+    folds: Integers
     host_sizes: NDArray[np.intp]
     """How many examples the example's host has."""
     n_bins: int
@@ -40,9 +41,9 @@ class Search:
     """The rows of forest_tuning."""
     n_trees: int
     max_depth: int
-    probabilities: NDArray[np.float32]
+    probabilities: Singles
     """Of every example, from the selected forest as fitted without the example's fold."""
-    baseline: NDArray[np.int64]
+    baseline: Integers
     """The most common bin outside each example's fold."""
 
 
@@ -74,8 +75,8 @@ def search(examples: Examples, settings: ForestSettings) -> Search:
     sizes, depths = sorted(set(settings.forest_trees)), sorted(set(settings.forest_depths))
     baseline = np.empty_like(examples.bins)
     forests = {}
-    training_scores: list[NDArray[np.float64]] = []
-    held_out_scores: list[NDArray[np.float64]] = []
+    training_scores: list[Floats] = []
+    held_out_scores: list[Floats] = []
     for fold in np.unique(examples.folds):
         in_fold = examples.folds == fold
         training, held_out = examples.labelled & ~in_fold, examples.labelled & in_fold
@@ -123,9 +124,7 @@ def _even_sample(rows: NDArray[np.bool_], limit: int) -> NDArray[np.intp]:
     return positions[:: len(positions) // (limit + 1) + 1]
 
 
-def _totals(
-    staged: NDArray[np.float32], bins: NDArray[np.int64], adjacent_credit: float
-) -> NDArray[np.float64]:
+def _totals(staged: Singles, bins: Integers, adjacent_credit: float) -> Floats:
     """For each setting: its hits, its summed ranked probability score, and the number of rows."""
     hits = (choose_bins(staged, adjacent_credit) == bins).sum(axis=-1)
     gaps = staged.cumsum(axis=-1) - (bins[:, None] <= np.arange(staged.shape[-1]))
@@ -133,6 +132,6 @@ def _totals(
     return np.array([hits.ravel(), errors.ravel(), np.full(hits.size, len(bins))])
 
 
-def _means(totals: list[NDArray[np.float64]]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _means(totals: list[Floats]) -> tuple[Floats, Floats]:
     hits, errors, n_rows = np.sum(totals, axis=0)
     return hits / n_rows, errors / n_rows

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.listings.sizes import LONG_LET_NIGHTS
@@ -15,7 +15,7 @@ _LARGEST = 50  # more bedrooms or guests than this is a typing error
 
 def points_in_likeness(
     places: pd.DataFrame, pool: pd.DataFrame, settings: ComparableSettings
-) -> NDArray[np.float64]:
+) -> Floats:
     """Metres east and north, then axes for size, length of let and room type.
 
     A trait that a place does not state is taken to be the pool's usual one for its room type.

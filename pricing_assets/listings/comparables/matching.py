@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from pricing_assets.algorithms.folds import group_keys
 from pricing_assets.listings.comparables.likeness import TRAITS
 from pricing_assets.listings.comparables.search import find_comparables
 from pricing_assets.listings.comparables.settings import ComparableSettings
@@ -11,6 +10,7 @@ from pricing_assets.listings.comparables.tables import (
     COMPARABLE_POOL,
     COMPARABLE_RULES,
 )
+from pricing_assets.listings.hosts import host_numbers
 from pricing_assets.listings.located import COLUMNS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.sizes import with_sizes
@@ -22,7 +22,7 @@ def match_listings(run: Run, settings: ComparableSettings) -> None:
     listings = with_sizes(run.tables.read(MODELLED_LISTINGS, columns))
     cleaned = run.tables.frame("SELECT listing_id FROM cleaned_listings")["listing_id"]
     pool = listings[pd.Index(cleaned).get_indexer(pd.Index(listings["listing_id"])) >= 0]
-    hosts = pd.factorize(group_keys(pool["host_id"], pool["listing_id"]))[0]
+    hosts = host_numbers(pool)
     pool = pool.assign(host=hosts)[COMPARABLE_POOL.names]
     run.tables.write(COMPARABLE_POOL, pool)
     run.tables.write(COMPARABLE_RULES, pd.DataFrame([dict(settings)]))

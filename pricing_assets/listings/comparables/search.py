@@ -4,17 +4,15 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.comparables.likeness import points_in_likeness
 from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.listings.comparables.tables import COMPARABLE_POOL, COMPARABLE_RULES
 from pricing_assets.listings.sizes import with_sizes
 from pricing_assets.warehouse.reader import Reader
-
-Rows = NDArray[np.intp]
 
 _WIDENINGS = (2, 8, 48)  # candidates to look at, as multiples of the comparables wanted
 _CANDIDATES_AT_ONCE = 500_000
@@ -59,12 +57,12 @@ def find_comparables(
 
 
 def _nearest_of_many_hosts(
-    points: NDArray[np.float64],
-    hosts: Rows,
-    targets: NDArray[np.float64],
-    itself: Rows,
+    points: Floats,
+    hosts: Integers,
+    targets: Floats,
+    itself: Integers,
     settings: ComparableSettings,
-) -> Rows:
+) -> Integers:
     """The pool's rows for each target. Only in a tiny pool is the last of them the target itself.
 
     Most targets are settled by a few candidates; the search widens for those beside a big host.
@@ -73,7 +71,7 @@ def _nearest_of_many_hosts(
     count = min(settings.comparables_count, len(points))
     chosen = np.empty((len(targets), count), dtype=np.intp)
 
-    def choose(rows: Rows, width: int) -> Rows:
+    def choose(rows: Integers, width: int) -> Integers:
         """Fill in `chosen` for some targets, and return those that a wider search may improve."""
         candidates = np.reshape(tree.query(targets[rows], width)[1], (len(rows), width))
         is_itself = candidates == itself[rows, None]
@@ -94,7 +92,7 @@ def _nearest_of_many_hosts(
     return chosen
 
 
-def _earlier_equals(values: Rows) -> Rows:
+def _earlier_equals(values: Integers) -> Integers:
     """For each entry, how many before it in its row have the same value."""
     order = np.argsort(values, axis=1, kind="stable")
     is_first = np.diff(np.take_along_axis(values, order, axis=1), axis=1, prepend=-2) != 0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.tree import Tree, build_tree
 from pricing_assets.algorithms.mad import Spread, double_mad
@@ -49,7 +49,7 @@ def _median_distances(tree: Tree, points: Floats, counts: Sequence[int]) -> Floa
     medians = np.zeros((len(counts), len(points)))
     middles = np.array(counts)
 
-    def fill(rows: NDArray[np.int64]) -> None:
+    def fill(rows: Integers) -> None:
         # Neighbours come in order, so a median needs only the nearer half of them.
         found, _ = nearest(tree, points[rows], max(counts) // 2 + 1, target_groups=rows)
         medians[:, rows] = (found[:, (middles - 1) // 2] + found[:, middles // 2]).T / 2

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.log_axis import label_logarithms
 from pricing_assets.listings.maps import in_region, new_map
 from pricing_assets.listings.outliers.distance_rule import DistanceRule

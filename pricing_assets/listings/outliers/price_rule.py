@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.mad import Spread, double_mad
 from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tables import CHEAP, EXPENSIVE, PLACEHOLDER

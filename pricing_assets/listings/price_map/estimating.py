@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram, sample_variogram
 from pricing_assets.listings.located import RoomLevels, points_of
 from pricing_assets.listings.price_map.plots import variogram_plot

@@ -5,8 +5,9 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.fit import fit_variogram, pure_noise
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram
 from pricing_assets.listings.located import RoomLevels, points_of
 from pricing_assets.listings.price_map.estimating import estimate

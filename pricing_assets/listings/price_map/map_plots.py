@@ -10,8 +10,8 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from scipy.ndimage import map_coordinates
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.grid import Grid
-from pricing_assets.algorithms.geostat.model import Floats
 from pricing_assets.listings.log_axis import label_logarithms
 from pricing_assets.listings.maps import draw_names, legend_axes, new_map
 

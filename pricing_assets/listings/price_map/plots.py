@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram
 from pricing_assets.listings.log_axis import label_logarithms
 from pricing_assets.pipeline.charts import INK, new_figure

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of
 from pricing_assets.listings.maps import in_region

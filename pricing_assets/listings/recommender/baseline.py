@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.geostat.model import Floats
-from pricing_assets.listings.recommender.encoder import Integers
+from pricing_assets.algorithms.arrays import Floats, Integers
 
 _LEAST_LISTINGS = 3
 _FINER = (["room_type"], ["room_type", "neighbourhood"])

@@ -1,6 +1,6 @@
 """The bodies of the recommender's steps."""
 
-from pricing_assets.algorithms.folds import group_folds
+from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.outliers.tables import CHEAP, EXPENSIVE
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.recommender import plots
@@ -57,7 +57,7 @@ def write_estimates(run: Run) -> None:
     listings = run.tables.read(MODELLED_LISTINGS)
     if not model.outline.splits_by_host:
         listings["host_id"] = None
-    folds = group_folds(listings["host_id"], len(model.folds), listings["listing_id"])
+    folds = host_folds(listings, len(model.folds))
     estimates = estimate(model, listings).assign(
         listing_id=listings["listing_id"], baseline_price=baseline_prices(listings, folds)
     )

@@ -8,15 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy import sparse
 
-from pricing_assets.algorithms.ridge import Singles
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.listings.recommender.facts import LABELS, NUMBERS, TOPIC_OF, TOPICS
 from pricing_assets.listings.recommender.market import SURROUNDINGS
 from pricing_assets.listings.recommender.terms import KINDS, Terms, terms_of
-
-Integers = NDArray[np.int64]
 
 _KNOT_QUANTILES = (0.002, 0.2, 0.4, 0.6, 0.8, 0.95, 0.998)
 _MOST_TERMS, _MOST_NETWORK_TERMS = 20_000, 1200  # of each kind, the commonest
@@ -135,7 +132,7 @@ class Encoder:
     def _curved(self) -> list[str]:
         return [name for name in self.knots if name not in _COORDINATES]
 
-    def _curve(self, name: str, values: NDArray[np.float64]) -> sparse.csr_array:
+    def _curve(self, name: str, values: Floats) -> sparse.csr_array:
         """Each value shared between its two knots. The last column stands for a missing value."""
         knots = self.knots[name]
         position = np.nan_to_num(np.interp(values, knots, range(len(knots))))
@@ -151,7 +148,7 @@ class Encoder:
         return curve
 
 
-def _evened(name: str, values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _evened(name: str, values: Floats) -> Floats:
     """Counts and distances have long tails, which a logarithm draws in."""
     return values if name.startswith(_EVENLY_SPREAD) else np.log1p(np.abs(values))
 

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.folds import group_folds
-from pricing_assets.algorithms.geostat.model import Floats
-from pricing_assets.listings.recommender.encoder import Integers
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.recommender.facts import TOPICS, facts_of
 from pricing_assets.listings.recommender.fold import Rows
 from pricing_assets.listings.recommender.market import AREAS, NO_HOST
@@ -51,7 +50,7 @@ def _estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
     if not model.outline.splits_by_host:
         places = places.assign(host_id=None)
     hosts = model.market.hosts_of(places)
-    folds = group_folds(places["host_id"], len(model.folds), places["listing_id"])
+    folds = host_folds(places, len(model.folds))
     folds[hosts == NO_HOST] = _EVERY_FOLD
     around = model.market.surroundings(places, hosts)
     facts = facts_of(places, today).assign(**around)

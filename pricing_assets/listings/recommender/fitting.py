@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.folds import group_folds
-from pricing_assets.algorithms.ridge import Singles, fit_ridges
-from pricing_assets.listings.recommender.encoder import Encoder, Integers, Topics
+from pricing_assets.algorithms.arrays import Integers, Singles
+from pricing_assets.algorithms.ridge import fit_ridges
+from pricing_assets.listings.hosts import host_folds
+from pricing_assets.listings.recommender.encoder import Encoder, Topics
 from pricing_assets.listings.recommender.facts import facts_of
 from pricing_assets.listings.recommender.fold import Fold, Ridge, Rows, by_topic, fit_stack
 from pricing_assets.listings.recommender.market import Market
@@ -25,7 +26,7 @@ _REACH_QUANTILE, _REACH_SPACINGS = 0.99, 4
 
 
 def can_hold_out(listings: pd.DataFrame, n_folds: int) -> bool:
-    folds = group_folds(listings["host_id"], n_folds, listings["listing_id"])
+    folds = host_folds(listings, n_folds)
     return len(listings) >= LEAST_LISTINGS and len(np.unique(folds)) >= _LEAST_FOLDS
 
 
@@ -45,7 +46,7 @@ def fit_recommender(
     facts = facts_of(priced, today).assign(**around)
     encoder = Encoder.fit(facts, hosts)
     rows = Rows(facts, hosts, encoder.encode(facts))
-    folds = group_folds(priced["host_id"], settings.recommender_folds, priced["listing_id"])
+    folds = host_folds(priced, settings.recommender_folds)
     log_price = np.log(priced["price"].to_numpy(np.float32))
     weights = (np.bincount(hosts)[hosts] ** -settings.recommender_host_discount).astype(np.float32)
 

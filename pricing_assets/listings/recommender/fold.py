@@ -9,9 +9,9 @@ import xgboost as xgb
 from scipy import sparse
 
 from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Integers, Singles
 from pricing_assets.algorithms.network import Network, fit_network
-from pricing_assets.algorithms.ridge import Singles
-from pricing_assets.listings.recommender.encoder import Design, Integers, Topics
+from pricing_assets.listings.recommender.encoder import Design, Topics
 from pricing_assets.listings.recommender.facts import TOPICS
 from pricing_assets.listings.recommender.market import Sites
 from pricing_assets.listings.recommender.settings import RecommenderSettings

@@ -6,14 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pricing_assets.algorithms.folds import group_keys
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.geostat.kriging import krige
-from pricing_assets.algorithms.geostat.model import Floats, Variogram
+from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.algorithms.geostat.tree import Integers, Tree, build_tree
+from pricing_assets.algorithms.geostat.tree import Tree, build_tree
+from pricing_assets.listings.hosts import host_keys
 
 AREAS = ["neighbourhood", "neighbourhood_group"]
 SURROUNDINGS = (
@@ -87,10 +87,6 @@ class Market:
     def _tree(self) -> Tree:
         points = self._projection.to_metres(self.listings["latitude"], self.listings["longitude"])
         return build_tree(points, self._hosts.get_indexer(pd.Index(self.listings["host_key"])))
-
-
-def host_keys(listings: pd.DataFrame) -> NDArray[np.uint64]:
-    return group_keys(listings["host_id"], listings["listing_id"])
 
 
 class Sites(NamedTuple):

@@ -6,7 +6,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.log_axis import label_logarithms
 from pricing_assets.listings.recommender.facts import TOPICS
 from pricing_assets.listings.recommender.reasons import NAMES

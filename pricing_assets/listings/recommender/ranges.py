@@ -7,10 +7,8 @@ import numpy as np
 import xgboost as xgb
 
 from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.conformal import conformal_limits
-from pricing_assets.algorithms.geostat.model import Floats
-from pricing_assets.algorithms.ridge import Singles
-from pricing_assets.listings.recommender.encoder import Integers
 from pricing_assets.listings.recommender.fold import TREE_PARAMETERS
 
 COVERAGE = 0.8

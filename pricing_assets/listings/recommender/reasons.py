@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pricing_assets.algorithms.geostat.model import Floats
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.recommender.facts import COLUMNS, TOPICS
 from pricing_assets.listings.recommender.model import Recommender
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.recommender.facts import LABELS, TOPIC_OF
 
 _CELL_SIZES_M = (250, 500, 1000, 2000, 4000, 16000)
@@ -51,7 +51,7 @@ KINDS = {
 class Terms(NamedTuple):
     """Row `rows[i]` has the term `texts[i]`."""
 
-    rows: NDArray[np.int64]
+    rows: Integers
     texts: pa.Array
 
 
@@ -104,7 +104,7 @@ def _array(texts: pd.Series) -> pa.Array:
     return pa.chunked_array(pa.array(texts, pa.large_string())).combine_chunks()
 
 
-def _text(numbers: pd.Series | NDArray[np.float64]) -> pd.Series:
+def _text(numbers: pd.Series | Floats) -> pd.Series:
     """Rounded down."""
     given = pd.Series(numbers)
     return pd.Series(pc.floor(pa.array(given)).cast(pa.large_string()), given.index, dtype="str")
