@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from pricing_assets.conversion.features.steps import lag_features
+from pricing_assets.conversion.history.steps import conversion_history
 from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
 from pricing_assets.conversion.simulate import Design, simulate_market
 from pricing_assets.conversion.steps import STEPS
@@ -31,6 +33,15 @@ def metrics_of(*rows):
     return frame.assign(date=pd.to_datetime([f"2023-08-{day:02}" for day in frame["date"]]))
 
 
-def run(root, metrics, hotels=None, **settings):
+def raw_tables(metrics, hotels):
     hotels = pd.DataFrame({"hotel_id": pd.Series(dtype=str)}) if hotels is None else hotels
-    return build(STEPS, root, given={RAW_METRICS: metrics, RAW_HOTELS: hotels}, **QUICK | settings)
+    return {RAW_METRICS: metrics, RAW_HOTELS: hotels}
+
+
+def run(root, metrics, hotels=None, **settings):
+    return build(STEPS, root, given=raw_tables(metrics, hotels), **QUICK | settings)
+
+
+def features_of(root, metrics, hotels=None):
+    steps = (conversion_history, lag_features)
+    return build(steps, root, given=raw_tables(metrics, hotels))["lag_features"]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pricing_assets.conversion.features.tables import LAG_COLUMNS
-from pricing_assets_tests.conversion.markets import PAIR, metrics_of, run, small_market
+from pricing_assets_tests.conversion.markets import PAIR, features_of, metrics_of, small_market
 
 
 def pandas_features(metrics):
@@ -29,7 +29,7 @@ def test_lags_equal_an_independent_pandas_version(tmp_path):
     metrics.loc[::17, "n_clickouts"] = 0
     metrics.loc[::23, "n_bookings"] += 50
 
-    ours = run(tmp_path, metrics, hotels)["lag_features"].set_index(["date", *PAIR])
+    ours = features_of(tmp_path, metrics, hotels).set_index(["date", *PAIR])
 
     assert len(ours) == len(metrics) + len(metrics[PAIR].drop_duplicates())
     expected = pandas_features(metrics).loc[ours.index]
@@ -41,7 +41,7 @@ def test_lags_equal_an_independent_pandas_version(tmp_path):
 def test_clickouts_of_5_5_2_give_the_published_features(tmp_path):
     metrics = metrics_of((1, "h", "a", 5, 0), (2, "h", "a", 5, 1), (3, "h", "a", 2, 0))
 
-    fourth_day = run(tmp_path, metrics)["lag_features"].iloc[-1]
+    fourth_day = features_of(tmp_path, metrics).iloc[-1]
 
     assert list(fourth_day.filter(like="n_clickouts_lag")) == pytest.approx([2, 4, 1.732051, -0.6])
     assert fourth_day["probability_of_booking"] == pytest.approx(1 / 3)

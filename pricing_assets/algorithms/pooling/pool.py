@@ -4,22 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pricing_assets.algorithms.pooling.forgetting import Contest, FadingCounts
+from pricing_assets.algorithms.pooling.forgetting import FadingCounts
 from pricing_assets.algorithms.pooling.logit_normal import (
     MARGIN,
     Codes,
     Floats,
-    centre,
     expect,
     mean_rate,
 )
 from pricing_assets.algorithms.pooling.market_level import MarketLevel
 from pricing_assets.algorithms.pooling.mixed_model import Hierarchy, MixedModel, Normal
-from pricing_assets.algorithms.pooling.posterior import posterior_moments
+from pricing_assets.algorithms.pooling.noise import DailyNoise
 from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted, summarise
 
-# Standard deviations tried for how far a pair's log-odds strays on a single day.
-_NOISE_SDS = np.array([0.0, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 0.9, 1.3])
 _JUDGED_ROWS = 20_000  # of a day; plenty to judge the market's level, forgetting and noise by
 
 
@@ -42,7 +39,7 @@ class RatePool:
         self.market_sd = 0.0
         """How uncertain the current day's market level is."""
         self._market = MarketLevel()
-        self._noise = Contest(np.zeros_like(_NOISE_SDS))
+        self.noise = DailyNoise()
         self._beliefs = Normal(np.empty(0), np.empty(0))
         self._rates = np.empty(0)  # roughly, of each pair with clicks, at the current level
         self._day, self._level = 0, 0.0
@@ -51,11 +48,6 @@ class RatePool:
     def is_empty(self) -> bool:
         """Whether no click has been seen yet, so that there is nothing to forecast from."""
         return not len(self._rates)
-
-    @property
-    def noise_sd(self) -> float:
-        """How far a pair's log-odds strays from its usual value on any one day."""
-        return float(np.sqrt(self._noise.weights @ _NOISE_SDS**2))
 
     def advance(self, day: int) -> None:
         """Move on to a later day: forget a little, follow the market, and refit."""
@@ -71,7 +63,7 @@ class RatePool:
 
     def forecast(self, pairs: Codes) -> tuple[Floats, Floats]:
         """These pairs' mean rates on the current day, and their log-odds' standard deviation."""
-        return summarise(*self._beliefs_of(pairs), self.market_sd, self.noise_sd)
+        return summarise(*self._beliefs_of(pairs), self.market_sd, self.noise.sd)
 
     def observe(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
         """Learn from the current day's rows, each with at least one click."""
@@ -114,13 +106,7 @@ class RatePool:
         move = level - self._level
         self._move_to(level)
 
-        totals = variance + _NOISE_SDS[:, None] ** 2
-        means = centre(shifted(expected, move), np.sqrt(totals))
-        likelihoods = [
-            posterior_moments(booked, clicks, *normal)[2].sum()
-            for normal in zip(means, totals, strict=True)
-        ]
-        self._noise.add(np.array(likelihoods))
+        self.noise.observe(booked, clicks, shifted(expected, move), variance)
         return move
 
 

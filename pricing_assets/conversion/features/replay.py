@@ -114,7 +114,7 @@ class _Replay:
                 for name, variance in variances.items()
                 if name != "attribute"
             },
-            "day_sd": self._pool.noise_sd,
+            "day_sd": self._pool.noise.sd,
             "market_sd": self._pool.market_sd,
             "click_dispersion": self._clicks.dispersion,
             "new_pair_clickouts": expected,

@@ -50,7 +50,7 @@ def test_it_measures_daily_noise(noise):
 
     pool = pool_after(random, logistic(usual + random.normal(0, noise, (15, len(PAIRS)))))
 
-    assert pool.noise_sd == pytest.approx(noise, abs=0.07)
+    assert pool.noise.sd == pytest.approx(noise, abs=0.07)
 
 
 @pytest.mark.parametrize("shift", [-0.5, -0.1, 0.05, 0.3])

@@ -1,0 +1,40 @@
+"""How far a pair's rate strays from its usual value on a single day."""
+
+from itertools import product
+
+import numpy as np
+
+from pricing_assets.algorithms.pooling.forgetting import Contest
+from pricing_assets.algorithms.pooling.logit_normal import Floats, centre
+from pricing_assets.algorithms.pooling.posterior import posterior_moments
+
+# Each candidate is a standard deviation in log-odds, and a clumping. Bookings that come in clumps
+# scatter small rows but average out in large ones, and must not pass for noise in the rate.
+_SDS, _CLUMPINGS = np.array(
+    list(product((0.0, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 0.9), (0.0, 1.0, 4.0)))
+).T
+_CLUMPING_LOG_PRIOR = -4.0
+_ROWS = 5000  # of a day
+
+
+class DailyNoise:
+    """Candidates weighted by the likelihood of recent days."""
+
+    def __init__(self) -> None:
+        self._contest = Contest(_CLUMPING_LOG_PRIOR * (_CLUMPINGS > 0))
+
+    @property
+    def sd(self) -> float:
+        """In log-odds."""
+        return float(np.sqrt(self._contest.weights @ _SDS**2))
+
+    def observe(self, booked: Floats, clicks: Floats, rate: Floats, variance: Floats) -> None:
+        """Count a day's rows, given their expected rates and the variance of their log-odds."""
+        some = slice(None, None, -(-len(booked) // _ROWS))
+        booked, clicks, rate, variance = booked[some], clicks[some], rate[some], variance[some]
+        likelihoods = []
+        for sd, clumping in zip(_SDS, _CLUMPINGS, strict=True):
+            total = variance + sd**2 + clumping / (1 + clicks * rate * (1 - rate))
+            mean = centre(rate, np.sqrt(total))
+            likelihoods.append(posterior_moments(booked, clicks, mean, total)[2].sum())
+        self._contest.add(np.array(likelihoods))
