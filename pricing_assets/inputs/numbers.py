@@ -4,7 +4,6 @@ A text is read once with the point as its decimal mark and once with the comma. 
 one reading is possible or both agree. For the rest (1.234, 1,234) the column or the file decides.
 """
 
-import math
 import re
 import unicodedata
 from collections import Counter
@@ -18,6 +17,7 @@ Readings = tuple[float | None, float | None]
 
 MARKS: tuple[DecimalMark, DecimalMark] = (".", ",")
 
+_LARGEST = 1e15  # no price or count is so large, and far larger ones overflow the models
 _CURRENCY = (
     r"[A-Z]{0,3}[$¢£¥฿₠-₿]|[A-Z]{3}|R|RM|TL|[円元원]"
     r"|(?i:kr|rp|rs|fr|zł|kč|ft|lei|руб|euros?|eur|usd|gbp|dollars?)\.?"
@@ -76,7 +76,7 @@ def fits(value: float | None, field: Field) -> bool:
     low, high = field.column.low, field.column.high
     return (
         value is not None
-        and math.isfinite(value)
+        and abs(value) < _LARGEST
         and (low is None or value >= low)
         and (high is None or value <= high)
         and (field.kind != "count" or value.is_integer())

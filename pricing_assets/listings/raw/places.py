@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.cells import Cells, Coded
-from pricing_assets.inputs.layout import unknown_column
+from pricing_assets.inputs.layout import Field, simplified, unknown_column
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.rows import Rows, read_rows
 from pricing_assets.listings.raw.identity import identified
@@ -33,7 +33,7 @@ def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
         if not (name := PLACES.name_for(given)):
             raise UserError(
                 "A place's own price plays no part in its quote; leave it out."
-                if given == "price"
+                if simplified(given) == "price"
                 else unknown_column(given, [PLACES])
             )
         columns[name] = Coded([text], np.zeros(1, np.int32))
@@ -46,12 +46,19 @@ def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
         raise UserError("A date is ambiguous; write it as YYYY-MM-DD.") from error
     for name, column in rows.columns.items():
         if column.is_unreadable()[0] or (column.field.is_needed and column.is_null()[0]):
-            about = column.field.column.description
-            raise UserError(f"{name} cannot be {column.texts[0]!r}. It holds: {about}")
+            wanted = _wanted(column.field)
+            raise UserError(f"{name} cannot be {column.texts[0]!r}. It takes {wanted}.")
     place = _frame(rows)
     if rows.is_rejected[0]:
         raise UserError("A place cannot lie at 0, 0, which stands for a missing location.")
     return place
+
+
+def _wanted(field: Field) -> str:
+    low, high = field.column.low, field.column.high
+    if field.column.type != "DOUBLE":
+        return {"boolean": "yes or no", "date": "a date, as YYYY-MM-DD"}.get(field.kind, "a name")
+    return "a number" + f" from {low}" * (low is not None) + f" to {high}" * (high is not None)
 
 
 def _frame(rows: Rows) -> pd.DataFrame:

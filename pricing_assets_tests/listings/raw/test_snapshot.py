@@ -114,11 +114,13 @@ def test_a_place_from_text():
     ("given", "message"),
     [
         ({"bedroom": "2"}, "did you mean bedrooms"),
-        ({"bedrooms": "two"}, "bedrooms cannot be 'two'"),
-        ({"latitude": "141"}, "latitude cannot be '141'"),
+        ({"bedrooms": "two"}, "bedrooms cannot be 'two'. It takes a number from 0"),
+        ({"latitude": "141"}, "latitude cannot be '141'. It takes a number from -90 to 90"),
+        ({"beds": "1e300"}, "beds cannot be '1e300'"),
+        ({"instant_bookable": "maybe"}, "It takes yes or no"),
         ({"latitude": "0", "longitude": "0"}, "0, 0"),
         ({"room_type": ""}, "room_type cannot be"),
-        ({"price": "90"}, "own price"),
+        ({"Price": "90"}, "own price"),
         ({"last_review": "01/02/2024"}, "YYYY-MM-DD"),
     ],
 )
