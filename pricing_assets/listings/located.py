@@ -8,7 +8,7 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.hosts import host_keys
+from pricing_assets.listings.hosts import host_folds, host_numbers
 
 COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price")
 
@@ -22,15 +22,13 @@ def locate(listings: pd.DataFrame) -> tuple[pd.DataFrame, Projection]:
     """Add `x` and `y` in metres, `log_price`, a number for each `host`, and `is_held_out`."""
     projection = Projection.around(listings["latitude"], listings["longitude"])
     x, y = projection.to_metres(listings["latitude"], listings["longitude"]).T
-    keys = host_keys(listings)
-    located = listings.assign(
-        x=x,
-        y=y,
-        log_price=np.log(listings["price"]),
-        host=pd.factorize(keys)[0],
-        is_held_out=keys % _HELD_OUT_ONE_IN == 0,
-    )
-    return located, projection
+    return with_hosts(listings).assign(x=x, y=y, log_price=np.log(listings["price"])), projection
+
+
+def with_hosts(listings: pd.DataFrame) -> pd.DataFrame:
+    """Add a number for each `host`, and whether it `is_held_out`."""
+    is_held_out = host_folds(listings, _HELD_OUT_ONE_IN) == 0
+    return listings.assign(host=host_numbers(listings), is_held_out=is_held_out)
 
 
 def points_of(listings: pd.DataFrame) -> Floats:

@@ -2,7 +2,6 @@
 
 from statistics import NormalDist
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -10,7 +9,7 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of
+from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of, with_hosts
 from pricing_assets.listings.maps import in_region
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
@@ -27,7 +26,7 @@ def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFram
     listings = listings[in_region(points_of(listings))]
     if listings["host"].nunique() < _LEAST_HOSTS:
         # One agency's portfolio has too few pairs of hosts, so its listings count separately.
-        listings = listings.assign(host=np.arange(len(listings)))
+        listings = with_hosts(listings.assign(host_id=None))
     # A host's fifty flats in one block are one opinion of the price. Counted singly they would
     # swamp the variogram, and crowd every other host out of the nearest neighbours.
     squares = [listings[axis] // settings.kriging_site_m for axis in ("x", "y")]

@@ -119,6 +119,12 @@ def test_a_small_or_degenerate_city_gets_a_sensible_map(tmp_path, name):
     assert draw_all(result)
 
 
+def test_one_agencys_map_is_tested_on_held_out_listings(tmp_path):
+    fits = build_map(tmp_path, town(200).assign(host_id="only"))["variogram_fit"]
+    assert fits["n_held_out"].between(20, 60).all()
+    assert fits["held_out_rmse"].between(0.2, 0.4).all()
+
+
 @pytest.mark.parametrize("count", [1, 2])
 def test_too_few_listings_get_no_map_and_a_note(tmp_path, count):
     result = build_map(tmp_path, town(count))
