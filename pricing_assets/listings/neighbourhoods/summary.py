@@ -7,11 +7,9 @@ from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSetting
 from pricing_assets.listings.neighbourhoods.tables import NEIGHBOURHOOD_PRICES
 from pricing_assets.listings.outliers.price_rule import price_rule
 from pricing_assets.listings.outliers.tables import PLACEHOLDER
+from pricing_assets.listings.raw.identity import MADE_ID
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
-
-# What the reader gives a row whose id is missing, or was rounded by a spreadsheet.
-_MADE_UP_ID = r"^[^-]+-[0-9a-f]{12}(-\d+)?$"
 
 
 def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
@@ -26,7 +24,7 @@ def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
         NEIGHBOURHOOD_PRICES,
         sql_beside(__file__, "neighbourhood_prices"),
         placeholders=placeholders,
-        made_up_id=_MADE_UP_ID,
+        made_id=MADE_ID,
         same_listing_distance_m=settings.same_listing_distance_m,
     )
     rows = tables.read(NEIGHBOURHOOD_PRICES)

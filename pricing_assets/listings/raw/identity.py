@@ -11,6 +11,8 @@ from pricing_assets.inputs.layout import simplified
 from pricing_assets.inputs.rows import Rows
 
 UNKNOWN_ROOM_TYPE = "Unknown"
+MADE_ID = r"^[^-]+-[0-9a-f]{12}(-\d+)?$"
+"""Matches the id that a row gets if its own is missing, or was rounded by a spreadsheet."""
 
 _ROOM_TYPES = {
     simplified(spelling): spellings[0]

@@ -15,7 +15,7 @@ snapshots AS (
 identified AS (
     SELECT snapshot_date, listing_id, room_type, latitude, longitude, price
     FROM priced
-    WHERE NOT regexp_matches(listing_id, $made_up_id)
+    WHERE NOT regexp_matches(listing_id, $made_id)
 ),
 
 -- An id that is only a row number matches a stranger, so the place must be the same too.
