@@ -14,6 +14,7 @@ from pricing_assets.warehouse.reader import Reader
 
 _BIN = ("price_bin", "bin_low", "bin_high")
 _NO_LOCATION = "It has no usable latitude and longitude."
+_UNKNOWN_ROOM_TYPE = "Its room type is none of this city's ({}), so it is priced as a mix of them; "
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ def quote_listings(tables: Reader, places: pd.DataFrame) -> Quotes:
                 f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
                 f"{model.outline.reach_m / 1000:,.4g} km."
             )
+        room_types = model.encoder.vocabulary["room_type"]
+        is_unknown = ~quoted["room_type"].isin(room_types)
+        # Said first, as it is more often a slip of the keyboard than a new kind of place.
+        estimates.loc[is_unknown, "reasons"] = (
+            _UNKNOWN_ROOM_TYPE.format(", ".join(room_types).replace(";", ","))
+            + estimates["reasons"]
+        )
         quoted = quoted.assign(**estimates[[*AREAS, *ESTIMATE, "reasons"]])[~is_far]
     if len(quoted):
         answers = quoted.join(predict_bins(tables, quoted))[answers.columns]

@@ -91,6 +91,13 @@ def test_a_place_may_leave_out_a_yes_or_no_that_every_listing_states(tmp_path):
     assert quotes[PRICES].notna().all(axis=None)
 
 
+def test_a_semicolon_stands_only_between_reasons(tmp_path):
+    listings = LISTINGS.head(150).assign(neighbourhood=LISTINGS["neighbourhood"] + "; Texas")
+    reasons = built(listings, tmp_path, STEPS[:2])["price_estimates"]["reasons"]
+    assert reasons.str.contains(", Texas", regex=False).any()
+    assert reasons.str.split("; ").explode().str.endswith("%").all()
+
+
 def test_a_detail_moves_the_price_and_is_given_as_the_reason(quote_place):
     small, large = quote_place(bedrooms="1"), quote_place(bedrooms="4")
     assert large["recommended_price"] > 1.6 * small["recommended_price"]
@@ -106,6 +113,8 @@ def test_an_unseen_room_type_gets_a_wider_quote(quote_place):
     igloo = quote_place(room_type="Igloo")
     assert LISTINGS["price"].quantile(0.1) < igloo["recommended_price"] < 1000
     assert width(igloo) > width(quote_place())
+    assert igloo["reasons"].startswith("Its room type is none of this city's (Entire home/apt, ")
+    assert "none of" not in quote_place()["reasons"]
 
 
 def test_the_range_widens_away_from_other_listings(quote_file):

@@ -38,7 +38,9 @@ def telling_terms(
         columns, terms = model.encoder.ridge_columns(kind), model.encoder.vocabulary[kind]
         has = matrix[:, columns].tocoo()
         pull = has.data * coefficients[columns][has.col]
-        pull *= np.sign(effects[has.row, TOPICS.index(topic)])
+        way = np.sign(effects[has.row, TOPICS.index(topic)])
+        # Amenities lower a price by their absence, and "kitchen -10%" would blame the kitchen.
+        pull *= way.clip(min=0) if topic == "amenities" else way
         # Figures and fragments such as "2" or "w" explain nothing out of context.
         is_word = np.array([len(term) > 2 and term[0].isalpha() for term in terms], bool)
         strong = np.flatnonzero((pull > _LEAST_TERM_EFFECT) & is_word[has.col])
@@ -89,7 +91,10 @@ def _details(facts: pd.DataFrame, terms: dict[str, list[str | None]]) -> dict[st
         "fees": pd.Series(None, facts.index, dtype="str"),
         **{topic: '"' + pd.Series(found, dtype="str") + '"' for topic, found in terms.items()},
     }
-    return {topic: texts.fillna("").tolist() for topic, texts in details.items()}
+    # A semicolon stands only between reasons.
+    return {
+        topic: texts.fillna("").str.replace(";", ",").tolist() for topic, texts in details.items()
+    }
 
 
 def _counted(numbers: pd.Series, noun: str) -> pd.Series:

@@ -170,3 +170,10 @@ def test_it_beats_plain_xgboost_on_real_held_out_hosts(name):
     scores = score_file(name)
     assert scores["ratio"] <= 0.98
     assert scores["coverage_pct"] >= 72
+
+
+def test_an_amenity_is_named_only_where_it_raises_the_price(city):
+    reasons = city["price_recommendations"]["reasons"]
+    assert reasons.str.contains(r'Amenities \("[^"]+"\) \+').any()
+    assert reasons.str.contains("Amenities -").any()
+    assert not reasons.str.contains(r'Amenities \("[^"]+"\) -').any()
