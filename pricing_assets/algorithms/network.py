@@ -134,7 +134,8 @@ def _gradients(
     """The mean loss's gradient on one batch, with dropout. Changes `terms`."""
 
     def kept(shape: tuple[int, ...], dropout: float) -> Singles:
-        return (random.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
+        is_kept = random.random(shape, np.float32) >= dropout
+        return np.asarray(is_kept / np.float32(1 - dropout), np.float32)
 
     terms.data *= kept(terms.data.shape, _SPARSE_DROPOUT)
     first = terms @ network.from_sparse + dense @ network.from_dense + network.first_bias
