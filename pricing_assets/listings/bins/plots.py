@@ -42,7 +42,7 @@ def tuning_curves(tuning: pd.DataFrame) -> Figure:
     best = tuning[tuning["is_selected"]]
     accuracy = 100 * best["validation_accuracy"]
     right.plot(best["max_depth"], accuracy, "o", ms=11, mfc="none", mec=RED, label="Selected")
-    right.set_title("Forests, on held-out hosts", loc="left")
+    right.set_title("Held-out forests; the best probabilities win", loc="left")
     for axes in (left, right):
         baseline = 100 * tuning["baseline_accuracy"].iloc[0]
         axes.axhline(baseline, color=GREY, ls="--", label="Most common bin")

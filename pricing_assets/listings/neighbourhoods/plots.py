@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pricing_assets.listings.labels import shortened
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, INK, RED, new_figure
 
 _MOST_NEIGHBOURHOODS = 15
@@ -20,7 +21,9 @@ def price_ranges(newest: pd.DataFrame, currency: str) -> Figure:
     is_compared = rows["n_same_listings"] >= _FEWEST_SAME_LISTINGS
     height = 1.9 + 0.24 * len(rows)
     figure, panels = new_figure(
-        "Prices in the largest neighbourhoods", 2 if is_compared.any() else 1, size=(9, height)
+        "Prices in the largest neighbourhoods (listings in brackets)",
+        2 if is_compared.any() else 1,
+        size=(9, height),
     )
     figure.subplots_adjust(left=0.29, bottom=0.9 / height, wspace=0.08)
     axes, positions = panels[0], np.arange(len(rows))
@@ -29,15 +32,15 @@ def price_ranges(newest: pd.DataFrame, currency: str) -> Figure:
     axes.plot(rows["p50"], positions, "o", color="white", mec=INK, label="Median")
     names = rows["neighbourhood"].fillna(rows["neighbourhood_group"]).fillna("No area named")
     labels = [
-        f"{_short(n)} ({count:,})" for n, count in zip(names, rows["n_listings"], strict=True)
+        f"{shortened(n, _LONGEST_NAME)} ({count:,})"
+        for n, count in zip(names, rows["n_listings"], strict=True)
     ]
     axes.set_yticks(positions, labels)
     axes.set(xlabel=f"Price per night ({currency})", xlim=(0, None), ylim=(-0.7, len(rows) - 0.3))
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.locator_params(axis="x", nbins=6)
-    axes.set_title(
-        f"{_short(str(room_type))}, {rows['snapshot_date'].iloc[0]:%Y-%m-%d}", loc="left"
-    )
+    day = rows["snapshot_date"].iloc[0]
+    axes.set_title(f"{shortened(str(room_type), _LONGEST_NAME)}, {day:%Y-%m-%d}", loc="left")
     figure.legend(loc="lower center", ncols=3)
     if is_compared.any():
         _changes(panels[1], rows, rows["same_listing_change_pct"].where(is_compared))
@@ -48,10 +51,9 @@ def price_ranges(newest: pd.DataFrame, currency: str) -> Figure:
 def _changes(axes: Axes, rows: pd.DataFrame, changes: pd.Series) -> None:
     axes.barh(np.arange(len(rows)), changes, 0.6, color=np.where(changes >= 0, GREEN, RED))
     axes.axvline(0, color=INK, lw=0.8)
+    for row in np.flatnonzero(changes.isna()).tolist():  # no bar would pass for no change
+        place = axes.get_yaxis_transform()
+        axes.text(0.98, row, "too few", transform=place, ha="right", va="center", color=GREY)
     axes.set(xlabel="Median change in price (%)", yticks=[])
     since = rows["previous_snapshot_date"].iloc[0]
     axes.set_title(f"The same listings since {since:%Y-%m-%d}", loc="left")
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

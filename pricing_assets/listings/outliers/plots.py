@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.labels import label_logarithms, shortened
 from pricing_assets.listings.maps import in_region, new_map
 from pricing_assets.listings.outliers.distance_rule import DistanceRule
 from pricing_assets.listings.outliers.price_rule import PriceRule
@@ -40,7 +40,7 @@ def price_histograms(listings: pd.DataFrame, rule: PriceRule, currency: str) -> 
         bounds = [limit for limit in (limits["lower_limit"], limits["upper_limit"]) if limit > 0]
         _before_and_after(axes, listings["price"].to_numpy()[own], rule.is_removed[own], bounds)
         removed = f"{limits['n_removed']:,} of {limits['n_listings']:,} removed"
-        axes.set_title(f"{limits['segment'][:20]}: {removed}", loc="left")
+        axes.set_title(f"{shortened(limits['segment'], 20)}: {removed}", loc="left")
         axes.set_xlabel(f"Price per night ({currency})")
     for unused in panels[len(shown) :]:
         unused.remove()

@@ -12,7 +12,7 @@ from scipy.ndimage import map_coordinates
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.grid import Grid
-from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.labels import label_logarithms
 from pricing_assets.listings.maps import draw_names, legend_axes, new_map
 
 # Lightness falls all the way, so the order survives grey print and colour blindness.

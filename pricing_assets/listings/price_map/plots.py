@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram
-from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.labels import label_logarithms, shortened
 from pricing_assets.pipeline.charts import INK, new_figure
 
 _MOST_DOTS = 4000
@@ -32,7 +32,8 @@ def variogram_plot(
     )
     distances = max(sample.distance[-1], 1) * np.linspace(0, 1, 200) ** 2
     for fit in fits:
-        label = f"{fit.model.capitalize()}, range {fit.range_m:,.0f} m"
+        reach = f"range {fit.range_m:,.0f} m" if fit.partial_sill else "no pattern"
+        label = f"{fit.model.capitalize()}, {reach}"
         label, width = (f"{label} (selected)", 2.4) if fit == selected else (label, 1.0)
         axes.plot(distances / 1000, fit.semivariance(distances), lw=width, label=label)
     top = max(1.15 * sample.semivariance.max(), 0.01)
@@ -50,7 +51,8 @@ def predicted_against_actual(
     dots = dots.iloc[:: len(dots) // _MOST_DOTS + 1]
     for room_type in dots["room_type"].value_counts().index[:_MOST_ROOM_TYPES]:
         own = dots[dots["room_type"] == room_type]
-        axes.plot(own["kriged"], own["actual"], "o", ms=3.5, mew=0, alpha=0.5, label=room_type[:24])
+        label = shortened(room_type, 24)
+        axes.plot(own["kriged"], own["actual"], "o", ms=3.5, mew=0, alpha=0.5, label=label)
     ends = [dots["kriged"].min() - 0.05, dots["kriged"].max() + 0.05]
     axes.plot(ends, ends, color=INK, lw=1, label="Kriged = actual")
     axes.set(xlabel=f"Kriged price ({currency})", ylabel=f"Actual price ({currency})")

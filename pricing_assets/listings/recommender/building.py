@@ -6,11 +6,9 @@ from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.recommender import plots
 from pricing_assets.listings.recommender.baseline import baseline_prices
 from pricing_assets.listings.recommender.estimating import EFFECTS, estimate
-from pricing_assets.listings.recommender.fitting import (
-    can_hold_out,
-    fit_recommender,
-)
+from pricing_assets.listings.recommender.fitting import can_hold_out, fit_recommender
 from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
+from pricing_assets.listings.recommender.reasons import NOTHING_STANDS_OUT
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.tables import (
     LISTING_SCORES,
@@ -62,7 +60,8 @@ def write_estimates(run: Run) -> None:
         listing_id=listings["listing_id"], baseline_price=baseline_prices(listings, folds)
     )
     run.tables.write(PRICE_ESTIMATES, estimates[PRICE_ESTIMATES.names])
-    run.report(PRICE_ESTIMATES, plots=[plots.topic_effects(estimates[EFFECTS].to_numpy())])
+    if (estimates["reasons"] != NOTHING_STANDS_OUT).any():
+        run.report(PRICE_ESTIMATES, plots=[plots.topic_effects(estimates[EFFECTS].to_numpy())])
 
 
 def write_recommendations(run: Run, currency: str) -> None:

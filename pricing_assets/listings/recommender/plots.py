@@ -7,13 +7,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.log_axis import label_logarithms
+from pricing_assets.listings.labels import label_logarithms, shortened
 from pricing_assets.listings.recommender.facts import TOPICS
 from pricing_assets.listings.recommender.reasons import NAMES
 from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, RED, new_figure
 
 _MOST_PER_KIND = 6  # of room types, and of areas
-_LONGEST_LABEL = 34
+_FEWEST_SCORED = 10  # a smaller segment's score is mostly luck
+_LONGEST_LABEL = 30
 _POSITIONS = {"under": BLUE, "fair": GREY, "over": RED}
 
 
@@ -37,11 +38,10 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
     figure, (density, gaps) = new_figure("Asking prices against recommended prices", columns=2)
     asked = np.log10(priced["price"].to_numpy())
     recommended = np.log10(priced["recommended_price"].clip(lower=0.01).to_numpy())
-    low, high = np.quantile(np.concatenate([asked, recommended]), [0.002, 0.998]) + np.array(
-        [-0.1, 0.1]
-    )
+    # Sized by the recommendations, as placeholders would squeeze all real prices into a corner.
+    low, high = np.quantile(recommended, [0.002, 0.998]) + np.array([-0.2, 0.3])
     edges = np.linspace(low, high, 41)
-    counts = np.histogram2d(asked, recommended, [edges, edges])[0]
+    counts = np.histogram2d(asked.clip(low, high), recommended.clip(low, high), [edges, edges])[0]
     cells = density.imshow(
         np.ma.masked_equal(counts, 0),
         origin="lower",
@@ -51,10 +51,11 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
         norm=PowerNorm(0.5, vmin=0),
     )
     figure.colorbar(cells, label="Listings", pad=0.02, ticks=MaxNLocator(4, integer=True))
-    density.plot([low, high], [low, high], color=ORANGE, label="Asks what is recommended")
+    density.plot([low, high], [low, high], color=ORANGE, label="Equal")
+    density.set_title("The edges hold all beyond", loc="left")
     density.set_xlabel(f"Recommended per night ({currency})")
     density.set_ylabel(f"Asked per night ({currency})")
-    density.legend(loc="upper left")
+    density.legend(loc="lower right")
     for axis in (density.xaxis, density.yaxis):
         label_logarithms(axis, low, high)
 
@@ -65,7 +66,8 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
         gaps.stairs(above, edges, baseline=below, fill=True, color=colour, label=position)
         below = above
     label_logarithms(gaps.xaxis, edges[0], edges[-1])
-    gaps.set_xlabel("Asked ÷ recommended (the ends hold all beyond)")
+    gaps.set_title("The ends hold all beyond", loc="left")
+    gaps.set_xlabel("Asked ÷ recommended")
     gaps.set_ylabel("Listings")
     gaps.legend(title="Position")
     return figure
@@ -73,6 +75,7 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
 
 def scores_by_segment(scores: pd.DataFrame) -> Figure:
     errors = scores[scores["metric"] == "median_error_pct"].set_index("segment")
+    errors = errors[(errors["n_listings"] >= _FEWEST_SCORED) | (errors.index == "all")]
     by_size = errors.sort_values("n_listings", ascending=False, kind="stable").index
     segments = [
         "all",
@@ -83,16 +86,17 @@ def scores_by_segment(scores: pd.DataFrame) -> Figure:
     errors = errors.loc[segments]
     coverage = scores[scores["metric"] == "coverage_pct"].set_index("segment").loc[segments]
     figure, (left, right) = new_figure(
-        "The recommender on hosts that it did not see",
+        "The recommender on unseen hosts' prices, placeholders included",
         columns=2,
         size=(9, 1.7 + 0.24 * len(segments)),
     )
-    figure.subplots_adjust(left=0.28, wspace=0.08)
+    figure.subplots_adjust(left=0.32, wspace=0.08)
     rows = -np.arange(len(segments))
     left.hlines(rows, errors["value"], errors["baseline_value"], color=GREY, linewidth=1)
     left.plot(errors["baseline_value"], rows, "o", color=GREY, label="Neighbourhood median")
     left.plot(errors["value"], rows, "o", color=BLUE, label="Recommender")
-    left.set_yticks(rows, [segment[:_LONGEST_LABEL] for segment in segments])
+    counts = errors["n_listings"].items()
+    left.set_yticks(rows, [f"{shortened(str(name), _LONGEST_LABEL)} ({n:,})" for name, n in counts])
     left.set_xlim(left=0)
     left.set_xlabel("Median error (% of the asking price)")
     right.axvline(80, color=ORANGE, label="Aim")

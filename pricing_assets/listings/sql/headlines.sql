@@ -17,8 +17,13 @@ SELECT unnest([
     ),
     (
         SELECT format(
-            'price map: {:,} cells; {} variogram with a range of {:,.0f} m',
-            (SELECT count(*) FROM kriging_grid), model, range_m
+            'price map: {:,} cells; {}',
+            (SELECT count(*) FROM kriging_grid),
+            if(
+                partial_sill > 0,
+                format('{} variogram with a range of {:,.0f} m', model, range_m),
+                'the variogram shows no pattern by location'
+            )
         )
         FROM variogram_fit WHERE is_selected
     ),

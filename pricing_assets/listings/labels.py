@@ -1,4 +1,4 @@
-"""Plain round-number labels for an axis that holds logarithms."""
+"""Labels for the listings plots: users' names cut to fit, and round numbers on log axes."""
 
 import numpy as np
 from matplotlib.axis import Axis
@@ -6,6 +6,10 @@ from matplotlib.ticker import MaxNLocator
 
 _LADDERS = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
 _NARROW_DECADES = 0.65  # over less than this, evenly spaced values read better
+
+
+def shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def label_logarithms(axis: Axis, low: float, high: float, most: int = 6) -> None:
