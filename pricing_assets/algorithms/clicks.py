@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.forgetting import Contest
-from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats
 
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
@@ -23,6 +23,7 @@ class ClickSmoother:
         self._active_days = np.zeros(n_pairs)
         self._contest = Contest(np.zeros(len(self._keep)))
         self._known = 0
+        self._total_squared_error = 0.0
         self._weekday_surprise = np.zeros(7)
         self._weekday_count = np.zeros(7)
         self._first_clicks = np.array([1.0, 1.0])  # total and count, over pairs' first days
@@ -33,7 +34,7 @@ class ClickSmoother:
         """The negative binomial dispersion of clicks around their forecast; 0 is Poisson."""
         return float(np.clip(self._excess[0] / self._excess[1], 1e-3, 10))
 
-    def forecast(self, day: int, pairs: Codes) -> tuple[Floats, Floats]:
+    def forecast(self, day: int, pairs: Integers) -> tuple[Floats, Floats]:
         """Expected clicks, and expected clicks given that there is at least one."""
         factor = self._weekday_factor(day)
         known = pairs < self._known
@@ -45,12 +46,17 @@ class ClickSmoother:
             known, when_active, new_when_active
         )
 
+    def forecast_total(self, day: int) -> tuple[float, float]:
+        """Expected clicks of all known pairs together, and the mean squared log error so far."""
+        total = self.forecast(day, np.arange(self._known))[0].sum()
+        return float(total), self._total_squared_error / max(self._weekday_count.sum(), 1)
+
     def forecast_new_pair(self) -> tuple[float, float]:
         """The same for a pair without a click so far; its chance of one is by Laplace's rule."""
         first_clicks = float(self._first_clicks[0] / self._first_clicks[1])
         return first_clicks / (self._weekday_count.sum() + 3), first_clicks
 
-    def observe(self, day: int, pairs: Codes, clicks: Floats) -> None:
+    def observe(self, day: int, pairs: Integers, clicks: Floats) -> None:
         """Learn from one day's rows, each with at least one click."""
         if self._known:
             self._learn_from_surprise(day, pairs, clicks)
@@ -71,12 +77,13 @@ class ClickSmoother:
         surprise = self._weekday_surprise / (self._weekday_count + 2)  # two ordinary days as prior
         return float(np.exp(surprise[day % 7] - surprise.mean()))
 
-    def _learn_from_surprise(self, day: int, pairs: Codes, clicks: Floats) -> None:
+    def _learn_from_surprise(self, day: int, pairs: Integers, clicks: Floats) -> None:
         old = pairs < self._known
         self._first_clicks += clicks[~old].sum(), (~old).sum()
         pairs, clicks = pairs[old], clicks[old]
         if not len(pairs):
             return
+        self._total_squared_error += np.log(clicks.sum() / self.forecast_total(day)[0]) ** 2
         expected = self.forecast(day, pairs)[1]
         busy = expected >= _BUSY_CLICKS
         excess = (np.square(clicks - expected) - expected)[busy] / np.square(expected[busy])

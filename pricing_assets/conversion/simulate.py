@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats, logistic
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.pooling.logit_normal import logistic
 
 SAMPLE_SEED = 7
 _N_ADVERTISERS = 43
@@ -117,7 +118,7 @@ def _hotels(random: np.random.Generator, count: int) -> tuple[pd.DataFrame, Floa
     return hotels, quality
 
 
-def _pairs(random: np.random.Generator, n_hotels: int) -> tuple[Codes, Codes, Floats]:
+def _pairs(random: np.random.Generator, n_hotels: int) -> tuple[Integers, Integers, Floats]:
     """Which advertisers list which hotels, and each pair's mean clicks a day."""
     reach = random.permutation(np.arange(1, _N_ADVERTISERS + 1) ** -0.85)
     listed = random.random((n_hotels, _N_ADVERTISERS)) < _PAIRS_PER_HOTEL * reach / reach.sum()

@@ -8,8 +8,8 @@ import numpy as np
 import xgboost as xgb
 
 from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.hurdle.stages import STAGES, Examples, Shape, Stage, predict, train
-from pricing_assets.algorithms.pooling.logit_normal import Floats
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
 FOLD_DAYS = 3

@@ -12,14 +12,8 @@ import numpy as np
 import xgboost as xgb
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.pooling.logit_normal import (
-    MARGIN,
-    Floats,
-    centre,
-    expect,
-    logistic,
-    logit,
-)
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.pooling.logit_normal import MARGIN, centre, expect, logistic, logit
 from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted
 
 Stage = Literal["classifier", "regressor"]

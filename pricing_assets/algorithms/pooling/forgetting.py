@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pricing_assets.algorithms.pooling.logit_normal import MARGIN, Codes, Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.pooling.logit_normal import MARGIN
 
 _SCORE_MEMORY = 0.93  # a day's verdict on the candidates fades with a half-life of ten days
 _STABILITY = 20.0  # log prior per unit of daily retention: fast forgetting has to earn its place
@@ -72,14 +73,14 @@ class FadingCounts:
         booked *= new / old
         clicks += booked
 
-    def add(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
+    def add(self, pairs: Integers, booked: Floats, clicks: Floats) -> None:
         """Count one day's outcomes; a pair appears once."""
         self._booked[:, pairs] += booked
         self._clicks[:, pairs] += clicks
 
     def judge(
         self,
-        pairs: Codes,
+        pairs: Integers,
         booked: Floats,
         clicks: Floats,
         prior: tuple[Floats, Floats],

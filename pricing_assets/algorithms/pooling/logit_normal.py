@@ -3,10 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from pricing_assets.algorithms.arrays import Floats
 
 NODES, _RAW_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 WEIGHTS = _RAW_WEIGHTS / _RAW_WEIGHTS.sum()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.posterior import posterior_moments
 
 _MAX_PASSES = 40
@@ -25,9 +25,9 @@ _PRIOR_WEIGHT = 1.0  # the prior guess of a variance counts as this many observe
 class Hierarchy:
     """Who belongs to whom, as integer codes."""
 
-    hotel_of_pair: Codes
-    advertiser_of_pair: Codes
-    city_of_hotel: Codes
+    hotel_of_pair: Integers
+    advertiser_of_pair: Integers
+    city_of_hotel: Integers
     hotel_attributes: Floats  # one standardised row per hotel; 0 where unknown
     n_advertisers: int
 
@@ -167,7 +167,7 @@ class MixedModel:
         }
 
 
-def _sum_by(group: Codes, values: Floats, n_groups: int = 0) -> Floats:
+def _sum_by(group: Integers, values: Floats, n_groups: int = 0) -> Floats:
     return np.asarray(np.bincount(group, values, n_groups), dtype=np.float64)
 
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.pooling.forgetting import Contest
-from pricing_assets.algorithms.pooling.logit_normal import Floats, centre
+from pricing_assets.algorithms.pooling.logit_normal import centre
 from pricing_assets.algorithms.pooling.posterior import posterior_moments
 
 # Each candidate is a standard deviation in log-odds, and a clumping. Bookings that come in clumps

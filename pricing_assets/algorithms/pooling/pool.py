@@ -4,14 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.forgetting import FadingCounts
-from pricing_assets.algorithms.pooling.logit_normal import (
-    MARGIN,
-    Codes,
-    Floats,
-    expect,
-    mean_rate,
-)
+from pricing_assets.algorithms.pooling.logit_normal import MARGIN, expect, mean_rate
 from pricing_assets.algorithms.pooling.market_level import MarketLevel
 from pricing_assets.algorithms.pooling.mixed_model import Hierarchy, MixedModel, Normal
 from pricing_assets.algorithms.pooling.noise import DailyNoise
@@ -49,23 +44,26 @@ class RatePool:
         """Whether no click has been seen yet, so that there is nothing to forecast from."""
         return not len(self._rates)
 
-    def advance(self, day: int) -> None:
-        """Move on to a later day: forget a little, follow the market, and refit."""
+    def advance(self, day: int, clicks: float, log_variance: float = 0) -> None:
+        """Move on to a later day: forget a little, follow the market, and refit.
+
+        `clicks` is the forecast of the day's total, and `log_variance` that of its logarithm.
+        """
         elapsed, self._day = day - self._day, day
         if self.is_empty:
             return
-        level, variance = self._market.estimate(day)
+        level, variance = self._market.estimate(day, clicks, log_variance)
         self.market_sd = variance**0.5
         self.counts.fade(elapsed, self._rates)
         self._move_to(level)
         self._beliefs = self.model.fit(*self.counts.blend(len(self._rates)))
         self._rates = mean_rate(self._beliefs.mean, np.sqrt(self._beliefs.variance))
 
-    def forecast(self, pairs: Codes) -> tuple[Floats, Floats]:
+    def forecast(self, pairs: Integers) -> tuple[Floats, Floats]:
         """These pairs' mean rates on the current day, and their log-odds' standard deviation."""
         return summarise(*self._beliefs_of(pairs), self.market_sd, self.noise.sd)
 
-    def observe(self, pairs: Codes, booked: Floats, clicks: Floats) -> None:
+    def observe(self, pairs: Integers, booked: Floats, clicks: Floats) -> None:
         """Learn from the current day's rows, each with at least one click."""
         n_pairs = max(len(self._rates), int(pairs.max()) + 1)
         if self.is_empty:
@@ -74,18 +72,18 @@ class RatePool:
         prior_rate, prior_clicks = _as_clicks(prior)
         if self.is_empty:
             _, error = measure_shift(booked, clicks, prior_rate[pairs], prior.variance[pairs])
-            self._market.observe(self._day, self._level, error)
+            self._market.observe(self._day, clicks.sum(), self._level, error)
         else:
             some = np.linspace(0, len(pairs) - 1, min(len(pairs), _JUDGED_ROWS)).astype(np.intp)
             judged = pairs[some], booked[some], clicks[some]
-            prior_rate = shifted(prior_rate, self._learn_from_surprise(*judged))
+            prior_rate = shifted(prior_rate, self._learn_from_surprise(*judged, clicks.sum()))
             self.counts.judge(*judged, (prior_rate[pairs[some]], prior_clicks[pairs[some]]))
         self.counts.add(pairs, booked, clicks)
         all_booked, all_clicks = self.counts.blend(n_pairs)
         rates = (all_booked + prior_rate * prior_clicks) / (all_clicks + prior_clicks)
         self._rates = np.clip(rates, MARGIN, 1 - MARGIN)
 
-    def _beliefs_of(self, pairs: Codes) -> tuple[Floats, Floats]:
+    def _beliefs_of(self, pairs: Integers) -> tuple[Floats, Floats]:
         known = len(self._beliefs.mean)
         every = self.model.prior(max(known, int(pairs.max(initial=0)) + 1))
         every.mean[:known], every.variance[:known] = self._beliefs.mean, self._beliefs.variance
@@ -96,13 +94,15 @@ class RatePool:
         self.counts.restate(self._rates, rates)
         self._rates, self._level = rates, level
 
-    def _learn_from_surprise(self, pairs: Codes, booked: Floats, clicks: Floats) -> float:
+    def _learn_from_surprise(
+        self, pairs: Integers, booked: Floats, clicks: Floats, all_clicks: float
+    ) -> float:
         """Update the market's level and the daily noise; return how far the level moved."""
         mean, variance = self._beliefs_of(pairs)
         expected = mean_rate(mean, np.sqrt(variance))
         shift, error = measure_shift(booked, clicks, expected, variance)
-        self._market.observe(self._day, self._level + shift, error)
-        level, _ = self._market.estimate(self._day)
+        self._market.observe(self._day, all_clicks, self._level + shift, error)
+        level, _ = self._market.estimate(self._day, all_clicks)
         move = level - self._level
         self._move_to(level)
 

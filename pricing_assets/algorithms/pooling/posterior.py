@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numba import njit
 
-from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS, Floats
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
 
 @njit(cache=True, nogil=True)

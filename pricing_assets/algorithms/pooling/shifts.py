@@ -8,7 +8,8 @@ becomes 66%. Near 100% the scale bends, so that no rate passes it. A shift adds 
 
 import numpy as np
 
-from pricing_assets.algorithms.pooling.logit_normal import Floats, logistic, logit, mean_rate
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.pooling.logit_normal import logistic, logit, mean_rate
 
 _BEND = 0.05
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.clicks import ClickSmoother
-from pricing_assets.algorithms.pooling.logit_normal import Codes, Floats, logistic
+from pricing_assets.algorithms.pooling.logit_normal import logistic
 from pricing_assets.algorithms.pooling.pool import RatePool
 from pricing_assets.conversion.features.codes import Coding, encode
 from pricing_assets.conversion.features.tables import (
@@ -71,7 +72,7 @@ class _Replay:
         self._n_bookings = self._n_clickouts = 0.0
 
     def advance(self, day: date) -> None:
-        self._pool.advance(day.toordinal())
+        self._pool.advance(day.toordinal(), *self._clicks.forecast_total(day.toordinal()))
 
     def observe(self, day: date, rows: pd.DataFrame) -> None:
         if rows.empty:
@@ -83,7 +84,7 @@ class _Replay:
         self._n_bookings += booked.sum()
         self._n_clickouts += clicks.sum()
 
-    def pair_features(self, day: date, pairs: Codes) -> dict[str, Floats]:
+    def pair_features(self, day: date, pairs: Integers) -> dict[str, Floats]:
         if self._pool.is_empty:
             return {}
         rate, sd = self._pool.forecast(pairs)

@@ -14,9 +14,9 @@ def pool_after(random, daily_rates):
     hierarchy = Hierarchy(PAIRS // 4, PAIRS % 4, np.arange(30) // 3, np.zeros((30, 1)), 4)
     pool = RatePool(hierarchy, half_lives=[14, 3], drifts=[0.1, 0.25], prior_sd=0.3)
     for day, rates in enumerate(daily_rates):
-        pool.advance(day)
+        pool.advance(day, CLICKS.sum())
         pool.observe(PAIRS, random.binomial(300, rates).astype(float), CLICKS)
-    pool.advance(len(daily_rates))
+    pool.advance(len(daily_rates), CLICKS.sum())
     return pool
 
 
