@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -18,20 +17,18 @@ from pricing_assets.conversion.raw.tables import (
     SUPERSEDED,
 )
 from pricing_assets.conversion.raw.vetting import vet_metrics
+from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.rows import read_rows
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
-_RETIRED = pa.schema([("source_file", pa.string()), ("from_date", pa.date32())])
-
 
 @dataclass(frozen=True)
 class Stored:
     digest: str
     read_with: str
-    first_date: date | None
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Fresh:
 
 def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forced: bool) -> int:
     """Returns how many files had to be read."""
-    listed = tables.rows("SELECT source_file, digest, read_with, first_date FROM metric_files")
+    listed = tables.rows("SELECT source_file, digest, read_with FROM metric_files")
     stored = {name: Stored(*rest) for name, *rest in listed}
     current = {(name, known.digest, known.read_with) for name, known in stored.items()}
     changed = [f for f in files if forced or (f.name, f.digest, options.read_with) not in current]
@@ -58,20 +55,24 @@ def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forc
     seen = {(name, known.digest) for name, known in stored.items()}
     moved = {digest for _, digest in present - seen}
     renamed = [name for name, digest in seen - present if digest in moved]
-    # From these days on, each file's stored rows give way to what it holds now.
-    starts = [(new.file.name, new.record["first_date"]) for new in fresh]
-    # All the rows go of a file that was renamed, or that other settings may date differently.
     again = [file.name for file in changed if (file.name, file.digest) in seen]
-    starts += [(name, stored[name].first_date) for name in renamed + again]
-    retired = pa.table([*zip(*starts, strict=True)], schema=_RETIRED)
-    retired = retired.group_by("source_file").aggregate([("from_date", "min")])
-    retired = retired.rename_columns({"from_date_min": "from_date"})
-    _merge(tables, fresh, retired, is_overwriting=any(name in stored for name, _ in starts))
+    is_overwriting = bool(renamed) or any(file.name in stored for file in changed)
+    _merge(tables, fresh, renamed + again, is_overwriting)
     records = pa.Table.from_pylist([new.record for new in fresh])
     tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
     del fresh
     pa.default_memory_pool().release_unused()  # gigabytes that the models will need
     return len(changed)
+
+
+def refuse_stray_days(tables: Draft) -> None:
+    """A mistyped date far ahead would become the last day, and the forecast would follow it."""
+    if stray := tables.rows(sql_beside(__file__, "stray_row")):
+        [(file, row, day, gap)] = stray
+        raise UserError(
+            f"{file}, row {row}: {day} is {gap:,} days after the other metrics, and has few rows. "
+            "Correct the date, or add the days between."
+        )
 
 
 def _read(file: InputFile, options: Options) -> Fresh:
@@ -83,11 +84,18 @@ def _read(file: InputFile, options: Options) -> Fresh:
     return Fresh(file, usable, rows.rejections(table), record)
 
 
-def _merge(tables: Draft, fresh: Sequence[Fresh], retired: pa.Table, is_overwriting: bool) -> None:
+def _merge(tables: Draft, fresh: Sequence[Fresh], whole: list[str], is_overwriting: bool) -> None:
     usable = pa.concat_tables([new.usable for new in fresh])
     unusable = pa.concat_tables([new.unusable for new in fresh])
     touched = {None, *pc.unique(usable["date"]).to_pylist(), *unusable["date"].unique().to_pylist()}
-    given = {"usable": usable, "unusable": unusable, "retired": retired, "superseded": SUPERSEDED}
+    given = {"usable": usable, "unusable": unusable, "superseded": SUPERSEDED}
+    tables.execute(
+        f"CREATE TEMP TABLE retired AS {sql_beside(__file__, 'retired_spans')}",
+        usable=usable,
+        changed=[new.file.name for new in fresh],
+        whole=whole,
+        earliest=pc.min(usable["date"]).as_py(),
+    )
     if is_overwriting:
         touched |= {day for (day,) in tables.rows(sql_beside(__file__, "retired_days"), **given)}
     days = sorted(filter(None, touched))

@@ -115,7 +115,7 @@ def load_hotels(run: Run, settings: MarketReading) -> None:
 )
 def load_metrics(run: Run, settings: MarketReading) -> None:
     """Read the metrics files that are new or changed, and rewrite the days that they touch."""
-    from pricing_assets.conversion.raw.metrics import load_files
+    from pricing_assets.conversion.raw.metrics import load_files, refuse_stray_days
 
     files, note = tables_among(run.files, TEXT_ENDINGS)
     n_read = load_files(run.tables, files, settings, run.forced)
@@ -124,6 +124,7 @@ def load_metrics(run: Run, settings: MarketReading) -> None:
     )
     if not n_days:
         raise UserError(f"The folder has no file named metrics* that has rows. {note}".strip())
+    refuse_stray_days(run.tables)
     note = f"Metrics run from {first} to {last}. {note}".strip()
     run.report(RAW_METRICS, {"days": n_days, "files_read": n_read}, note=note)
 

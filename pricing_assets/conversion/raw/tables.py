@@ -68,7 +68,7 @@ REJECTED_METRICS = Table(
     ),
     grain="unusable row",
     # An overwritten file keeps its earlier days, so a row number can occur more than once.
-    key=("source_file", "source_row", "date", "reason"),
+    key=("source_file", "source_row", "date", "hotel_id", "advertiser_id", "reason"),
     columns=(
         SOURCE_FILE,
         SOURCE_ROW,

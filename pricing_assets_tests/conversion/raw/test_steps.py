@@ -121,18 +121,24 @@ def test_another_date_order_leaves_no_row_on_the_old_days(run, folder):
     assert len(result["metric_days"]) == 1
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_history_of_files_agrees_with_a_naive_ledger(run, folder, seed):
     rng = random.Random(seed)
     ledger = {}  # by file name: (day, hotel) -> clickouts
+    first_days = {}
     for turn in range(10):
         name = f"metrics-{rng.choice('abc')}.csv"
         keys = {(rng.randint(1 + turn // 2, 8), rng.choice("xy")) for _ in range(6)}
         rows = {key: rng.randrange(1000) for key in sorted(keys)}
         lines = [[f"2023080{day}", hotel, 1, n, 0] for (day, hotel), n in rows.items()]
         save(folder / name, [HEADER, *lines, ["junk", "x", 1, 1, 0], ["20230801", "x", 1, "?!", 0]])
-        earlier = {key: n for key, n in ledger.get(name, {}).items() if key[0] < min(keys)[0]}
-        ledger[name] = earlier | rows
+        own, first, last = ledger.get(name, {}), min(keys)[0], max(keys)[0]
+        wins = [key for key in own if not any(key in ledger[n] for n in ledger if n > name)]
+        sent = [day for day, _ in wins if first <= day <= last]
+        if 2 * sum(day in sent for day, _ in rows) >= len(sent):  # else it is a top-up
+            end = 99 if first == first_days.get(name) else last
+            own = {key: n for key, n in own.items() if not first <= key[0] <= end}
+        ledger[name], first_days[name] = own | rows, first
         result = run(forced=turn % 4 == 3)
         if rng.random() < 0.3:
             (folder / name).unlink()
@@ -143,6 +149,29 @@ def test_any_history_of_files_agrees_with_a_naive_ledger(run, folder, seed):
         n_rows = sum(len(kept) + 2 for kept in ledger.values())
         assert len(found) + len(result["rejected_metrics"]) == n_rows
         assert result["metric_days"]["n_rows"].sum() == len(raw) == len(found)
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        ([2, 7], [1, 9, 1, 1, 1, 1, 9]),  # today, and one late correction
+        ([2], [1, 9, 1, 1, 1, 1]),
+        ([5, 6, 7], [1, 1, 1, 1, 9, 9, 9]),  # a rolling export
+        ([1, 2, 3], [9, 9, 9]),  # cut short
+    ],
+)
+def test_overwriting_a_file_loses_no_history_by_accident(run, folder, days, expected):
+    save(folder / "metrics.csv", metrics(range(1, 7), 1))
+    run()
+    save(folder / "metrics.csv", metrics(days, 9))
+    assert clickouts(run()) == dict(enumerate(expected, start=1))
+
+
+def test_a_mistyped_year_does_not_become_the_last_day(run, folder):
+    rows = [["2023-08-01", hotel, "3", 1, 0] for hotel in range(20)]
+    save(folder / "metrics.csv", [HEADER, *rows, ["2032-08-01", 1, "3", 1, 0]])
+    with pytest.raises(UserError, match=r"metrics\.csv, row 22: 2032-08-01 is 3,288 days after"):
+        run()
 
 
 def test_a_day_with_only_a_header_is_a_warning(run, folder):

@@ -9,14 +9,20 @@ with stored as (
     select * replace (nullif(reason, $superseded) as reason)
     from rejected_metrics
     where date between $first and $last or date is null
+),
+
+topped_up as (
+    from usable
+    where source_file in (select source_file from retired where from_date is null)
 )
 
 select stored.*
 from stored
 left join retired using (source_file)
+anti join topped_up using (source_file, date, hotel_id, advertiser_id)
 where
     (date is null or date in (select unnest($days::date[])))
     and (
         retired.source_file is null
-        or (reason is null and (date < from_date or from_date is null))
+        or (reason is null and (date not between from_date and to_date or from_date is null))
     )

@@ -10,4 +10,4 @@ with candidates as (
 
 select date, hotel_id, advertiser_id, n_clickouts, n_bookings, source_file, source_row
 from candidates
-anti join superseded_rows using (date, source_row, source_file)
+anti join superseded_rows using (date, hotel_id, advertiser_id, source_file)

@@ -2,11 +2,11 @@
 select date
 from raw_metrics
 join retired using (source_file)
-where date >= from_date and date >= (select min(from_date) from retired)
+where date between from_date and to_date and date >= (select min(from_date) from retired)
 
 union
 
 select date
 from rejected_metrics
 join retired using (source_file)
-where date >= from_date or reason <> $superseded
+where date between from_date and to_date or reason <> $superseded
