@@ -50,9 +50,8 @@ def main(names: list[str]) -> None:
                 costs.append(work(Path(folder), count))
             print(f"{work.__name__} {count:,}: {costs[-1]}", flush=True)
         small, large = costs
-        print(
-            f"  {large.seconds / small.seconds:.1f}x the time, {large.gigabytes / small.gigabytes:.1f}x the memory"
-        )
+        time, memory = large.seconds / small.seconds, large.gigabytes / small.gigabytes
+        print(f"  {time:.1f}x the time, {memory:.1f}x the memory")
 
 
 if __name__ == "__main__":

@@ -36,12 +36,14 @@ def check_and_print(
 
 def _options(home: Home, file: Path, city: str | None, market: str | None) -> Options | None:
     """The named partition's settings, else those of the folder that the file lies in."""
-    folder = file.absolute().parent.resolve()
+    folder = file.absolute().parent
     for subject, step, name in (
         (LISTINGS, load_listings, city),
         (CONVERSION, load_metrics, market),
     ):
-        if name or (not (city or market) and folder.parent == home.root / subject.name):
+        if name or (
+            not (city or market) and folder.parent.resolve() == (home.root / subject.name).resolve()
+        ):
             settings = Configuration(home, SUBJECTS).settings(
                 subject, name or folder.name, step.settings
             )

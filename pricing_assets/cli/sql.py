@@ -37,6 +37,8 @@ def _answer(connection: Connection, query: str, as_csv: bool) -> None:
             _show_table(result)
     except duckdb.Error as error:
         raise UserError(str(error)) from error
+    except RuntimeError as error:  # how DuckDB passes on Ctrl-C
+        raise UserError(f"{error}.") from error
 
 
 def _show_table(result: duckdb.DuckDBPyRelation) -> None:

@@ -98,8 +98,8 @@ def _work(parent: Connection) -> None:
                 parent.send(
                     run_steps(project, subject, task.name, steps, task.overrides, task.forced)
                 )
-            except (UserError, OSError) as error:
-                parent.send(str(error))
+            except Exception as error:  # whatever it is, the other partitions go on
+                parent.send(str(error) if isinstance(error, UserError) else repr(error))
     except (EOFError, KeyboardInterrupt):
         return
 

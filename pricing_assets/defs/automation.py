@@ -12,14 +12,16 @@ from pricing_assets.defs.instance import Status, fail_dead_runs, sync_partitions
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.configuration import Automation
-from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.project import Plan, Project
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.update import arrivals_step
 from pricing_assets.subjects import SUBJECTS, open_project
+from pricing_assets.warehouse.schema import Partition
 
 # The sensor's waits between tries after a crash or a full disk. Later tries are the schedule's.
 _RETRY_SECONDS = (10, 120, 1800)
+_RUNS_LOOKED_AT = 30
 _UNDER_WAY = [Status.QUEUED, Status.STARTING, Status.STARTED, Status.CANCELING]
 
 
@@ -51,7 +53,7 @@ def input_changes(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest
     for subject in SUBJECTS:
         for name in _ready(context.instance, project, subject):
             plan = project.plan(subject, name)
-            if plan.stale and _is_due(_attempts(context.instance, subject, name, plan.state)):
+            if plan.stale and _is_due(_attempts(context.instance, subject.partition(name), plan)):
                 yield _request(subject, name, plan.stale, plan.state)
 
 
@@ -74,8 +76,7 @@ def schedule_of(subject: Subject) -> dg.ScheduleDefinition:
         sync_partitions(context.instance, project)
         for name in _ready(context.instance, project, subject):
             plan = project.plan(subject, name)
-            attempts = _attempts(context.instance, subject, name, plan.state)
-            if not (attempts and _was_refused(attempts[0].dagster_run)):
+            if not _was_refused(_attempts(context.instance, subject.partition(name), plan)):
                 # Loading reads no unchanged file, and it carries the freshness check.
                 yield _request(subject, name, [arrivals_step(subject), *plan.stale], plan.state)
 
@@ -94,29 +95,38 @@ def _ready(instance: dg.DagsterInstance, project: Project, subject: Subject) -> 
     ]
 
 
-def _attempts(
-    instance: dg.DagsterInstance, subject: Subject, name: str, state: str
-) -> list[dg.RunRecord]:
-    """The partition's latest runs, newest first, back to when its inputs last changed."""
-    in_lane = dg.RunsFilter(tags={tags.LANE: str(subject.partition(name))})
-    records = instance.get_run_records(in_lane, limit=len(_RETRY_SECONDS) + 1)
-    return list(takewhile(lambda record: record.dagster_run.tags.get(tags.STATE) == state, records))
+def _attempts(instance: dg.DagsterInstance, partition: Partition, plan: Plan) -> list[dg.RunRecord]:
+    """The runs that bear on a plan, newest first, back to when the inputs last changed.
+
+    A run that left stale steps out says nothing about them, nor does one that failed on settings
+    of its own.
+    """
+
+    def bears(run: dg.DagsterRun) -> bool:
+        if tags.OVERRIDDEN in run.tags:
+            return run.is_success
+        return not run.asset_selection or run.asset_selection >= set(asset_keys(plan.stale))
+
+    in_lane = dg.RunsFilter(tags={tags.LANE: str(partition)})
+    records = instance.get_run_records(in_lane, limit=_RUNS_LOOKED_AT)
+    since = takewhile(lambda record: record.dagster_run.tags.get(tags.STATE) == plan.state, records)
+    return [record for record in since if bears(record.dagster_run)]
 
 
-def _was_refused(run: dg.DagsterRun) -> bool:
-    return tags.REFUSED in run.tags and tags.OVERRIDDEN not in run.tags
+def _was_refused(attempts: Sequence[dg.RunRecord]) -> bool:
+    return bool(attempts) and tags.REFUSED in attempts[0].dagster_run.tags
 
 
 def _is_due(attempts: Sequence[dg.RunRecord]) -> bool:
     """Whether the sensor should run a stale partition, given the runs on the same inputs."""
     if not attempts:
         return True
-    run = attempts[0].dagster_run
-    # Neither a bad file, nor someone's choice to cancel or to try other settings, is overruled.
-    if tags.REFUSED in run.tags or tags.OVERRIDDEN in run.tags or run.status == Status.CANCELED:
+    runs = [record.dagster_run for record in attempts]
+    # Someone's choice to cancel, or to try other settings, stands until the schedule.
+    is_chosen = runs[0].status == Status.CANCELED or any(tags.OVERRIDDEN in r.tags for r in runs)
+    if is_chosen or _was_refused(attempts):
         return False
     # A success can leave the partition stale too, if it ran on a worker with another release.
-    runs = (record.dagster_run for record in attempts)
     tries = len(list(takewhile(lambda run: tags.SENSOR in run.tags or not run.is_success, runs)))
     waited = time.time() - attempts[0].update_timestamp.timestamp()
     return tries <= len(_RETRY_SECONDS) and waited >= _RETRY_SECONDS[max(0, tries - 1)]

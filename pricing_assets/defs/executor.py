@@ -39,6 +39,7 @@ def update_for(context: dg.AssetExecutionContext, subject: Subject) -> Update:
     state = _runs.get(context.run.run_id)
     if state is None:
         raise dg.Failure("These assets need their own executor: use `pricing run` or the UI.")
+    _stop_if_canceled(context.instance, context.run.run_id)
     if state.update is None:
         project, name = open_project(Home.find()), context.partition_key
         if tags.STATE not in context.run.tags:  # the sensor and the schedules tag their own
@@ -64,6 +65,7 @@ class PublishingExecutor(InProcessExecutor):
                     failures.append(_reason(event))
                 yield event
             if not failures and state.update:
+                _stop_if_canceled(plan_context.instance, run_id)
                 try:
                     state.update.commit(run_id)
                     plan_context.log.info(f"Published {state.update.draft.partition}.")
@@ -71,6 +73,13 @@ class PublishingExecutor(InProcessExecutor):
                     failures.append(str(error))
         if failures:
             raise dg.Failure(f"{failures[0]} Nothing was published.")
+
+
+def _stop_if_canceled(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Dagster cancels by interrupting, and a library that is being imported can swallow that."""
+    run = instance.get_run_by_id(run_id)
+    if run is None or run.status != dg.DagsterRunStatus.STARTED:
+        raise dg.DagsterExecutionInterruptedError
 
 
 def _reason(event: dg.DagsterEvent) -> str:

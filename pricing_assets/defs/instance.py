@@ -37,7 +37,10 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     # Two first runs would otherwise both create Dagster's tables.
     with FileLock(home.private / "dagster.lock"):
         replace_text(folder / "dagster.yaml", yaml.safe_dump(instance_settings(home)))
-        instance = dg.DagsterInstance.from_config(str(folder))
+        try:
+            instance = dg.DagsterInstance.from_config(str(folder))
+        except dg.DagsterInvalidConfigError as error:
+            raise UserError(f"{home.root / 'dagster.yaml'}: {error}") from error
         instance.get_runs(limit=1)  # the storage is created on first use
         return instance
 

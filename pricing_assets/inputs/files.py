@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -52,6 +53,8 @@ def input_files(folder: Path, cache: Path) -> list[InputFile]:
         known = {}
     entries = {}
     for name, stamp in stamps(folder).items():
+        if re.search("[\ud800-\udfff]", name):
+            raise UserError(f"The file name {name!a} is not UTF-8. Rename the file.")
         entry = known.get(name, {})
         if entry.get("stamp") != stamp:
             digest, arrived = _digest(folder / name), stamp[1] / 1e9

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import InputFile, input_files, stamps, visible_entries
@@ -56,13 +58,17 @@ class Project:
         stored = {p.name for p in self.stored if p.column == subject.partition_column}
         return sorted(stored.union(subject.folders(self.home)))
 
-    def private_file(self, partition: Partition, suffix: str) -> Path:
+    def _private_file(self, partition: Partition, suffix: str) -> Path:
         # A digest, because a folder's name may be too long to take a suffix.
         name = f"{partition.column}-{fingerprints.digest(partition.name)}{suffix}"
         return self.home.private / "partitions" / name
 
+    def lock(self, partition: Partition) -> FileLock:
+        """Held by whatever changes the partition's rows."""
+        return FileLock(self._private_file(partition, ".lock"))
+
     def files(self, subject: Subject, name: str) -> list[InputFile]:
-        cache = self.private_file(subject.partition(name), ".json")
+        cache = self._private_file(subject.partition(name), ".json")
         try:
             return input_files(subject.folder(self.home, name), cache)
         except OSError as error:
@@ -97,11 +103,11 @@ class Project:
 
     def overlooked(self, subject: Subject) -> list[str]:
         """What users put in the home that no run will use, each with the reason."""
-        kind, folders = subject.partition_column, subject.folders(self.home)
+        folders = subject.folders(self.home)
         found = [
-            f"{subject.name}/{path.name} is not loaded: move it into a folder named for its {kind}."
+            f"{subject.name}/{path.name} is not loaded: {fault}."
             for path in visible_entries(self.home.root / subject.name)
-            if path.is_file()
+            if (fault := subject.fault(path))
         ]
         found += [
             f"pricing.toml has [{subject.section}.{name}], but {subject.name}/{name} has no files."

@@ -1,5 +1,7 @@
 """A subject: a chain of steps, run once for each folder of input files."""
 
+import os
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,9 +36,16 @@ class Subject:
 
     def folders(self, home: Home) -> list[str]:
         """The partitions that have a folder with something in it."""
-        return [
-            path.name for path in visible_entries(home.root / self.name) if visible_entries(path)
-        ]
+        entries = visible_entries(home.root / self.name)
+        return [path.name for path in entries if not self.fault(path) and visible_entries(path)]
+
+    def fault(self, path: Path) -> str | None:
+        """Why an entry of the subject's folder cannot be a partition."""
+        if not path.is_dir():
+            return f"move it into a folder named for its {self.partition_column}"
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in path.name):
+            return "its name is not UTF-8, or has a control character"
+        return None if os.access(path, os.R_OK | os.X_OK) else "its permissions forbid reading"
 
     def upstream(self, step: Step) -> list[Step]:
         return _upstream(step, self.steps)

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline import execution, fingerprints, scratch
@@ -103,7 +101,7 @@ def updating(
     """Runs for one partition take turns, so the stored rows that a run reads stay as they are."""
     partition = subject.partition(name)
     with (
-        FileLock(project.private_file(partition, ".lock")),
+        project.lock(partition),
         cores.shared_between(lambda: len(scratch.live_runs(project.home, this_machine=True))),
         project.warehouse.draft(partition, scratch_folder / "spill") as draft,
     ):

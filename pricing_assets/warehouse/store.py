@@ -1,5 +1,6 @@
 """The private master database: opened briefly, under a lock, to read or to commit."""
 
+import filecmp
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -90,6 +91,8 @@ class Warehouse:
         with self._file_lock:
             if not self._master.exists():
                 self._create()
+            if self.home.published.is_file() and not self.home.published.is_symlink():
+                self._restore_link()
             yield
 
     @contextmanager
@@ -124,7 +127,7 @@ class Warehouse:
             ) from error
 
     def _create(self) -> None:
-        """Start the master from `pricing.duckdb` if a backup was put there, else empty."""
+        """Start the master from `pricing.duckdb` if there is one, else empty."""
         partial = self._master.with_name("partial.duckdb")
         for leftover in (*partial.parent.glob("partial.*"), *partial.parent.glob("master.*.wal")):
             leftover.unlink()
@@ -137,3 +140,14 @@ class Warehouse:
                 connection.execute("CHECKPOINT store")
         published.flush(partial)
         partial.replace(self._master)
+
+    def _restore_link(self) -> None:
+        """A restored or copied home has a plain file. It may go only if the master is its twin."""
+        if not filecmp.cmp(self.home.published, self._master, shallow=False):
+            raise UserError(
+                f"{self.home.published} is not the link that runs publish, and would be lost. "
+                "If it is a backup to restore, move .pricing away. Otherwise move this file away."
+            )
+        with connect() as connection, attached(connection, self._master):
+            commit_id = versions.commit_id(connection)
+        published.publish(self.home, self._master, commit_id)

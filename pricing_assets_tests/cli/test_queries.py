@@ -55,7 +55,8 @@ def test_a_file_is_quoted_in_its_order_whatever_its_prices(sample_home, tmp_path
     file = tmp_path / "places.csv"
     file.write_text(
         "id,latitude,longitude,room_type,price\n"
-        "9,30.27,-97.74,Private room,1\n=2,41.4,2.2,Private room,\n5,30.27,-97.74,Private room,900\n"
+        "9,30.27,-97.74,Private room,1\n"
+        "=2,41.4,2.2,Private room,\n5,30.27,-97.74,Private room,900\n"
     )
     done = pricing(sample_home, "quote", "--city", CITY, "--file", file, "--csv")
     first, abroad, last = csv_rows(done)

@@ -13,10 +13,12 @@ from pricing_assets.definitions import defs
 from pricing_assets.defs import tags
 from pricing_assets.defs.automation import input_changes, schedule_of
 from pricing_assets.defs.instance import Status, open_instance
+from pricing_assets.defs.launch import run_steps
 from pricing_assets.defs.webhook import report_failures
 from pricing_assets.home import Home
+from pricing_assets.pipeline import execution
 from pricing_assets.pipeline.scratch import scratch_folder
-from pricing_assets.subjects import CONVERSION
+from pricing_assets.subjects import CONVERSION, open_project
 from pricing_assets_tests.product import MARKET, pricing, small_market
 
 
@@ -123,10 +125,42 @@ def test_a_dead_run_is_failed_and_a_live_one_is_waited_for(home, instance, wait)
     assert len(sense(instance)) == 1
 
 
+def test_a_refused_run_of_one_asset_does_not_hold_back_the_rest(home, instance, wait):
+    small_market(home, "new")
+    wait(60)
+    [request] = sense(instance)
+    only = frozenset([dg.AssetKey("conversion_forecast")])
+    refused = request.tags | {tags.REFUSED: "true"}
+    instance.add_run(
+        dg.DagsterRun(
+            "job", str(uuid4()), tags=refused, status=Status.FAILURE, asset_selection=only
+        )
+    )
+    assert [request.partition_key for request in sense(instance)] == ["new"]
+
+
+def test_a_canceled_run_publishes_nothing_even_if_the_interrupt_is_lost(
+    home, instance, monkeypatch
+):
+    def cancel_and_build(*arguments):
+        [run] = instance.get_runs(limit=1)
+        instance.report_run_canceling(run)
+        return build(*arguments)
+
+    build, before = execution.build, (home / "pricing.duckdb").resolve()
+    monkeypatch.setattr(execution, "build", cancel_and_build)
+    run_steps(open_project(Home(home)), CONVERSION, MARKET, CONVERSION.steps[:1], {}, forced=False)
+    assert instance.get_runs(limit=1)[0].status == Status.CANCELED
+    assert (home / "pricing.duckdb").resolve() == before
+
+
 def test_launchpad_settings_stand_until_the_schedule(home, instance, wait):
     change_booking_value(home, 50)
     wait(60)
-    record(instance, *sense(instance), Status.SUCCESS, **{tags.OVERRIDDEN: "true"})
+    [request] = sense(instance)
+    record(instance, request, Status.SUCCESS, **{tags.OVERRIDDEN: "true"})
+    record(instance, request, Status.SUCCESS)  # such as an asset further down
+    wait(60)
     assert sense(instance) == []
     assert "conversion_forecast" in assets(*tick(instance))
 

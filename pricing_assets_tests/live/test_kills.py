@@ -1,7 +1,9 @@
 import random
 import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from pricing_assets_tests.live.server import eventually, processes_of
@@ -25,9 +27,11 @@ def test_a_hundred_kills_of_whole_runs(tmp_path):
         wanted = 1 - whole.index(contents(home))
         small_market(home, seed=wanted)
         with subprocess.Popen([*PRICING, "run", "--home", home], stderr=subprocess.DEVNULL) as run:
-            time.sleep(moments.triangular(0, 1.1 * seconds, seconds))  # most often near the commit
+            with suppress(subprocess.TimeoutExpired):  # most often near the commit
+                run.wait(moments.triangular(0, seconds, seconds))
             for victim in moments.choice([[run], processes_of(home)]) or [run]:
-                victim.kill()
+                with suppress(psutil.NoSuchProcess):
+                    victim.kill()
         eventually(lambda: not processes_of(home), seconds=10)
         assert contents(home) in whole
 

@@ -38,6 +38,14 @@ def test_a_file_saved_by_notepad_is_read(tmp_path):
     assert scale(tmp_path, "\ufeff[cities.a]\r\nscale = 2\r\n") == 2
 
 
+def test_a_folder_that_cannot_be_a_partition_stops_no_other(tmp_path):
+    for name in ("good", "m\udcfcnchen", "two\nlines"):
+        toy.drop(tmp_path, name, 1)
+    project = toy.project(tmp_path)
+    assert project.names(toy.TOY) == ["good"]
+    assert ["not UTF-8" in message for message in project.overlooked(toy.TOY)] == [True, True]
+
+
 def test_stray_files_and_sections_are_pointed_out(tmp_path):
     toy.drop(tmp_path, "nyc", 1)
     toy.drop(tmp_path, "", 1, "boston.csv")

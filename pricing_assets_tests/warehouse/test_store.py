@@ -177,6 +177,19 @@ def test_a_copy_of_the_published_file_is_a_whole_backup(tmp_path):
     assert toy.published(tmp_path / "new") == {"a": (3, 3), "b": (4, 4)}
 
 
+def test_a_backup_put_beside_a_live_master_is_not_overwritten(tmp_path):
+    refresh(tmp_path / "home", "a", 3)
+    shutil.copy(tmp_path / "home" / "pricing.duckdb", tmp_path / "backup")
+    refresh(tmp_path / "home", "a", 4)
+    shutil.copytree(tmp_path / "home", tmp_path / "copy")  # turns the link into a file
+    refresh(tmp_path / "copy", "a", 5)
+    assert toy.published(tmp_path / "copy") == {"a": (5, 5)}
+    (tmp_path / "backup").replace(tmp_path / "home" / "pricing.duckdb")
+    with pytest.raises(UserError, match="would be lost"):
+        refresh(tmp_path / "home", "a", 5)
+    assert toy.published(tmp_path / "home") == {"a": (3, 3)}
+
+
 def test_a_deleted_link_is_put_back_and_a_moved_home_still_works(tmp_path):
     refresh(tmp_path / "old", "a", 3)
     home = (tmp_path / "old").rename(tmp_path / "new")
