@@ -8,7 +8,7 @@ up: .venv/.runtime
 	$(BIN)/pricing up --port $(PORT)
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 # Real-file accuracy, 100 kills, the daemon, Chromium and the cluster. See docs/architecture.md.
 test-slow: .venv/.slow

@@ -41,9 +41,7 @@ def time_nyc(home: Path) -> None:
     folder = shutil.copytree(shared_data("listings/nyc"), home / "listings" / "nyc")
     whole = cost_of(home, "run")
     modelling = modelling_seconds(folder, home / "bare")
-    print(
-        f"nyc: {whole}; {1 - modelling / whole.seconds:.0%} is Dagster, storage, plots and start-up"
-    )
+    print(f"nyc: {whole}; {1 - modelling / whole.seconds:.0%} is Dagster, storage and plots")
     print(
         "quote all of nyc:",
         cost_of(home, "quote", "--city", "nyc", "--file", *folder.iterdir(), "--csv"),

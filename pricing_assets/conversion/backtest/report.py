@@ -55,7 +55,7 @@ def report_backtest(run: Run) -> None:
     against.legend(loc="upper left", frameon=True)
     spread.bar(residuals["points"], 100 * residuals["clicks"] / residuals["clicks"].sum())
     spread.set(
-        title="Residuals (the ends hold all beyond ±25)",
+        title="Residuals (clipped at ±25)",
         xlabel="Actual − forecast rate (points)",
         ylabel="Share of clickouts (%)",
     )

@@ -47,7 +47,9 @@ def tuning_curves(tuning: pd.DataFrame) -> Figure:
         baseline = 100 * tuning["baseline_accuracy"].iloc[0]
         axes.axhline(baseline, color=GREY, ls="--", label="Most common bin")
         axes.set(xlabel="Depth limit", ylabel="Listings in the right bin (%)", xticks=depths)
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
+        axes.legend(
+            loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1, fontsize=8.5
+        )
     figure.subplots_adjust(bottom=0.27)
     return figure
 

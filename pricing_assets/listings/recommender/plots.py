@@ -52,7 +52,7 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
     )
     figure.colorbar(cells, label="Listings", pad=0.02, ticks=MaxNLocator(4, integer=True))
     density.plot([low, high], [low, high], color=ORANGE, label="Equal")
-    density.set_title("The edges hold all beyond", loc="left")
+    density.set_title("Extreme prices are drawn at the edges", loc="left")
     density.set_xlabel(f"Recommended per night ({currency})")
     density.set_ylabel(f"Asked per night ({currency})")
     density.legend(loc="lower right")
@@ -66,7 +66,7 @@ def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
         gaps.stairs(above, edges, baseline=below, fill=True, color=colour, label=position)
         below = above
     label_logarithms(gaps.xaxis, edges[0], edges[-1])
-    gaps.set_title("The ends hold all beyond", loc="left")
+    gaps.set_title("Extreme ratios count in the end bars", loc="left")
     gaps.set_xlabel("Asked ÷ recommended")
     gaps.set_ylabel("Listings")
     gaps.legend(title="Position")
