@@ -3,9 +3,11 @@
 from pricing_assets.pipeline.step import Check
 from pricing_assets.warehouse.schema import Table
 
+# greatest() skips nulls, so without the CASE a missing rate would get the worst possible loss.
 LOG_LOSS_MACRO = """
-    CREATE OR REPLACE TEMP MACRO log_loss(rate, booked, clicks) AS
-    -booked * ln(greatest(rate, 1e-9)) - (clicks - booked) * ln(greatest(1 - rate, 1e-9))
+    CREATE OR REPLACE TEMP MACRO log_loss(rate, booked, clicks) AS CASE WHEN rate IS NOT NULL THEN
+        -booked * ln(greatest(rate, 1e-9)) - (clicks - booked) * ln(greatest(1 - rate, 1e-9))
+    END
 """
 
 

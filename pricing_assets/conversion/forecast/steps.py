@@ -1,7 +1,5 @@
 """The steps that forecast the next day, and score earlier forecasts."""
 
-from datetime import timedelta
-
 from pydantic import Field
 
 from pricing_assets.conversion.features.days import features_on, forecast_day
@@ -14,10 +12,10 @@ from pricing_assets.conversion.forecast.tables import (
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.hurdle.steps import ClassSettings
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS
-from pricing_assets.conversion.scoring import LOG_LOSS_MACRO, calibration_check
+from pricing_assets.conversion.raw.tables import RAW_METRICS
+from pricing_assets.conversion.scoring import calibration_check
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Run, step
-from pricing_assets.warehouse.reader import sql_beside
 
 
 class ForecastSettings(ClassSettings):
@@ -27,21 +25,19 @@ class ForecastSettings(ClassSettings):
 
 
 @step(
-    reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS], writes=[CONVERSION_FORECAST, FORECAST_TERMS]
+    reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS, RAW_METRICS],
+    writes=[CONVERSION_FORECAST, FORECAST_TERMS],
 )
 def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
     """Forecast the day after the last day of metrics, for every pair in the window."""
-    import pandas as pd
-
     from pricing_assets.conversion.forecast.predicting import forecast_rows
+    from pricing_assets.conversion.forecast.record import store_forecast
     from pricing_assets.conversion.forecast.report import report_forecast
     from pricing_assets.conversion.hurdle.model import Hurdle
 
     day, terms = forecast_day(run.tables), dict(settings)
     forecast = forecast_rows(Hurdle.load(run.tables), features_on(run.tables, day), **terms)
-    that_day = ("forecast_date", [day])
-    run.tables.write(CONVERSION_FORECAST, forecast, that_day)
-    run.tables.write(FORECAST_TERMS, pd.DataFrame([{"forecast_date": day, **terms}]), that_day)
+    store_forecast(run, day, forecast, terms)
     report_forecast(run, day, forecast)
 
 
@@ -56,7 +52,7 @@ class OutcomeSettings(Settings):
 
 
 @step(
-    reads=[CONVERSION_FORECAST, CONVERSION_HISTORY, LAG_FEATURES],
+    reads=[CONVERSION_FORECAST, CONVERSION_HISTORY, LAG_FEATURES, RAW_METRICS],
     writes=[FORECAST_OUTCOMES],
     checks=[
         calibration_check(
@@ -73,16 +69,10 @@ class OutcomeSettings(Settings):
 )
 def forecast_outcomes(run: Run, settings: OutcomeSettings) -> None:
     """Score each stored forecast once its day's metrics have arrived."""
+    from pricing_assets.conversion.forecast.record import score_forecasts
     from pricing_assets.conversion.forecast.report import report_outcomes
 
-    last_day = run.tables.value("SELECT max(date) FROM conversion_history")
-    run.tables.execute(LOG_LOSS_MACRO)
-    run.tables.write(
-        FORECAST_OUTCOMES,
-        sql_beside(__file__, "forecast_outcomes"),
-        replacing=("forecast_date", []),
-        first_day=last_day - timedelta(settings.outcome_days - 1),
-    )
+    score_forecasts(run.tables, settings.outcome_days)
     report_outcomes(run)
 
 

@@ -10,6 +10,8 @@ scored AS (
     JOIN conversion_history USING (date, hotel_id, advertiser_id)
     JOIN lag_features USING (date, hotel_id, advertiser_id)
     WHERE n_clickouts > 0
+        -- The window's first day has no past to take a baseline from, so it keeps its score.
+        AND (baseline IS NOT NULL OR date NOT IN (SELECT forecast_date FROM forecast_outcomes))
 )
 
 -- Rounding hides the order in which threads happened to add.

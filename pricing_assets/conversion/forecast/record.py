@@ -1,0 +1,61 @@
+"""Keeping the record of forecasts, and of their scores, true to the metrics."""
+
+from datetime import date, timedelta
+from typing import Any
+
+import pandas as pd
+
+from pricing_assets.conversion.forecast.tables import (
+    CONVERSION_FORECAST,
+    FORECAST_OUTCOMES,
+    FORECAST_TERMS,
+)
+from pricing_assets.conversion.scoring import LOG_LOSS_MACRO
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.reader import sql_beside
+
+
+def store_forecast(run: Run, day: date, forecast: pd.DataFrame, terms: dict[str, Any]) -> None:
+    """Replace the day's forecast. Other days stay, unless their metrics have been withdrawn.
+
+    Left in place, the forecast that followed a mistyped date would pass for the latest one.
+    """
+    withdrawn = _days(
+        run.tables,
+        """
+        SELECT forecast_date FROM forecast_terms
+        WHERE forecast_date > (SELECT max(date) + 1 FROM raw_metrics)
+        """,
+    )
+    replaced = ("forecast_date", [day, *withdrawn])
+    run.tables.write(CONVERSION_FORECAST, forecast, replaced)
+    run.tables.write(FORECAST_TERMS, pd.DataFrame([{"forecast_date": day, **terms}]), replaced)
+    if withdrawn:
+        note = f"Later forecasts, up to {max(withdrawn)}, are removed: their metrics are gone."
+        run.report(CONVERSION_FORECAST, note=note)
+
+
+def score_forecasts(tables: Draft, n_days: int) -> None:
+    """Score the last days anew, and drop the scores of those that no longer have clicks."""
+    first_day = tables.value("SELECT max(date) FROM conversion_history") - timedelta(n_days - 1)
+    withdrawn = _days(
+        tables,
+        """
+        SELECT forecast_date FROM forecast_outcomes WHERE forecast_date >= $first_day
+        EXCEPT
+        SELECT date FROM raw_metrics WHERE date >= $first_day AND n_clickouts > 0
+        """,
+        first_day=first_day,
+    )
+    tables.execute(LOG_LOSS_MACRO)
+    tables.write(
+        FORECAST_OUTCOMES,
+        sql_beside(__file__, "forecast_outcomes"),
+        replacing=("forecast_date", withdrawn),
+        first_day=first_day,
+    )
+
+
+def _days(tables: Draft, sql: str, **arguments: date) -> list[date]:
+    return [day for (day,) in tables.rows(sql, **arguments)]
