@@ -3,11 +3,14 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
+from pricing_assets.conversion.backtest.steps import conversion_scores
+from pricing_assets.conversion.backtest.tables import CONVERSION_BACKTEST
 from pricing_assets.conversion.features.days import features_on, forecast_day
 from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.conversion.markets import PAIR, run, small_market
+from pricing_assets_tests.support import build
 
 
 def test_every_pair_gets_a_coherent_forecast_for_the_next_day(ordinary):
@@ -76,6 +79,20 @@ def test_scores_equal_scikit_learns(ordinary):
     deciles = ordinary["conversion_calibration"].query("model == 'hurdle'")
     assert list(deciles["n_rows"]) == pytest.approx([len(rows) / 10] * 10, rel=0.15)
     assert deciles["forecast_c2b_pct"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize(("factor", "passes"), [(1.05, True), (3, False)])
+def test_only_a_loss_to_the_baseline_beyond_chance_warns(tmp_path, ordinary, factor, passes):
+    rows = ordinary["conversion_backtest"]
+    overall = 100 * rows["n_bookings"].sum() / rows["n_clickouts"].sum()
+    worse = rows.assign(shrunk_c2b_pct=overall, c2b_pct=factor * overall)
+
+    result = build([conversion_scores], tmp_path, given={CONVERSION_BACKTEST: worse})
+
+    scores = result["conversion_scores"].set_index(["model", "metric"])
+    loss, baseline = scores.loc["hurdle", "log_loss_per_click"]
+    assert loss > baseline
+    assert result.checks["forecast_beats_baseline"].passed == passes
 
 
 def test_forecasts_stay_are_scored_and_warn_when_the_market_breaks(tmp_path):

@@ -38,12 +38,8 @@ def conversion_backtest(run: Run, settings: BacktestSettings) -> None:
         Check(
             "forecast_beats_baseline",
             CONVERSION_SCORES,
-            "The backtest's log loss over that of each pair's past rate, shrunk",
-            """
-            SELECT value / nullif(baseline_value, 0) FROM conversion_scores
-            WHERE model = 'hurdle' AND metric = 'log_loss_per_click'
-            """,
-            at_most=1,
+            "The share by which the backtest lost to the baseline, beyond two standard errors",
+            sql_beside(__file__, "loss_to_baseline"),
         ),
         calibration_check(
             "backtest_is_calibrated",
