@@ -48,6 +48,8 @@ def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
     assert result.checks["no_day_is_missing"].value == missing
     with result.reader() as tables:
         assert 0 < quote_pair(tables, "new", "new")["c2b_pct"] < 100
+    if name == "days and pairs without clicks":
+        assert "No row after 2023-08-02" in result.reports["conversion_history"].notes[0]
     if name in ("a single click", "no booking"):
         assert result.reports["hurdle_models"].notes
         assert all(png(plot) for report in result.reports.values() for plot in report.plots)

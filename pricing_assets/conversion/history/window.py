@@ -26,9 +26,14 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
         first_day=last_day - timedelta(n_days - 1),
         last_day=last_day,
     )
-    [(days, clicks, bookings)] = run.tables.rows(
-        "SELECT count(DISTINCT date), sum(n_clickouts), sum(n_bookings) FROM conversion_history"
-    )
+    [(days, clicks, bookings, last_clicked)] = run.tables.rows("""
+        SELECT
+            count(DISTINCT date),
+            sum(n_clickouts),
+            sum(n_bookings),
+            max(date) FILTER (n_clickouts > 0)
+        FROM conversion_history
+    """)
     if not clicks:
         raise UserError(
             f"The {n_days} days up to {last_day} have no clickouts to learn a rate from."
@@ -36,6 +41,9 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     run.report(CONVERSION_HISTORY, {"days": days, "clickouts": clicks, "bookings": bookings})
     if as_of and last_day < as_of:
         note = f"as_of is {as_of}, but the last day with metrics up to then is {last_day}."
+        run.report(CONVERSION_HISTORY, note=note)
+    if last_clicked < last_day:
+        note = f"No row after {last_clicked} has a clickout, so the rates rest on the days to then."
         run.report(CONVERSION_HISTORY, note=note)
     if not bookings:
         note = "There is no booking in these days: forecasts only say how low the rate must be."
