@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.pooling.forgetting import Contest
+from pricing_assets.algorithms.pooling.contest import Contest
 
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
@@ -19,7 +19,7 @@ class ClickSmoother:
         self._keep = 0.5 ** (1 / np.array([np.inf, *half_lives]))[:, None]
         shape = (len(self._keep), n_pairs)
         self._clicks, self._days = np.zeros(shape), np.zeros(shape)
-        self._when_active = np.zeros(n_pairs)  # mean clicks on days with any, recent ones first
+        self._if_any = np.zeros(n_pairs)  # mean clicks on days with any, recent ones first
         self._active_days = np.zeros(n_pairs)
         self._contest = Contest(np.zeros(len(self._keep)))
         self._known = 0
@@ -40,11 +40,10 @@ class ClickSmoother:
         known = pairs < self._known
         rates = self._clicks[:, pairs] / np.where(known, self._days[:, pairs], 1)
         expected = factor * (self._contest.weights @ rates)
-        when_active = np.maximum(np.maximum(factor * self._when_active[pairs], expected), 1)
-        new_expected, new_when_active = self.forecast_new_pair()
-        return np.where(known, expected, new_expected), np.where(
-            known, when_active, new_when_active
-        )
+        if_any = np.maximum(np.maximum(factor * self._if_any[pairs], expected), 1)
+        new_expected, new_if_any = self.forecast_new_pair()
+        expected = np.where(known, expected, new_expected)
+        return expected, np.where(known, if_any, new_if_any)
 
     def forecast_total(self, day: int) -> tuple[float, float]:
         """Expected clicks of all known pairs together, and the mean squared log error so far."""
@@ -52,7 +51,7 @@ class ClickSmoother:
         return float(total), self._total_squared_error / max(self._weekday_count.sum(), 1)
 
     def forecast_new_pair(self) -> tuple[float, float]:
-        """The same for a pair without a click so far; its chance of one is by Laplace's rule."""
+        """`forecast` for a pair without a click so far; its chance of one is by Laplace's rule."""
         first_clicks = float(self._first_clicks[0] / self._first_clicks[1])
         return first_clicks / (self._weekday_count.sum() + 3), first_clicks
 
@@ -71,7 +70,7 @@ class ClickSmoother:
         self._active_days[pairs] = 1 + self._active_days[pairs] * (
             self._contest.weights @ self._keep
         )
-        self._when_active[pairs] += (plain - self._when_active[pairs]) / self._active_days[pairs]
+        self._if_any[pairs] += (plain - self._if_any[pairs]) / self._active_days[pairs]
 
     def _weekday_factor(self, day: int) -> float:
         surprise = self._weekday_surprise / (self._weekday_count + 2)  # two ordinary days as prior

@@ -12,7 +12,7 @@ import numpy as np
 import xgboost as xgb
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN, centre, expect, logistic, logit
 from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted
 
@@ -25,7 +25,7 @@ _SHOCK_SHARE = 2 / 3  # the rest stays, so that a pattern such as the weekday's 
 class Cases:
     """Pair-days to forecast, each described from the days before it."""
 
-    features: NDArray[np.float32]
+    features: Singles
     rate: Floats
     sd: Floats  # of the rate's log-odds
     clicks_if_any: Floats
@@ -49,7 +49,7 @@ class Cases:
 class Examples(Cases):
     """Cases whose day has passed with at least one click."""
 
-    day: NDArray[np.int64]
+    day: Integers
     clicks: Floats
     booked: Floats
     shock: Floats  # see `day_shocks`
@@ -72,7 +72,7 @@ class Examples(Cases):
         return xgb.DMatrix(rows.features, rate, weight=rows.clicks, base_margin=start, nthread=1)
 
 
-def day_shocks(day: NDArray[np.int64], rate: Floats, clicks: Floats, booked: Floats) -> Floats:
+def day_shocks(day: Integers, rate: Floats, clicks: Floats, booked: Floats) -> Floats:
     """For each row, the market shift by which to excuse the pooled rate on its day.
 
     When a whole market jumps, trees find some feature that dates the rows and chase a move that
@@ -122,7 +122,7 @@ def train(matrix: xgb.DMatrix | None, shape: Shape, penalty: float) -> xgb.Boost
 
 
 def predict(
-    booster: xgb.Booster | None, features: NDArray[np.float32], start: Floats, n_trees: int = 0
+    booster: xgb.Booster | None, features: Singles, start: Floats, n_trees: int = 0
 ) -> Floats:
     """A stage's output from its first `n_trees` trees (0: all). Without a model, its start."""
     if booster is None or not len(start):

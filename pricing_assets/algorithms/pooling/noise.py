@@ -1,11 +1,12 @@
 """How far a pair's rate strays from its usual value on a single day."""
 
+import math
 from itertools import product
 
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.pooling.forgetting import Contest
+from pricing_assets.algorithms.pooling.contest import Contest
 from pricing_assets.algorithms.pooling.logit_normal import centre
 from pricing_assets.algorithms.pooling.posterior import posterior_moments
 
@@ -31,7 +32,7 @@ class DailyNoise:
 
     def observe(self, booked: Floats, clicks: Floats, rate: Floats, variance: Floats) -> None:
         """Count a day's rows, given their expected rates and the variance of their log-odds."""
-        some = slice(None, None, -(-len(booked) // _ROWS))
+        some = slice(None, None, math.ceil(len(booked) / _ROWS))
         booked, clicks, rate, variance = booked[some], clicks[some], rate[some], variance[some]
         likelihoods = []
         for sd, clumping in zip(_SDS, _CLUMPINGS, strict=True):
