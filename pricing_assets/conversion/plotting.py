@@ -1,5 +1,6 @@
-"""Axes that several conversion plots share."""
+"""Axes and labels that several conversion plots share."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,24 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
+_ID_LENGTH = 12
+
+
+def short_id(id_: str) -> str:
+    """Long ids often differ only at their ends, and a cut one must not pass for another id."""
+    half = _ID_LENGTH // 2
+    return id_ if len(id_) <= _ID_LENGTH else f"{id_[: half - 1]}…{id_[-half:]}"
+
+
+def say_instead(panel: Axes, words: str) -> None:
+    """Explain a panel of horizontal bars that has nothing to draw."""
+    panel.set_xticks([])
+    panel.text(0.5, 0.5, words, ha="center", transform=panel.transAxes)
+
 
 def label_days(panel: Axes, days: pd.Series) -> None:
     """At most four of the days as ticks, so that labels never collide or fall between days."""
-    shown = pd.to_datetime(days).iloc[:: -(-len(days) // 4)]
+    shown = pd.to_datetime(days).iloc[:: math.ceil(len(days) / 4)]
     panel.set_xticks(shown.to_numpy(), list(shown.dt.strftime("%d %b")))
 
 

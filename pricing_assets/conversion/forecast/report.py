@@ -7,12 +7,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FORECAST_OUTCOMES
-from pricing_assets.conversion.plotting import label_days, log_rate_axis
+from pricing_assets.conversion.plotting import label_days, log_rate_axis, short_id
 from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
 
 _TOP_PAIRS = 12
-_LABEL_LENGTH = 12
 _DAYS_SHOWN = 90
 
 
@@ -62,7 +61,7 @@ def _forecast(day: date, forecast: pd.DataFrame) -> Figure:
     places = range(0, -len(top), -1)
     busiest.hlines(places, top["c2b_low_pct"], top["c2b_high_pct"], color=BLUE)
     busiest.scatter(top["c2b_pct"], places, color=BLUE)
-    labels = top["hotel_id"].str[:_LABEL_LENGTH] + " / " + top["advertiser_id"].str[:_LABEL_LENGTH]
+    labels = top["hotel_id"].map(short_id) + " / " + top["advertiser_id"].map(short_id)
     busiest.set_yticks(places, list(labels))
     busiest.set(
         title="Most bookings expected",

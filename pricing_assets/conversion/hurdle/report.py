@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.conversion.plotting import say_instead
 from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
 
@@ -41,8 +42,8 @@ def _importance(models: pd.DataFrame) -> Figure:
         panel.set(title=_TITLES[model["stage"]], xlabel="Share of total gain (%)")
         panel.grid(axis="y", visible=False)
         if top.empty:
-            panel.set(xticks=[], yticks=[])
-            panel.text(0.5, 0.5, "No split", ha="center", transform=panel.transAxes)
+            panel.set_yticks([])
+            say_instead(panel, "No split")
     return figure
 
 

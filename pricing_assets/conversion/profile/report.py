@@ -7,13 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from pricing_assets.conversion.plotting import label_days
+from pricing_assets.conversion.plotting import label_days, say_instead, short_id
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
 
-_TOP_ADVERTISERS = 12
-_LABEL_LENGTH = 12
+_MOST_BARS = 12
 _DAILY = {
     "n_clickouts": "Clickouts per row",
     "n_bookings": "Bookings per row",
@@ -74,13 +73,8 @@ def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
         "n_reviews_mean": "Mean reviews",
     }
     by_advertiser = {"n_hotels": "Hotels", "n_clickouts": "Clickouts", "c2b_pct": "Conversion (%)"}
-    _bars(panels[:3], stars.head(_TOP_ADVERTISERS), by_stars, "Stars")
-    _bars(
-        panels[3:],
-        advertisers.nlargest(_TOP_ADVERTISERS, "n_clickouts"),
-        by_advertiser,
-        "Advertiser",
-    )
+    _bars(panels[:3], stars.head(_MOST_BARS), by_stars, "Stars")
+    _bars(panels[3:], advertisers.nlargest(_MOST_BARS, "n_clickouts"), by_advertiser, "Advertiser")
     return figure
 
 
@@ -92,9 +86,8 @@ def _bars(panels: list[Axes], table: pd.DataFrame, titles: dict[str, str], dimen
         panel.locator_params(axis="x", nbins=4)
         panel.xaxis.set_major_formatter(EngFormatter(sep="") if name == "n_clickouts" else "{x:g}")
         if table[name].isna().all():
-            panel.set_xticks([])
-            panel.text(0.5, 0.5, "Not given", ha="center", transform=panel.transAxes)
-    panels[0].set_yticks(places, [level[:_LABEL_LENGTH] for level in table.index])
+            say_instead(panel, "Not given")
+    panels[0].set_yticks(places, [short_id(level) for level in table.index])
     panels[0].set_ylabel(dimension)
     panels[0].grid(axis="y", visible=False)
 
