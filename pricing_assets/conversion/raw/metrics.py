@@ -57,7 +57,7 @@ def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forc
     renamed = [name for name, digest in seen - present if digest in moved]
     again = [file.name for file in changed if (file.name, file.digest) in seen]
     is_overwriting = bool(renamed) or any(file.name in stored for file in changed)
-    _merge(tables, fresh, renamed + again, is_overwriting)
+    _merge(tables, fresh, renamed, again, is_overwriting)
     records = pa.Table.from_pylist([new.record for new in fresh])
     tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
     del fresh
@@ -84,7 +84,13 @@ def _read(file: InputFile, options: Options) -> Fresh:
     return Fresh(file, usable, rows.rejections(table), record)
 
 
-def _merge(tables: Draft, fresh: Sequence[Fresh], whole: list[str], is_overwriting: bool) -> None:
+def _merge(
+    tables: Draft,
+    fresh: Sequence[Fresh],
+    renamed: list[str],
+    again: list[str],
+    is_overwriting: bool,
+) -> None:
     usable = pa.concat_tables([new.usable for new in fresh])
     unusable = pa.concat_tables([new.unusable for new in fresh])
     touched = {None, *pc.unique(usable["date"]).to_pylist(), *unusable["date"].unique().to_pylist()}
@@ -93,7 +99,9 @@ def _merge(tables: Draft, fresh: Sequence[Fresh], whole: list[str], is_overwriti
         f"CREATE TEMP TABLE retired AS {sql_beside(__file__, 'retired_spans')}",
         usable=usable,
         changed=[new.file.name for new in fresh],
-        whole=whole,
+        renamed=renamed,
+        again=again,
+        superseded=SUPERSEDED,
         earliest=pc.min(usable["date"]).as_py(),
     )
     if is_overwriting:

@@ -167,6 +167,22 @@ def test_overwriting_a_file_loses_no_history_by_accident(run, folder, days, expe
     assert clickouts(run()) == dict(enumerate(expected, start=1))
 
 
+@pytest.mark.parametrize("days", [[2, 7], [2]])
+@pytest.mark.parametrize("cause", ["forced", "setting", "renamed"])
+def test_reading_a_top_up_again_keeps_the_history_around_it(run, folder, days, cause):
+    save(folder / "metrics.csv", metrics(range(1, 7), 1))
+    run()
+    top_up = save(folder / "metrics.csv", [*metrics(days, 9), ["2023-08-02", "", "3", 1, 0]])
+    before = clickouts(run())
+    if cause == "renamed":
+        top_up.rename(folder / "metrics_late.csv")
+
+    result = run(forced=cause == "forced", decimal_mark="." if cause == "setting" else None)
+
+    assert clickouts(result) == before
+    assert failed(result) == {"unreadable_rows": 1}
+
+
 def test_a_mistyped_year_does_not_become_the_last_day(run, folder):
     rows = [["2023-08-01", hotel, "3", 1, 0] for hotel in range(20)]
     save(folder / "metrics.csv", [HEADER, *rows, ["2032-08-01", 1, "3", 1, 0]])

@@ -38,15 +38,40 @@ changed as (
     from (select unnest($changed::varchar[]) as source_file)
     left join spans using (source_file)
     left join metric_files as known using (source_file)
+    where source_file not in (select unnest($again::varchar[]))
 ),
 
--- All the rows go of a file that was renamed, or that other settings may date differently.
-whole as (
-    select source_file, first_date as from_date, date '9999-12-31' as to_date
+-- Files whose content is loaded already: renamed, or read again with settings that may give
+-- other dates or ids.
+reloaded as (
     from metric_files
-    where source_file in (select unnest($whole::varchar[]))
+    where source_file in (select unnest($renamed::varchar[] || $again::varchar[]))
+),
+
+reloaded_rows as (
+    select source_file
+    from raw_metrics
+    join reloaded using (source_file)
+    where date between first_date and last_date
+
+    union all
+
+    select source_file
+    from rejected_metrics
+    join reloaded using (source_file)
+    where date between first_date and last_date or reason <> $superseded
+),
+
+-- Their days are cleared, unless those hold more rows than the file has: it was a top-up then,
+-- and the rest is history that no file can bring back.
+cleared as (
+    select source_file, first_date as from_date, last_date as to_date
+    from reloaded
+    left join (select source_file, count(*) as n_stored from reloaded_rows group by all)
+        using (source_file)
+    where coalesce(n_stored, 0) <= n_rows
 )
 
 select source_file, min(from_date) as from_date, max(to_date) as to_date
-from (from changed union all from whole)
+from (from changed union all from cleared union all select source_file, null, null from reloaded)
 group by source_file
