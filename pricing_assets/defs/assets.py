@@ -53,13 +53,12 @@ def assets_of(subject: Subject, step: Step) -> dg.AssetsDefinition:
 
 
 def _asset_specs(subject: Subject, step: Step) -> list[dg.AssetSpec]:
-    topic = step.function.__module__.split(".")[-2]
     return [
         dg.AssetSpec(
             table.name,
             description=table.summary,
             deps=[read.name for read in step.reads],
-            group_name=f"{subject.name}/{topic}",
+            group_name=subject.name,
             partitions_def=partitions_of(subject),
             kinds={"duckdb"},
             metadata=metadata.definition_metadata(table, subject.partition_column),

@@ -37,6 +37,6 @@ def warnings_sql(files: Table) -> str:
 def rejections_sql(rejected: Table, condition: str = "true") -> str:
     """Counts rejected rows, in all and by reason."""
     return f"""
-        SELECT sum(n), string_agg(format('{{:,}} {{}}', n, reason), ', ' ORDER BY n DESC, reason)
+        SELECT sum(n), string_agg(format('{{}} ({{:,}})', reason, n), ', ' ORDER BY n DESC, reason)
         FROM (SELECT reason, count(*) AS n FROM {rejected.name} WHERE {condition} GROUP BY reason)
     """

@@ -87,6 +87,10 @@ def reading(home: Home, partition: Partition, tables: Iterable[Table]) -> Iterat
         if partition.name not in known:
             raise UserError(
                 f"No {partition.column} named {partition.name!r} is published"
-                + (f". There is: {', '.join(known)}." if known else ". Start with `pricing run`.")
+                + (
+                    f". Choose from: {', '.join(known)}."
+                    if known
+                    else ". Start with `pricing run`."
+                )
             )
         yield Reader(connection, partition, tables)

@@ -100,7 +100,7 @@ def test_check_stores_nothing_and_uses_the_settings_of_the_files_folder(tmp_path
         (["forget", "--market", "paris"], "no market named"),
         (["check", "missing.csv"], "no file at missing.csv"),
         (["quote", "--city", CITY], "Give --city with --lat"),
-        ([*PLACE, "--city", "paris"], f"There is: {CITY}"),
+        ([*PLACE, "--city", "paris"], f"Choose from: {CITY}"),
         ([*PLACE, "--set", "bedrooms"], "column=value"),
         ([*PLACE, "--lat", "48.85"], "km from"),
     ],

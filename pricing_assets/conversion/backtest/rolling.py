@@ -19,7 +19,7 @@ def run_backtest(run: Run, settings: BacktestSettings) -> None:
     latest = tables.rows(
         """
         SELECT date FROM pooling_days
-        WHERE past_c2b_pct IS NOT NULL AND date IN (
+        WHERE market_c2b_pct IS NOT NULL AND date IN (
             SELECT date FROM conversion_history WHERE n_clickouts > 0
         )
         ORDER BY date DESC LIMIT $n_days

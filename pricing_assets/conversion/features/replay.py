@@ -108,7 +108,7 @@ class _Replay:
         variances = self._pool.model.variances
         expected, if_any = self._clicks.forecast_new_pair()
         return {
-            "past_c2b_pct": 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1),
+            "market_c2b_pct": 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1),
             "daily_retention": min(self._pool.counts.daily_retention, 1),
             **{
                 f"{name}_sd": variance**0.5

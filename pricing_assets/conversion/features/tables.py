@@ -72,7 +72,9 @@ POOLING_DAYS = Table(
     key=("date",),
     columns=(
         replace(DATE, description="The day to predict."),
-        _rate("past_c2b_pct", "The market's (bookings + ½) / (clickouts + 1) on all earlier days."),
+        _rate(
+            "market_c2b_pct", "The market's (bookings + ½) / (clickouts + 1) on all earlier days."
+        ),
         Column(
             "daily_retention",
             "DOUBLE",

@@ -1,7 +1,6 @@
 """Forecasting from rows of lag_features with fitted stages."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -9,13 +8,13 @@ import pandas as pd
 import xgboost as xgb
 
 from pricing_assets.algorithms.hurdle.stages import STAGES, Cases, Stage, predict
+from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN, centre, logistic
 from pricing_assets.conversion.features.tables import LAG_FEATURES
 from pricing_assets.warehouse.reader import Reader
 
 # Hotel, advertiser and city enter through their pooled rates, so no id can be an unseen category.
 FEATURES = [name for name in LAG_FEATURES.names if name not in (*LAG_FEATURES.key, "city_id")]
-_Z_80 = NormalDist().inv_cdf(0.9)
 
 
 def as_cases(rows: pd.DataFrame, features: list[str]) -> Cases:
@@ -59,8 +58,8 @@ class Hurdle:
                 c2b_if_booked_pct=100 * if_booked,
                 c2b_pct=100 * rate,
                 # A very skewed belief can have its mean outside its middle 80%.
-                c2b_low_pct=100 * np.minimum(logistic(log_odds - _Z_80 * cases.sd), rate),
-                c2b_high_pct=100 * np.maximum(logistic(log_odds + _Z_80 * cases.sd), rate),
+                c2b_low_pct=100 * np.minimum(logistic(log_odds - Z_80 * cases.sd), rate),
+                c2b_high_pct=100 * np.maximum(logistic(log_odds + Z_80 * cases.sd), rate),
                 expected_clickouts=rows["expected_clickouts"].astype(float),
             )
         )

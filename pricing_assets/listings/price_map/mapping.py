@@ -5,12 +5,13 @@ import pandas as pd
 
 from pricing_assets.algorithms.geostat.grid import grid_around, natural_reach
 from pricing_assets.algorithms.geostat.model import Variogram
+from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.errors import UserError
 from pricing_assets.listings.located import points_of
 from pricing_assets.listings.maps import place_names
 from pricing_assets.listings.price_map.map_plots import price_map, uncertainty_map
 from pricing_assets.listings.price_map.settings import MapSettings
-from pricing_assets.listings.price_map.surface import Z_80, Surface, mapped_listings
+from pricing_assets.listings.price_map.surface import Surface, mapped_listings
 from pricing_assets.listings.price_map.tables import KRIGING_GRID
 from pricing_assets.pipeline.step import Run
 

@@ -1,7 +1,5 @@
 """The listings that the map rests on, and kriging from them."""
 
-from statistics import NormalDist
-
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -14,8 +12,6 @@ from pricing_assets.listings.maps import in_region
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
 from pricing_assets.warehouse.reader import Reader
-
-Z_80 = NormalDist().inv_cdf(0.9)
 
 _LEAST_HOSTS = 10
 

@@ -9,11 +9,11 @@ import xgboost as xgb
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.conformal import conformal_limits
+from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.listings.recommender.fold import TREE_PARAMETERS
 
 COVERAGE = 0.8
 
-_NORMAL_LIMIT = 1.2816  # standard deviations that hold 80%
 _ROUNDS = 40
 _ERROR_BOUNDS = (0.01, 1.5)  # so that neither a lucky hit nor a placeholder sets the expected error
 
@@ -59,7 +59,6 @@ class Ranges:
     def widths(self, expected_error: Floats, doubt: Floats) -> tuple[Floats, Floats]:
         """Below and above the log price. `doubt` is a further variance, of what is not known."""
         below, above = (
-            np.sqrt((limit * expected_error) ** 2 + _NORMAL_LIMIT**2 * doubt)
-            for limit in self.limits
+            np.sqrt((limit * expected_error) ** 2 + Z_80**2 * doubt) for limit in self.limits
         )
         return below, above

@@ -1,7 +1,7 @@
 SELECT
     lag_features.*,
     click_dispersion,
-    pooling_days.past_c2b_pct AS market_c2b_pct,
+    pooling_days.market_c2b_pct,
     n_active_days = 0 AS is_new_pair,
     n_clickouts,
     n_bookings

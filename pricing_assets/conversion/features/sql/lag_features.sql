@@ -3,13 +3,13 @@ WITH calendar AS (
     -- 0 where the market has metrics for the day, so a pair without a row had none; else NULL.
     SELECT
         today.date,
-        today.past_c2b_pct::DOUBLE AS market_c2b_pct,
+        today.market_c2b_pct::DOUBLE AS market_c2b_pct,
         max(0) FILTER (earlier.date = today.date - 1) AS silence_1,
         max(0) FILTER (earlier.date = today.date - 2) AS silence_2,
         max(0) FILTER (earlier.date = today.date - 3) AS silence_3
     FROM pooling_days AS today
     LEFT JOIN pooling_days AS earlier ON earlier.date BETWEEN today.date - 3 AND today.date - 1
-    GROUP BY today.date, today.past_c2b_pct
+    GROUP BY today.date, today.market_c2b_pct
 ),
 
 earlier_rows AS (
