@@ -40,10 +40,10 @@ def of_place(
     show(f"Recommended price: {price} per night ({currency})")
     show(f"80% range: {low} to {high}")
     if pd.isna(quote["price_bin"]):
-        show("Likeliest price bin: none applies here")
+        show("Predicted price bin: none applies here")
     else:
         edges = f"{_money(quote['bin_low'])} to {_money(quote['bin_high'])}"
-        show(f"Likeliest price bin: {quote['price_bin']} ({edges})")
+        show(f"Predicted price bin: {quote['price_bin']} ({edges})")
     show("\n  ".join(["Reasons:", *quote["reasons"].split("; ")]))
     show("Comparable listings:")
     columns = comparables[["comparable_id", "distance_m", "price"]].itertuples(index=False)
