@@ -15,3 +15,8 @@ defs = dg.Definitions(
     sensors=[input_changes, report_failures],
     executor=publishing_executor,
 )
+
+
+def job_named(name: str) -> dg.JobDefinition:
+    """For `pricing run`: Dagster rebuilds a job from the name of a module-level function."""
+    return defs.resolve_job_def(name)

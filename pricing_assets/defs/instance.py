@@ -34,8 +34,7 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     """Point this process, and those that it starts, at the home and its run history."""
     folder = home.private / "dagster"
     os.environ |= {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(folder)}
-    # Two first runs would otherwise both create Dagster's tables.
-    with FileLock(home.private / "dagster.lock"):
+    with _setup_lock(home):
         replace_text(folder / "dagster.yaml", yaml.safe_dump(instance_settings(home)))
         try:
             instance = dg.DagsterInstance.from_config(str(folder))
@@ -67,6 +66,11 @@ def temporary_settings(home: Home, settings: dict[str, Any]) -> Iterator[None]:
         yield
 
 
+def _setup_lock(home: Home) -> FileLock:
+    """Two runs would otherwise both create Dagster's tables, or both add a partition."""
+    return FileLock(home.private / "dagster.lock")
+
+
 def _temporary_file(home: Home) -> Path:
     return home.private / "cluster.yaml"
 
@@ -74,7 +78,7 @@ def _temporary_file(home: Home) -> Path:
 def sync_partitions(instance: dg.DagsterInstance, project: Project) -> None:
     for subject in project.subjects:
         column, names = subject.partition_column, project.names(subject)
-        with FileLock(project.home.private / "dagster.lock"):
+        with _setup_lock(project.home):
             known = set(instance.get_dynamic_partitions(column))
             instance.add_dynamic_partitions(column, [name for name in names if name not in known])
             for name in known.difference(names):

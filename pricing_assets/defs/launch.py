@@ -15,14 +15,6 @@ from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
 
 
-def job_named(name: str) -> dg.JobDefinition:
-    """Dagster rebuilds a job from the name of a module-level function, even in this process."""
-    from importlib import import_module
-
-    definitions: dg.Definitions = import_module("pricing_assets.definitions").defs
-    return definitions.resolve_job_def(name)
-
-
 def run_steps(
     project: Project,
     subject: Subject,
@@ -42,7 +34,9 @@ def run_steps(
         fail_dead_runs(instance, project.home)
         sync_partitions(instance, project)
         result = dg.execute_job(
-            dg.build_reconstructable_job(__name__, "job_named", (job_name(subject),)),
+            dg.build_reconstructable_job(
+                "pricing_assets.definitions", "job_named", (job_name(subject),)
+            ),
             instance,
             run_config={"ops": ops, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             tags={tags.PARTITION: name} | ({tags.FORCED: "true"} if forced else {}),

@@ -26,12 +26,6 @@ from pricing_assets.warehouse.reader import sql_beside
 
 
 @dataclass(frozen=True)
-class Stored:
-    digest: str
-    read_with: str
-
-
-@dataclass(frozen=True)
 class Fresh:
     """A file that has just been read."""
 
@@ -43,20 +37,19 @@ class Fresh:
 
 def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forced: bool) -> int:
     """Returns how many files had to be read."""
-    listed = tables.rows("SELECT source_file, digest, read_with FROM metric_files")
-    stored = {name: Stored(*rest) for name, *rest in listed}
-    current = {(name, known.digest, known.read_with) for name, known in stored.items()}
-    changed = [f for f in files if forced or (f.name, f.digest, options.read_with) not in current]
+    loaded = set(tables.rows("SELECT source_file, digest, read_with FROM metric_files"))
+    changed = [f for f in files if forced or (f.name, f.digest, options.read_with) not in loaded]
     if not changed:
         return 0
     fresh = cores.in_parallel(lambda file: _read(file, options), changed)
 
     present = {(file.name, file.digest) for file in files}
-    seen = {(name, known.digest) for name, known in stored.items()}
+    seen = {(name, digest) for name, digest, _ in loaded}
     moved = {digest for _, digest in present - seen}
     renamed = [name for name, digest in seen - present if digest in moved]
     again = [file.name for file in changed if (file.name, file.digest) in seen]
-    is_overwriting = bool(renamed) or any(file.name in stored for file in changed)
+    names = {name for name, _ in seen}
+    is_overwriting = bool(renamed) or any(file.name in names for file in changed)
     _merge(tables, fresh, renamed, again, is_overwriting)
     records = pa.Table.from_pylist([new.record for new in fresh])
     tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
