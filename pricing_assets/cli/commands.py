@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from pricing_assets.errors import UserError
+from pricing_assets.cli.forget import forget
+from pricing_assets.cli.options import Csv, HomeOption
+from pricing_assets.cli.quote.command import quote
 from pricing_assets.home import Home
 
 app = typer.Typer(
@@ -16,16 +18,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-HomeOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--home", metavar="DIR", help="The home folder. Default: PRICING_HOME, else ./data."
-    ),
-]
-City = Annotated[str | None, typer.Option(help="A folder name under listings/.")]
-Market = Annotated[str | None, typer.Option(help="A folder name under conversion/.")]
-Csv = Annotated[bool, typer.Option("--csv", help="Write CSV.")]
 
 
 @app.command()
@@ -99,42 +91,7 @@ def sql(
     query_or_shell(Home.find(home), query, csv)
 
 
-@app.command()
-def quote(
-    city: City = None,
-    lat: Annotated[str | None, typer.Option(help="The place's latitude.")] = None,
-    lon: Annotated[str | None, typer.Option(help="The place's longitude.")] = None,
-    room_type: Annotated[str | None, typer.Option(help='Such as "Entire home/apt".')] = None,
-    set_: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="COLUMN=VALUE", help="More about the place; may be repeated."
-        ),
-    ] = None,
-    file: Annotated[Path | None, typer.Option(help="Quote each row of this listings file.")] = None,
-    market: Market = None,
-    hotel: Annotated[str | None, typer.Option(help="A hotel's id.")] = None,
-    advertiser: Annotated[str | None, typer.Option(help="An advertiser's id.")] = None,
-    csv: Csv = False,
-    home: HomeOption = None,
-) -> None:
-    """Price a place or a file of places, or forecast a hotel and advertiser pair."""
-    from pricing_assets.cli import quote as quotes
-
-    place = lat or lon or room_type or set_
-    pair = market or hotel or advertiser
-    if city and lat and lon and room_type and not (file or pair):
-        basics = {"latitude": lat, "longitude": lon, "room_type": room_type}
-        quotes.of_place(Home.find(home), city, basics, set_ or [], csv)
-    elif city and file and not (place or pair):
-        quotes.of_file(Home.find(home), city, file, csv)
-    elif market and hotel and advertiser and not (city or file or place):
-        quotes.of_pair(Home.find(home), market, hotel, advertiser, csv)
-    else:
-        raise UserError(
-            "Give --city with --lat, --lon and --room-type; or --city with --file; "
-            "or --market with --hotel and --advertiser."
-        )
+app.command()(quote)
 
 
 @app.command()
@@ -151,14 +108,7 @@ def check(
     check_and_print(Home.find(home), file, city, market, json)
 
 
-@app.command()
-def forget(city: City = None, market: Market = None, home: HomeOption = None) -> None:
-    """Remove a city's or a market's rows from the warehouse. Its files are left alone."""
-    from pricing_assets.cli.forget import forget_partition
-
-    if (city is None) == (market is None):
-        raise UserError("Give either --city or --market.")
-    forget_partition(Home.find(home), "city" if market is None else "market", city or market or "")
+app.command()(forget)
 
 
 @app.command()

@@ -1,12 +1,21 @@
 """`pricing forget`: the only thing that removes a partition."""
 
+from pricing_assets.cli.options import City, HomeOption, Market
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.subjects import BY_COLUMN, open_project
+
+
+def forget(city: City = None, market: Market = None, home: HomeOption = None) -> None:
+    """Remove a city's or a market's rows from the warehouse. Its files are left alone."""
+    if (city is None) == (market is None):
+        raise UserError("Give either --city or --market.")
+    forget_partition(Home.find(home), "city" if market is None else "market", city or market or "")
 
 
 def forget_partition(home: Home, column: str, name: str) -> None:
+    from pricing_assets.subjects import BY_COLUMN, open_project
+
     project, subject = open_project(home), BY_COLUMN[column]
     partition = subject.partition(name)
     with project.lock(partition):  # lets a run under way finish first

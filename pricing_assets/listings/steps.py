@@ -1,12 +1,15 @@
 """Every listings step."""
 
+from pricing_assets.listings.advice import steps as advice
 from pricing_assets.listings.bins import steps as bins
 from pricing_assets.listings.comparables import steps as comparables
 from pricing_assets.listings.neighbourhoods import steps as neighbourhoods
+from pricing_assets.listings.nights import steps as nights
 from pricing_assets.listings.outliers import steps as outliers
 from pricing_assets.listings.price_map import steps as price_map
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.recommender import steps as recommender
+from pricing_assets.listings.revenue import steps as revenue
 
 STEPS = (
     *raw.STEPS,
@@ -15,5 +18,8 @@ STEPS = (
     *recommender.STEPS,
     *bins.STEPS,
     *comparables.STEPS,
+    *nights.STEPS,
+    *revenue.STEPS,
+    *advice.STEPS,
     *neighbourhoods.STEPS,
 )

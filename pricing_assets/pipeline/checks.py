@@ -25,7 +25,7 @@ class Outcome:
 
 
 def checks_of(step: Step) -> list[Check]:
-    return [*map(_keys_and_ranges, step.writes), *step.checks]
+    return [*(_keys_and_ranges(table) for table in step.writes if not table.view), *step.checks]
 
 
 def evaluate(check: Check, tables: Draft, settings: Settings) -> Outcome:

@@ -53,6 +53,8 @@ class Run:
     """The partition's input files in name order. Only a step that declares `files` gets any."""
     forced: bool = False
     """Whether files that are already loaded must be read again."""
+    forgotten: Sequence[str] = ()
+    """The files that `pricing forget --file` takes back in this run."""
     reports: dict[Table, Report] = field(default_factory=dict)
 
     @property
@@ -84,6 +86,11 @@ class Step:
     writes: tuple[Table, ...]
     checks: tuple[Check, ...]
     files: str | None
+    lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
+
+    def sources_of(self, table: Table) -> Sequence[Table]:
+        """The tables that a written table follows from."""
+        return self.lineage.get(table, table.sources or self.reads)
 
 
 def step(
@@ -92,12 +99,14 @@ def step(
     reads: Sequence[Table] = (),
     checks: Sequence[Check] = (),
     files: str | None = None,
+    lineage: Mapping[Table, Sequence[Table]] | None = None,
 ) -> Callable[[Callable[[Run, Any], None]], Step]:
     """Declare `function(run, settings)` as a step. Annotate `settings` with its class.
 
     A step also sees the stored rows of the tables that it writes; one that it leaves unwritten
     keeps them. `files` is a glob, such as "metrics*", for the input files that it loads; letter
-    case does not matter.
+    case does not matter. `lineage` gives the sources of each written table that does not follow
+    from exactly `reads`; they may be among `writes`.
     """
 
     def declare(function: Callable[[Run, Any], None]) -> Step:
@@ -110,6 +119,7 @@ def step(
             writes=tuple(writes),
             checks=tuple(checks),
             files=files,
+            lineage=lineage or {},
         )
 
     return declare

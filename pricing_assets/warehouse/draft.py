@@ -42,6 +42,8 @@ class Draft(Reader):
         self._writable: set[str] = set()
         # Each written table, with the column whose values it replaces (None: every row).
         self._written: dict[Table, str | None] = {}
+        self.leaves_no_trace = False
+        """Set it, and the commit also wipes deleted rows from the files' free space."""
         connection.execute("CREATE SCHEMA written; CREATE SCHEMA replaced")
 
     @contextmanager

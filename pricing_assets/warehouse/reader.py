@@ -54,6 +54,13 @@ class Reader:
 
     def _select(self, table: Table) -> str:
         columns = ", ".join(map(identifier, table.names))
+        if table.view:
+            sources = ", ".join(
+                f"{source.name} AS NOT MATERIALIZED (SELECT getvariable('partition_name') "
+                f"AS {self.partition.column}, * FROM ({self._select(source)}))"
+                for source in table.sources
+            )
+            return f"WITH {sources} SELECT {columns} FROM (\n{table.view}\n)"
         return (
             f"SELECT {columns} FROM store.main.{table.name} AS stored "
             f"WHERE {self.partition.column} = getvariable('partition_name')"
@@ -69,7 +76,7 @@ class Reader:
         words = set(re.findall(r"\$?\w+", sql))
         tables = [table for name, table in self._visible.items() if name in words]
         frames = {name: data for name, data in arguments.items() if _is_tabular(data)}
-        with self._store_for(tables):
+        with self._store_for([s for table in tables for s in table.sources or [table]]):
             try:
                 for table in tables:
                     self.connection.execute(

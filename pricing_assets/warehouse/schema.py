@@ -37,6 +37,21 @@ class Table:
     key: tuple[str, ...]
     """The columns that are unique within a partition. NULL counts as a value."""
     columns: tuple[Column, ...]
+    title: str = ""
+    """What users call a result, such as "Price map". The UI is searched by it."""
+    preview: str = ""
+    """What follows `FROM table` to put first the rows that a person came for."""
+    internal: bool = False
+    """Bookkeeping or a stored model, which the UI and the manual keep out of the way."""
+    version: int = 1
+    """Raise it when this release cannot use rows that an earlier one stored, such as a model's."""
+    view: str = ""
+    """A SELECT over `sources` as they are published, with the partition column first.
+
+    It makes this a view, for rows that are too many to store. Its step declares that it writes it,
+    and writes its sources or reads them.
+    """
+    sources: tuple["Table", ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -67,9 +82,10 @@ def create_statements(table: Table, partitioned_by: str) -> list[str]:
     columns = (partition_column(partitioned_by), *table.columns)
     name = identifier(table.name)
     definitions = ", ".join(f"{identifier(column.name)} {column.type}" for column in columns)
+    kind, body = ("VIEW", f"AS {table.view}") if table.view else ("TABLE", f"({definitions})")
     return [
-        f"CREATE TABLE {name} ({definitions})",
-        f"COMMENT ON TABLE {name} IS {literal(table.summary)}",
+        f"CREATE {kind} {name} {body}",
+        f"COMMENT ON {kind} {name} IS {literal(table.summary)}",
         *(
             f"COMMENT ON COLUMN {name}.{identifier(column.name)} IS {literal(column.description)}"
             for column in columns

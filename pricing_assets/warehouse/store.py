@@ -52,7 +52,7 @@ class Warehouse:
         with connect() as connection:
             self._add_missing_tables(connection)
             with self._transaction(connection):
-                for table in self._tables[partition.column]:
+                for table in (t for t in self._tables[partition.column] if not t.view):
                     connection.execute(
                         f"DELETE FROM store.main.{table.name} WHERE {partition.column} = ?",
                         [partition.name],
@@ -78,7 +78,7 @@ class Warehouse:
             statements = [
                 statement
                 for column, tables in self._tables.items()
-                for table in tables
+                for table in sorted(tables, key=lambda table: bool(table.view))
                 if (table.name,) not in present
                 for statement in create_statements(table, column)
             ]

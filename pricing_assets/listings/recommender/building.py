@@ -14,7 +14,6 @@ from pricing_assets.listings.recommender.tables import (
     LISTING_SCORES,
     PRICE_ESTIMATES,
     PRICE_MODEL,
-    PRICE_RECOMMENDATIONS,
 )
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
@@ -62,25 +61,6 @@ def write_estimates(run: Run) -> None:
     run.tables.write(PRICE_ESTIMATES, estimates[PRICE_ESTIMATES.names])
     if (estimates["reasons"] != NOTHING_STANDS_OUT).any():
         run.report(PRICE_ESTIMATES, plots=[plots.topic_effects(estimates[EFFECTS].to_numpy())])
-
-
-def write_recommendations(run: Run, currency: str) -> None:
-    run.tables.write(PRICE_RECOMMENDATIONS, sql_beside(__file__, "price_recommendations"))
-    priced = run.tables.frame(
-        "SELECT price, recommended_price, position FROM price_recommendations WHERE price > 0"
-    )
-    if priced.empty:
-        run.report(PRICE_RECOMMENDATIONS, note=NO_MODEL)
-        return
-    shares = {
-        f"{position}_pct": round(100 * float((priced["position"] == position).mean()), 1)
-        for position in ("under", "fair", "over")
-    }
-    run.report(
-        PRICE_RECOMMENDATIONS,
-        figures={"median_recommended_price": priced["recommended_price"].median(), **shares},
-        plots=[plots.asked_against_recommended(priced, currency)],
-    )
 
 
 def write_scores(run: Run) -> None:

@@ -1,6 +1,6 @@
-"""The steps from cleaned_listings to price_recommendations and listing_scores."""
+"""The steps from cleaned_listings to price_estimates and listing_scores."""
 
-from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, FOREST_SCORES
+from pricing_assets.listings.bins.tables import FOREST_SCORES
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
 from pricing_assets.listings.price_map.tables import VARIOGRAM_FIT
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
@@ -9,22 +9,9 @@ from pricing_assets.listings.recommender.tables import (
     LISTING_SCORES,
     PRICE_ESTIMATES,
     PRICE_MODEL,
-    PRICE_RECOMMENDATIONS,
 )
-from pricing_assets.listings.settings import Priced
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
-
-EVERY_LISTING_RECOMMENDED = Check(
-    name="every_listing_recommended",
-    table=PRICE_RECOMMENDATIONS,
-    description="Listings with a usable location but no recommendation",
-    sql="""
-        SELECT count(*), 'The note on price_model says why.'
-        FROM modelled_listings ANTI JOIN price_recommendations USING (listing_id)
-        HAVING count(*) > 0
-    """,
-)
 
 MODELS_BEAT_BASELINES = Check(
     name="models_beat_baselines",
@@ -57,18 +44,6 @@ def estimate_prices(run: Run, settings: Settings) -> None:
 
 
 @step(
-    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, BIN_PREDICTIONS],
-    writes=[PRICE_RECOMMENDATIONS],
-    checks=[EVERY_LISTING_RECOMMENDED],
-)
-def recommend_prices(run: Run, settings: Priced) -> None:
-    """Set each listing's asking price beside its estimate, range and bin."""
-    from pricing_assets.listings.recommender.building import write_recommendations
-
-    write_recommendations(run, settings.currency)
-
-
-@step(
     reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, FOREST_SCORES, VARIOGRAM_FIT],
     writes=[LISTING_SCORES],
     checks=[MODELS_BEAT_BASELINES],
@@ -80,4 +55,4 @@ def score_listing_models(run: Run, settings: Settings) -> None:
     write_scores(run)
 
 
-STEPS = (fit_price_model, estimate_prices, recommend_prices, score_listing_models)
+STEPS = (fit_price_model, estimate_prices, score_listing_models)

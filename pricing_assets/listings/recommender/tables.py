@@ -2,8 +2,8 @@
 
 from pricing_assets.warehouse.schema import Column, Table
 
-_LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
-_ESTIMATE = (
+LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
+ESTIMATE = (
     Column(
         "recommended_price",
         "DOUBLE",
@@ -14,7 +14,7 @@ _ESTIMATE = (
     Column("price_low", "DOUBLE", "Lower end of the 80% range.", 0, required=True),
     Column("price_high", "DOUBLE", "Upper end of the 80% range.", 0, required=True),
 )
-_REASONS = Column(
+REASONS = Column(
     "reasons",
     "VARCHAR",
     "What most sets the price apart from the city's average listing, each with its effect.",
@@ -45,8 +45,8 @@ PRICE_ESTIMATES = Table(
     grain="listing with a usable location, priced or not",
     key=("listing_id",),
     columns=(
-        _LISTING_ID,
-        *_ESTIMATE,
+        LISTING_ID,
+        *ESTIMATE,
         Column(
             "baseline_price",
             "DOUBLE",
@@ -54,33 +54,7 @@ PRICE_ESTIMATES = Table(
             0,
             required=True,
         ),
-        _REASONS,
-    ),
-)
-
-PRICE_RECOMMENDATIONS = Table(
-    name="price_recommendations",
-    description=(
-        "What each listing could ask, beside what it does ask. Neither its own price nor its "
-        "host's other prices shape the recommended price."
-    ),
-    grain="listing with a usable location, priced or not",
-    key=("listing_id",),
-    columns=(
-        _LISTING_ID,
-        Column("host_id", "VARCHAR", "The host."),
-        Column("neighbourhood", "VARCHAR", "The neighbourhood."),
-        Column("room_type", "VARCHAR", "The room type.", required=True),
-        Column("price", "DOUBLE", "The asking price per night; null if it has none.", 0),
-        *_ESTIMATE,
-        Column("price_bin", "INTEGER", "The forest's price bin; null where none applies.", 0),
-        Column(
-            "position",
-            "VARCHAR",
-            "The asking price is under, over, or within the range (fair); null without a price.",
-        ),
-        Column("gap_pct", "DOUBLE", "How far the asking price is above the recommended.", -100),
-        _REASONS,
+        REASONS,
     ),
 )
 

@@ -1,0 +1,1 @@
+"""`pricing quote`."""

@@ -1,0 +1,1 @@
+"""What each listing should do about its price."""
