@@ -4,6 +4,8 @@ from pricing_assets.conversion.raw.layout import MarketReading
 from pricing_assets.conversion.raw.tables import (
     HOTEL_FILES,
     METRIC_DAYS,
+    METRIC_DELIVERIES,
+    METRIC_FIGURES,
     METRIC_FILES,
     RAW_HOTELS,
     RAW_METRICS,
@@ -109,7 +111,14 @@ def load_hotels(run: Run, settings: MarketReading) -> None:
 
 @step(
     reads=[RAW_HOTELS],
-    writes=[RAW_METRICS, REJECTED_METRICS, METRIC_FILES, METRIC_DAYS],
+    writes=[
+        RAW_METRICS,
+        REJECTED_METRICS,
+        METRIC_FILES,
+        METRIC_DAYS,
+        METRIC_FIGURES,
+        METRIC_DELIVERIES,
+    ],
     checks=METRIC_CHECKS,
     files="metrics*",
 )

@@ -16,8 +16,16 @@ METRIC_COLUMNS = (
     HOTEL_ID,
     ADVERTISER_ID,
     Column("n_clickouts", "BIGINT", "Clicks through to the advertiser.", 0, 1e12, required=True),
-    Column("n_bookings", "BIGINT", "Bookings; may exceed the clickouts.", 0, 1e12, required=True),
+    Column("n_bookings", "DOUBLE", "Bookings; may exceed the clickouts.", 0, 1e12, required=True),
 )
+OPTIONAL_METRICS = (
+    Column("cost", "DOUBLE", "What the clickouts cost; null if the file does not say."),
+    Column("revenue", "DOUBLE", "What the bookings brought; null if the file does not say."),
+    Column("impressions", "DOUBLE", "Times the offer was shown; null if the file does not say."),
+    Column("signals", "MAP(VARCHAR, DOUBLE)", "The file's other numeric columns, by header."),
+)
+ARRIVAL = Column("arrival", "INTEGER", "The order of arrival: higher is later.", required=True)
+EXPORT_DATE = Column("export_date", "DATE", "The last day in the files that arrived together.")
 
 RAW_HOTELS = Table(
     name="raw_hotels",
@@ -57,7 +65,7 @@ RAW_METRICS = Table(
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
-    columns=(*METRIC_COLUMNS, SOURCE_FILE, SOURCE_ROW),
+    columns=(*METRIC_COLUMNS, *OPTIONAL_METRICS, SOURCE_FILE, SOURCE_ROW),
 )
 
 REJECTED_METRICS = Table(
@@ -100,5 +108,29 @@ METRIC_DAYS = Table(
         Column("n_rows", "INTEGER", "Pairs with a row.", 1, required=True),
         Column("n_without_clicks", "INTEGER", "Rows with no clickout.", 0, required=True),
         Column("n_overbooked", "INTEGER", "Rows with bookings above clickouts.", 0, required=True),
+    ),
+)
+
+METRIC_FIGURES = Table(
+    name="metric_figures",
+    description=(
+        "Every figure that has arrived for a day and pair, replaced ones too. A figure that was "
+        "sent again unchanged is not repeated."
+    ),
+    grain="day, pair and arrival that changed its figure",
+    key=("date", "hotel_id", "advertiser_id", "arrival"),
+    columns=(*METRIC_COLUMNS, *OPTIONAL_METRICS, ARRIVAL, EXPORT_DATE, SOURCE_FILE, SOURCE_ROW),
+)
+
+METRIC_DELIVERIES = Table(
+    name="metric_deliveries",
+    description="Every version of a metrics file that has arrived.",
+    grain="version of a file",
+    key=("arrival",),
+    columns=(
+        ARRIVAL,
+        SOURCE_FILE,
+        EXPORT_DATE,
+        Column("days", "DATE[]", "The days for which it has usable rows."),
     ),
 )

@@ -100,6 +100,8 @@ def _write(tables: Draft, day: date, snapshot: Snapshot, record: dict[str, objec
         "dated_by": snapshot.dated_by,
         "n_usable": len(snapshot.usable_prices),
         "n_rounded_ids": snapshot.n_rounded_ids,
+        "prices_are_quotes": False,
+        "is_trusted": True,
     }
     contents: dict[Table, pa.Table] = {
         RAW_LISTINGS: snapshot.table,

@@ -7,8 +7,11 @@ from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.tables import (
     LISTING_FILES,
     MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
     PRICE_REASONS,
+    RAW_CALENDAR,
     RAW_LISTINGS,
+    RAW_REVIEWS,
     REJECTED_LISTINGS,
 )
 from pricing_assets.pipeline.settings import Settings
@@ -66,4 +69,9 @@ def choose_snapshot(run: Run, settings: Settings) -> None:
     run.report(MODELLED_LISTINGS, figures, note=f"The models use {name}, dated {day}.")
 
 
-STEPS = (load_listings, choose_snapshot)
+@step(reads=[LISTING_FILES], writes=[RAW_CALENDAR, RAW_REVIEWS, NEIGHBOURHOOD_SHAPES])
+def load_extras(run: Run, settings: Settings) -> None:
+    """Read the calendars, reviews and neighbourhood shapes."""
+
+
+STEPS = (load_listings, load_extras, choose_snapshot)

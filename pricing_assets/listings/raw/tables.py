@@ -41,6 +41,8 @@ LISTING_FILES = Table(
         *LOADED_FILE,
         Column("n_usable", "INTEGER", "Rows that are not rejected.", 0, required=True),
         Column("n_rounded_ids", "INTEGER", "Rows whose id a spreadsheet had rounded.", 0),
+        Column("prices_are_quotes", "BOOLEAN", "Whether its prices are quotes for a stay."),
+        Column("is_trusted", "BOOLEAN", "False if it is set aside, and so not modelled."),
     ),
 )
 
@@ -55,5 +57,47 @@ MODELLED_LISTINGS = Table(
     columns=(
         SNAPSHOT_DATE,
         *(replace(column, required=column.name in _NEVER_NULL) for column in LISTING_COLUMNS),
+    ),
+)
+
+LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
+
+RAW_CALENDAR = Table(
+    name="raw_calendar",
+    description="Each snapshot's calendar, with consecutive nights that are alike as one row.",
+    grain="snapshot, listing and run of like nights",
+    key=("snapshot_date", "listing_id", "first_date"),
+    columns=(
+        SNAPSHOT_DATE,
+        LISTING_ID,
+        Column("first_date", "DATE", "The first night of the run.", required=True),
+        Column("last_date", "DATE", "Its last night, inclusive.", required=True),
+        Column("is_available", "BOOLEAN", "False if the nights are booked or blocked."),
+        Column("price", "DOUBLE", "The price of each night, where the calendar gives one."),
+        Column("minimum_nights", "INTEGER", "The shortest stay that may start on these nights."),
+    ),
+)
+
+RAW_REVIEWS = Table(
+    name="raw_reviews",
+    description="The days on which listings were reviewed, from all downloads together.",
+    grain="listing and day with reviews",
+    key=("listing_id", "date"),
+    columns=(
+        LISTING_ID,
+        Column("date", "DATE", "The day of the reviews.", required=True),
+        Column("n_reviews", "INTEGER", "Reviews on that day.", 1, required=True),
+    ),
+)
+
+NEIGHBOURHOOD_SHAPES = Table(
+    name="neighbourhood_shapes",
+    description="The outlines of the city's neighbourhoods.",
+    grain="neighbourhood",
+    key=("neighbourhood", "neighbourhood_group"),
+    columns=(
+        Column("neighbourhood", "VARCHAR", "Its name, as the listings have it.", required=True),
+        Column("neighbourhood_group", "VARCHAR", "The borough or district that it lies in."),
+        Column("geometry", "VARCHAR", "Its outline, as a GeoJSON geometry.", required=True),
     ),
 )

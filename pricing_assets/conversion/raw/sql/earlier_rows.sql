@@ -1,6 +1,7 @@
 -- The stored rows of the days being rewritten, less those that their own file has replaced.
 -- Superseded rows compete again, so their reason is dropped.
 with stored as (
+    select * exclude (cost, revenue, impressions, signals)
     from raw_metrics
     where date between $first and $last
 
