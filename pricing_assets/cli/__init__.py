@@ -14,12 +14,13 @@ def prepare_process() -> None:
     # take a fifth of a quote's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # XGBoost imports scikit-learn wherever it is installed, which takes longer than a quote.
-    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
 
 
 def main() -> None:
     prepare_process()
+    if sys.argv[1:2] == ["quote"]:
+        # XGBoost imports scikit-learn wherever it is installed, which takes longer than a quote.
+        sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
     from pricing_assets.cli.commands import app
     from pricing_assets.cli.terminal import tell
     from pricing_assets.errors import UserError

@@ -1,7 +1,7 @@
 """Opening DuckDB the same way everywhere."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -12,12 +12,17 @@ Connection = duckdb.DuckDBPyConnection
 
 # DuckDB 1.x clients cannot open the format that 2.0 writes by default.
 STORAGE_VERSION = "v1.4.0"
+_MEMORY_BEFORE_SPILLING = "3GB"
 
 
-def connect() -> Connection:
-    """An in-memory database that downloads nothing and prints nothing."""
+def connect(spill: Path | None = None) -> Connection:
+    """An in-memory database that downloads and prints nothing. Large work overflows to `spill`."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
+    if spill:
+        connection.execute(
+            f"SET temp_directory = {literal(spill)}; SET memory_limit = '{_MEMORY_BEFORE_SPILLING}'"
+        )
     return connection
 
 
@@ -28,5 +33,10 @@ def attached(connection: Connection, file: Path, *, writable: bool = False) -> I
     connection.execute(f"ATTACH {literal(file)} AS store ({options})")
     try:
         yield
+    except BaseException:
+        if writable:
+            with suppress(duckdb.TransactionException):  # a failed commit has ended it
+                connection.rollback()
+        raise
     finally:
         connection.execute("USE memory; DETACH store")

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from pricing_assets.algorithms import cores
+from pricing_assets.warehouse import versions
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import (
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 class Draft(Reader):
     """The partition as it will be if this run commits: stored rows under the run's own writes.
 
-    A query that needs stored rows holds the warehouse lock while it runs, so copy them to a
+    A query that needs stored rows makes commits wait while it runs, so copy them to a
     temporary table before long work. Temporary tables last until the step ends.
     """
 
@@ -42,6 +43,7 @@ class Draft(Reader):
         self._writable: set[str] = set()
         # Each written table, with the column whose values it replaces (None: every row).
         self._written: dict[Table, str | None] = {}
+        self._versions: dict[str, int] = {}
         self.leaves_no_trace = False
         """Set it, and the commit also wipes deleted rows from the files' free space."""
         connection.execute("CREATE SCHEMA written; CREATE SCHEMA replaced")
@@ -52,6 +54,7 @@ class Draft(Reader):
         self.connection.execute(f"SET threads = {cores.available()}")
         self._visible = {table.name: table for table in (*reads, *writes)}
         self._writable = {table.name for table in writes}
+        self._versions |= {table.name: table.version for table in writes}
         for table in writes:
             columns = ", ".join(f"{identifier(c.name)} {c.type}" for c in table.columns)
             self.execute(f"CREATE TABLE IF NOT EXISTS {new_rows(table)} ({columns})")
@@ -100,6 +103,9 @@ class Draft(Reader):
 
     def apply(self) -> None:
         """Carry the writes over to the attached store, inside the caller's transaction."""
+        stored = versions.table_versions(self.connection, self.partition)
+        if (current := stored | self._versions) != stored:
+            versions.set_table_versions(self.connection, self.partition, current)
         for table, column in self._written.items():
             replaced = "true" if column is None else _is_replaced(table, column)
             self.connection.execute(

@@ -14,7 +14,7 @@ import duckdb
 
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.warehouse import versions
+from pricing_assets.warehouse import builds, versions
 from pricing_assets.warehouse.connection import Connection, connect
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Partition, Table, literal
@@ -22,10 +22,9 @@ from pricing_assets.warehouse.schema import Partition, Table, literal
 
 def publish(home: Home, master: Path, commit_id: str) -> None:
     """Make a copy of the closed master the file that analysts open."""
-    copies = home.private / "published"
     # The copy being replaced outlives the swap: a reader may have just resolved the link.
-    _remove_copies(copies, keep=home.published.resolve().parent)
-    copy = copies / commit_id / home.published.name
+    remove_old_copies(home)
+    copy = home.private / "published" / commit_id / home.published.name
     link = copy.with_name("link")
     copy.parent.mkdir(parents=True)
     try:
@@ -56,15 +55,21 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _remove_copies(copies: Path, keep: Path) -> None:
-    for folder in copies.glob("*"):
-        if folder != keep.resolve():
+def remove_old_copies(home: Home) -> None:
+    for folder in (home.private / "published").glob("*"):
+        if folder.resolve() != home.published.resolve().parent:
             # A network file system may refuse while a reader has it; the next commit retries.
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def open_published(home: Home) -> Connection:
     """A connection on which the published tables are in `store`."""
+    if home.published.is_symlink() and not home.published.exists():
+        raise UserError(
+            f"{home.published} is a link into the hidden folder .pricing, where its file is "
+            "missing. If this home was copied, copy .pricing too: `cp -a OLD/. NEW/` takes "
+            "everything. To go on without that file, delete the link."
+        )
     if not home.published.exists():
         raise UserError(f"Nothing is published in {home.root} yet. Start with `pricing run`.")
     connection = connect()
@@ -75,7 +80,7 @@ def open_published(home: Home) -> Connection:
             f"Cannot open {home.published}. If another program has it open for writing, open it "
             f"there read-only. DuckDB says: {error}"
         ) from error
-    versions.require_known_format(connection)
+    versions.format_version(connection)
     return connection
 
 
@@ -83,7 +88,12 @@ def open_published(home: Home) -> Connection:
 def reading(home: Home, partition: Partition, tables: Iterable[Table]) -> Iterator[Reader]:
     """One partition as published, the same from the first query to the last."""
     with open_published(home) as connection:
-        known = versions.partitions(connection, partition.column)
+        if versions.format_version(connection) < versions.FORMAT_VERSION:
+            raise UserError(
+                "An earlier release wrote this warehouse. `pricing run` upgrades it, and keeps "
+                "all of its history. `pricing sql` works meanwhile."
+            )
+        known = builds.partitions(connection, partition.column)
         if partition.name not in known:
             raise UserError(
                 f"No {partition.column} named {partition.name!r} is published"
@@ -93,4 +103,4 @@ def reading(home: Home, partition: Partition, tables: Iterable[Table]) -> Iterat
                     else ". Start with `pricing run`."
                 )
             )
-        yield Reader(connection, partition, tables)
+        yield Reader(connection, partition, tables, versions.table_versions(connection, partition))

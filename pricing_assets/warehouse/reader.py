@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pricing_assets.errors import UserError
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.schema import Partition, Table, identifier
 
@@ -27,7 +28,14 @@ class Reader:
     table, can be selected from as `name`.
     """
 
-    def __init__(self, connection: Connection, partition: Partition, tables: Iterable[Table]):
+    def __init__(
+        self,
+        connection: Connection,
+        partition: Partition,
+        tables: Iterable[Table],
+        stored_versions: Mapping[str, int] | None = None,
+    ):
+        self._stored_versions = stored_versions or {}
         self.partition = partition
         self.connection = connection
         self._visible = {table.name: table for table in tables}
@@ -53,6 +61,11 @@ class Reader:
         return rows[0][0] if rows else None
 
     def _select(self, table: Table) -> str:
+        if self._stored_versions.get(table.name, table.version) != table.version:
+            raise UserError(
+                f"{self.partition} was last built by another release, whose {table.name} this one "
+                "cannot use. `pricing run` builds it again."
+            )
         columns = ", ".join(map(identifier, table.names))
         if table.view:
             sources = ", ".join(
@@ -76,7 +89,7 @@ class Reader:
         words = set(re.findall(r"\$?\w+", sql))
         tables = [table for name, table in self._visible.items() if name in words]
         frames = {name: data for name, data in arguments.items() if _is_tabular(data)}
-        with self._store_for([s for table in tables for s in table.sources or [table]]):
+        with self._store_for(_stored_under(tables)):
             try:
                 for table in tables:
                     self.connection.execute(
@@ -90,6 +103,11 @@ class Reader:
                     self.connection.unregister(name)
                 for table in tables:
                     self.connection.execute(f"DROP VIEW IF EXISTS temp.{table.name}")
+
+
+def _stored_under(tables: Iterable[Table]) -> list[Table]:
+    """With each view replaced by the tables that hold its rows."""
+    return [s for t in tables for s in (_stored_under(t.sources) if t.view else [t])]
 
 
 def _is_tabular(data: object) -> bool:

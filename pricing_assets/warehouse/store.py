@@ -1,9 +1,14 @@
-"""The private master database: opened briefly, under a lock, to read or to commit."""
+"""The private master database: opened briefly, under a lock, to read or to commit.
 
+Writers take turns under the commit lock, which they keep while they copy the master for
+publication. They shut readers of the master out only while they change it.
+"""
+
+import fcntl
 import filecmp
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -11,143 +16,179 @@ from filelock import FileLock
 
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.warehouse import published, versions
+from pricing_assets.warehouse import builds, migrations, published, versions
 from pricing_assets.warehouse.connection import Connection, attached, connect
 from pricing_assets.warehouse.draft import Draft
-from pricing_assets.warehouse.schema import Partition, Table, create_statements, literal
-
-# Past this, a run's uncommitted tables and its queries spill to its scratch folder.
-_DRAFT_MEMORY = "3GB"
+from pricing_assets.warehouse.schema import Partition
 
 
 class Warehouse:
-    def __init__(self, home: Home, tables: Mapping[str, Sequence[Table]]):
-        """`tables` gives the tables under each partition column."""
+    def __init__(self, home: Home, tables: migrations.Declared):
         self.home = home
         self._tables = tables
         self._master = home.private / "master.duckdb"
-        self._file_lock = FileLock(home.private / "master.lock")
+        self._commit_lock = FileLock(home.private / "commit.lock")
+        self._is_prepared = False
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A connection with the master attached as `store`. Commits wait for it, so be brief."""
+        self._prepare()
+        with connect() as connection, self._open(connection):
+            yield connection
 
     def fingerprints(self) -> dict[Partition, dict[str, str]]:
-        with connect() as connection, self._open(connection):
-            return versions.fingerprints(connection)
+        with self.reading() as connection:
+            return builds.fingerprints(connection)
 
     @contextmanager
     def draft(self, partition: Partition, scratch: Path) -> Iterator[Draft]:
         """Start a run's writes. Nothing is kept unless the draft is committed."""
-        with connect() as connection:
-            connection.execute(
-                f"SET temp_directory = {literal(scratch)}; SET memory_limit = '{_DRAFT_MEMORY}'"
-            )
-            self._add_missing_tables(connection)
+        self._prepare()
+        with connect(scratch) as connection:
             yield Draft(connection, partition, lambda: self._open(connection))
 
     def commit(self, draft: Draft, built: Mapping[str, str], run_id: str) -> None:
         """Store and publish a draft with the fingerprints of its steps, all or nothing."""
-        with self._transaction(draft.connection):
+        with self._transaction(draft.connection, wipe=draft.leaves_no_trace):
             draft.apply()
-            versions.record(draft.connection, draft.partition, built, run_id)
+            builds.record(draft.connection, draft.partition, built, run_id)
 
     def forget(self, partition: Partition) -> None:
-        with connect() as connection:
-            self._add_missing_tables(connection)
-            with self._transaction(connection):
-                for table in (t for t in self._tables[partition.column] if not t.view):
-                    connection.execute(
-                        f"DELETE FROM store.main.{table.name} WHERE {partition.column} = ?",
-                        [partition.name],
-                    )
-                versions.erase(connection, partition)
+        self._prepare()
+        with connect() as connection, self._transaction(connection, wipe=True):
+            for table in (t for t in self._tables[partition.column] if not t.view):
+                connection.execute(
+                    f"DELETE FROM store.main.{table.name} WHERE {partition.column} = ?",
+                    [partition.name],
+                )
+            builds.erase(connection, partition)
+            versions.set_table_versions(connection, partition, {})
 
     def catch_up(self) -> None:
         """Publish a commit that a crash or a full disk kept from being published."""
-        with connect() as connection:
-            with self._open(connection):
-                behind = bool(versions.fingerprints(connection)) and not published.is_published(
-                    self.home, versions.commit_id(connection)
-                )
-            if behind:
-                with self._transaction(connection):
-                    pass
+        self._prepare()
+        with self._writing():
+            self._publish()
 
-    def _add_missing_tables(self, connection: Connection) -> None:
-        """All of them in a new warehouse; in an older one, those declared since."""
-        with self._lock():
-            with self._open(connection):
-                present = connection.execute("SHOW TABLES FROM store.main").fetchall()
-            statements = [
-                statement
-                for column, tables in self._tables.items()
-                for table in sorted(tables, key=lambda table: bool(table.view))
-                if (table.name,) not in present
-                for statement in create_statements(table, column)
-            ]
-            if statements:
-                with attached(connection, self._master, writable=True):
-                    connection.execute(";".join(["USE store", "BEGIN", *statements, "COMMIT"]))
+    def _prepare(self) -> None:
+        """Have a master in this release's format, adopting a restored backup if there is one."""
+        if self._is_prepared:
+            return
+        if self._is_restored() or not self._is_current():
+            with self._writing():
+                if self._is_restored():
+                    self._adopt()
+                if not self._is_current():
+                    self._write_anew()
+        self._is_prepared = True
 
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        with self._file_lock:
-            if not self._master.exists():
-                self._create()
-            if self.home.published.is_file() and not self.home.published.is_symlink():
-                self._restore_link()
-            yield
+    def _is_current(self) -> bool:
+        if not self._master.exists():
+            return False
+        with connect() as connection, self._open(connection):
+            return versions.is_current(connection, self._tables)
 
-    @contextmanager
-    def _open(self, connection: Connection) -> Iterator[None]:
-        with self._lock(), attached(connection, self._master):
-            versions.require_known_format(connection)
-            yield
+    def _is_restored(self) -> bool:
+        """A restored or copied home has a plain file in place of the link."""
+        return self.home.published.is_file() and not self.home.published.is_symlink()
 
-    @contextmanager
-    def _transaction(self, connection: Connection) -> Iterator[None]:
-        """Change the master in one transaction, then publish it."""
-        try:
-            with self._lock():
-                with attached(connection, self._master, writable=True):
-                    versions.require_known_format(connection)
-                    connection.begin()
-                    try:
-                        yield
-                        versions.renew_commit_id(connection)
-                        connection.commit()
-                    except BaseException:
-                        with suppress(duckdb.TransactionException):  # a failed commit has ended it
-                            connection.rollback()
-                        raise
-                    # The copy is of the main file alone, so the log must be folded into it.
-                    connection.execute("CHECKPOINT store")
-                    commit_id = versions.commit_id(connection)
-                published.publish(self.home, self._master, commit_id)
-        except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-            raise UserError(
-                f"Could not write the warehouse in {self.home.root}: {error}"
-            ) from error
-
-    def _create(self) -> None:
-        """Start the master from `pricing.duckdb` if there is one, else empty."""
-        partial = self._master.with_name("partial.duckdb")
-        for leftover in (*partial.parent.glob("partial.*"), *partial.parent.glob("master.*.wal")):
-            leftover.unlink()
-        if self.home.published.exists():
+    def _adopt(self) -> None:
+        """Turn the plain file back into a link. It may go only if the master is its twin."""
+        if not self._master.exists():
             published.open_published(self.home).close()  # refuses what is not a warehouse
-            shutil.copyfile(self.home.published, partial)
-        else:
-            with connect() as connection, attached(connection, partial, writable=True):
-                versions.create(connection)
-                connection.execute("CHECKPOINT store")
-        published.flush(partial)
-        partial.replace(self._master)
-
-    def _restore_link(self) -> None:
-        """A restored or copied home has a plain file. It may go only if the master is its twin."""
+            with self._replacing_master() as file:
+                shutil.copyfile(self.home.published, file)
         if not filecmp.cmp(self.home.published, self._master, shallow=False):
             raise UserError(
                 f"{self.home.published} is not the link that runs publish, and would be lost. "
                 "If it is a backup to restore, move .pricing away. Otherwise move this file away."
             )
-        with connect() as connection, attached(connection, self._master):
-            commit_id = versions.commit_id(connection)
-        published.publish(self.home, self._master, commit_id)
+        self._publish()
+
+    def _write_anew(self) -> None:
+        """From the master, else from the copy that outlived it, else empty."""
+        if not self._master.exists() and self.home.published.is_symlink():
+            published.open_published(self.home).close()  # refuses a link that leads nowhere
+        previous = next(filter(Path.exists, [self._master, self.home.published.resolve()]), None)
+        with self._replacing_master() as file:
+            migrations.write_anew(file, self._tables, previous)
+        self._publish(keep_previous=False)
+
+    @contextmanager
+    def _replacing_master(self) -> Iterator[Path]:
+        """Yields the file to write, which then takes the master's place in one step."""
+        partial = self._master.with_name("partial.duckdb")
+        for leftover in partial.parent.glob("partial.duckdb*"):
+            leftover.unlink()
+        self._fold_log()
+        yield partial
+        published.flush(partial)
+        with self._master_lock(fcntl.LOCK_EX):
+            partial.replace(self._master)
+
+    def _fold_log(self) -> None:
+        """After a crash the last commit may be in the write-ahead log alone.
+
+        A copy would lack it, and a new master would have it replayed into it.
+        """
+        log = Path(f"{self._master}.wal")
+        if log.exists() and self._master.exists():
+            with connect() as connection, self._open(connection, writable=True):
+                connection.execute("CHECKPOINT store")
+        log.unlink(missing_ok=True)
+
+    def _publish(self, *, keep_previous: bool = True) -> None:
+        self._fold_log()
+        with connect() as connection, self._open(connection):
+            commit_id, has_rows = versions.commit_id(connection), builds.fingerprints(connection)
+        is_wanted = has_rows or self.home.published.exists()
+        if is_wanted and not published.is_published(self.home, commit_id):
+            published.publish(self.home, self._master, commit_id)
+        if not keep_previous:
+            published.remove_old_copies(self.home)
+
+    @contextmanager
+    def _master_lock(self, mode: int) -> Iterator[None]:
+        """`flock` itself, as filelock has no shared mode that works between machines."""
+        with (self.home.private / "master.lock").open("a+") as file:
+            fcntl.flock(file, mode)
+            yield
+
+    @contextmanager
+    def _open(self, connection: Connection, *, writable: bool = False) -> Iterator[None]:
+        mode = fcntl.LOCK_EX if writable else fcntl.LOCK_SH
+        with self._master_lock(mode), attached(connection, self._master, writable=writable):
+            yield
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._commit_lock:
+                yield
+        except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+            raise UserError(
+                f"Could not write the warehouse in {self.home.root}: {error}"
+            ) from error
+
+    @contextmanager
+    def _transaction(self, connection: Connection, *, wipe: bool) -> Iterator[None]:
+        """Change the master in one transaction, then publish it."""
+        with self._writing():
+            if self._is_restored():
+                self._adopt()
+            with self._open(connection, writable=True):
+                versions.format_version(connection)
+                connection.begin()
+                yield
+                versions.renew_commit_id(connection)
+                if wipe:
+                    versions.ask_for_wipe(connection)
+                connection.commit()
+                # The copy is of the main file alone, so the log must be folded into it.
+                connection.execute("CHECKPOINT store")
+                commit_id = versions.commit_id(connection)
+            if wipe:
+                self._write_anew()
+            else:
+                published.publish(self.home, self._master, commit_id)

@@ -1,37 +1,41 @@
-"""The `meta` schema: the format version, and which inputs each stored table was built from."""
+"""The versions in the `meta` schema: of the file's format, its tables and each partition's rows."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Collection, Mapping
 from uuid import uuid4
 
 from pricing_assets.errors import UserError
 from pricing_assets.warehouse.connection import Connection
-from pricing_assets.warehouse.schema import Partition
+from pricing_assets.warehouse.schema import Partition, Table, create_statements
 
-# Raise this, and migrate older files, whenever a released table declaration changes.
-FORMAT_VERSION = 1
+# Raise this whenever a released table's columns change, so that older releases leave the file
+# alone. If rows must move too, add `sql/format_<n>.sql`.
+FORMAT_VERSION = 2
+
+CREATE = f"""
+    CREATE TABLE store.meta.warehouse AS
+        SELECT {FORMAT_VERSION} AS format_version, '' AS commit_id, false AS must_be_wiped;
+    COMMENT ON TABLE store.meta.warehouse IS 'The format of this file and its latest commit.';
+    CREATE TABLE store.meta.declarations (table_name VARCHAR, digest VARCHAR);
+    COMMENT ON TABLE store.meta.declarations IS 'The declaration that each table was made from.';
+    CREATE TABLE store.meta.table_versions (
+        partition_column VARCHAR, partition_name VARCHAR, table_name VARCHAR, version INTEGER
+    );
+    COMMENT ON TABLE store.meta.table_versions IS 'The form of each stored model or other table.';
+"""
 
 
-def create(connection: Connection) -> None:
-    connection.execute(f"""
-        CREATE SCHEMA store.meta;
-        CREATE TABLE store.meta.warehouse AS
-            SELECT {FORMAT_VERSION} AS format_version, '{uuid4().hex}' AS commit_id;
-        COMMENT ON TABLE store.meta.warehouse IS 'The format of this file and its latest commit.';
-        CREATE TABLE store.meta.builds (
-            partition_column VARCHAR, partition_name VARCHAR, step VARCHAR,
-            fingerprint VARCHAR, run_id VARCHAR, built_at_utc TIMESTAMP
-        );
-        COMMENT ON TABLE store.meta.builds IS 'When, and by which run, each step was last built.';
-    """)
-
-
-def require_known_format(connection: Connection) -> None:
-    [(found,)] = connection.execute("SELECT format_version FROM store.meta.warehouse").fetchall()
+def format_version(connection: Connection, database: str = "store") -> int:
+    """Refuses a format that is newer than this release's."""
+    [(found,)] = connection.execute(
+        f"SELECT format_version FROM {database}.meta.warehouse"
+    ).fetchall()
     if found > FORMAT_VERSION:
         raise UserError(
             f"This warehouse has format version {found}, and this release of pricing-assets reads "
             f"up to version {FORMAT_VERSION}. Upgrade pricing-assets. Nothing was changed."
         )
+    return int(found)
 
 
 def commit_id(connection: Connection) -> str:
@@ -42,38 +46,51 @@ def renew_commit_id(connection: Connection) -> None:
     connection.execute(f"UPDATE store.meta.warehouse SET commit_id = '{uuid4().hex}'")
 
 
-def fingerprints(connection: Connection) -> dict[Partition, dict[str, str]]:
-    """For each stored partition, the fingerprint of each step."""
-    found: dict[Partition, dict[str, str]] = {}
-    for column, name, step, fingerprint in connection.execute(
-        "SELECT partition_column, partition_name, step, fingerprint FROM store.meta.builds"
-    ).fetchall():
-        found.setdefault(Partition(column, name), {})[step] = fingerprint
-    return found
+def ask_for_wipe(connection: Connection) -> None:
+    """Deleted rows linger in free space. Committed with the deletion, this outlives a crash."""
+    connection.execute("UPDATE store.meta.warehouse SET must_be_wiped = true")
 
 
-def partitions(connection: Connection, column: str) -> list[str]:
-    return sorted(found.name for found in fingerprints(connection) if found.column == column)
+def declarations(tables: Mapping[str, Collection[Table]]) -> dict[str, str]:
+    return {
+        table.name: hashlib.sha256(str(create_statements(table, column)).encode()).hexdigest()[:16]
+        for column, declared in tables.items()
+        for table in declared
+    }
 
 
-def record(
-    connection: Connection, partition: Partition, built: Mapping[str, str], run_id: str
+def is_current(connection: Connection, tables: Mapping[str, Collection[Table]]) -> bool:
+    """Whether the file can be used as it is, without being written anew."""
+    if format_version(connection) < FORMAT_VERSION:
+        return False
+    stored = connection.execute(
+        "SELECT table_name, digest FROM store.meta.declarations, store.meta.warehouse "
+        "WHERE NOT must_be_wiped"
+    ).fetchall()
+    return declarations(tables).items() <= set(stored)
+
+
+def table_versions(connection: Connection, partition: Partition) -> dict[str, int]:
+    return dict(
+        connection.execute(
+            "SELECT table_name, version FROM store.meta.table_versions "
+            "WHERE partition_column = ? AND partition_name = ?",
+            [partition.column, partition.name],
+        ).fetchall()
+    )
+
+
+def set_table_versions(
+    connection: Connection, partition: Partition, numbers: Mapping[str, int]
 ) -> None:
-    where = {"column": partition.column, "name": partition.name, "steps": list(built)}
+    """Replace all of the partition's."""
+    where = [partition.column, partition.name]
     connection.execute(
-        "DELETE FROM store.meta.builds "
-        "WHERE partition_column = $column AND partition_name = $name AND step IN $steps",
+        "DELETE FROM store.meta.table_versions WHERE partition_column = ? AND partition_name = ?",
         where,
     )
     connection.execute(
-        "INSERT INTO store.meta.builds SELECT $column, $name, unnest($steps::VARCHAR[]), "
-        "unnest($fingerprints::VARCHAR[]), $run_id, make_timestamp(epoch_us(now()))",
-        where | {"fingerprints": list(built.values()), "run_id": run_id},
-    )
-
-
-def erase(connection: Connection, partition: Partition) -> None:
-    connection.execute(
-        "DELETE FROM store.meta.builds WHERE partition_column = ? AND partition_name = ?",
-        [partition.column, partition.name],
+        "INSERT INTO store.meta.table_versions "
+        "SELECT ?, ?, unnest(?::VARCHAR[]), unnest(?::INTEGER[])",
+        [*where, list(numbers), list(numbers.values())],
     )
