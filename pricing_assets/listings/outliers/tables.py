@@ -8,6 +8,8 @@ from pricing_assets.warehouse.schema import Column, Table
 # The values of listing_outliers.reason.
 SPARSE_AREA, ISOLATED, FAR_AWAY = "sparse_area", "isolated", "far_away"
 CHEAP, EXPENSIVE, PLACEHOLDER = "cheap", "expensive", "placeholder"
+PLACEHOLDER_IDS_SQL = f"SELECT listing_id FROM listing_outliers WHERE reason = '{PLACEHOLDER}'"
+"""The listings whose price nobody pays. Treat them as listings without a price."""
 
 _RULE = Column("rule", "VARCHAR", "distance or price.", required=True)
 
