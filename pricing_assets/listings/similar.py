@@ -1,0 +1,181 @@
+"""Which listings are similar: near, of one kind, size and length of let, and another host's.
+
+Each difference is priced in metres, so listings become points and the most similar are the nearest.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms import cores
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.listings.hosts import host_keys
+from pricing_assets.listings.lets import MONTHLY_NIGHTS, shortest_stay
+from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.sizes import SIZES, with_sizes
+
+COLUMNS = (
+    *("listing_id", "host_id", "latitude", "longitude", "room_type", "property_type", "name"),
+    *(*SIZES, "bathrooms_text", "minimum_nights", "minimum_nights_avg_ntm"),
+)
+"""What `traits_of` needs of a listing."""
+NONE = -1
+
+# The first that matches property_type wins. Any other type lies between a flat and a house.
+_PROPERTY_KINDS = {
+    "boat": r"boat|yacht",
+    "camping": r"camp|\brv\b|tent|yurt|tipi|treehouse|\bhut\b|\bbus\b|train|dome|container",
+    "hotel": r"hotel|hostel|resort",
+    "flat": r"rental unit|apartment|condo|loft",
+    "house": r"house|home$|villa|cottage|cabin|bungalow|chalet",
+}
+# A title also names what is close by, so only words that are seldom landmarks count.
+_KINDS_IN_TITLE = {
+    "boat": r"house ?boat|sail ?boat|^(?:boat|yacht) in ",
+    "camping": r"airstream|campervan|camper/rv|\byurt|glamping|^(?:tent|campsite|treehouse) in ",
+}
+_UNUSUAL_KIND_M, _HOTEL_M, _HOUSE_M = 50_000, 1_500, 600
+_LAST_RESORT_M = 150_000
+_BATHROOM_SHARE = 0.5  # of a bedroom
+_MOST_ROOM_TYPES = 8  # each takes an axis; rarer ones share the origin
+_LARGEST = 50  # more bedrooms or guests than this is a typing error
+_WIDENINGS = (2, 8, 48)  # candidates to look at, as multiples of the listings wanted
+_CANDIDATES_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The metres that count as much as each difference."""
+
+    size_m: float = 2_000
+    let_length_m: float = 300_000
+    room_type_m: float = 100_000
+
+
+def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
+    """What listings are compared on. A price is not among it."""
+    baths = listings["bathrooms_text"].astype("str").str.extract(r"(\d+(?:\.\d+)?)")[0]
+    sized = with_sizes(listings.assign(bathrooms=listings["bathrooms"].fillna(baths.astype(float))))
+    return sized[["listing_id", "latitude", "longitude", "room_type", *SIZES]].assign(
+        host_key=host_keys(listings),
+        property_kind=_kinds(listings["property_type"], _PROPERTY_KINDS).fillna(
+            _kinds(listings["name"].where(listings["property_type"].isna()), _KINDS_IN_TITLE)
+        ),
+        minimum_nights=shortest_stay(listings),
+    )
+
+
+def most_similar(
+    places: pd.DataFrame,
+    pool: pd.DataFrame,
+    count: int,
+    *,
+    per_host: int = 1,
+    weights: Weights = Weights(),
+    last_resort: pd.Series | None = None,
+) -> Integers:
+    """For each place, the positions of `count` listings in the pool, most similar first.
+
+    Both frames come from `traits_of`. None of the place's own host is chosen, so a small pool may
+    leave NONE at the end. A host gives more than `per_host` only where other hosts run out. Rows
+    of the pool marked as a `last_resort` count as very far away.
+    """
+    if places.empty or pool.empty:
+        return np.full((len(places), count), NONE)
+    targets, points = (_points(rows, pool, weights) for rows in (places, pool))
+    if last_resort is not None:
+        targets = np.column_stack([targets, np.zeros(len(targets))])
+        points = np.column_stack([points, _LAST_RESORT_M * last_resort.to_numpy(dtype=float)])
+    hosts, keys = pd.factorize(pool["host_key"])
+    own_hosts = keys.get_indexer(pd.Index(places["host_key"]))
+    chosen = _nearest_of_other_hosts(points, hosts, targets, own_hosts, count, per_host)
+    # A host with hundreds of like units hides everyone else, so search again without them.
+    for host in np.unique(own_hosts[(chosen[:, -1] == NONE) & (own_hosts != NONE)]):
+        rows, others = own_hosts == host, np.flatnonzero(hosts != host)
+        if len(others):
+            found = _nearest_of_other_hosts(
+                points[others], hosts[others], targets[rows], own_hosts[rows], count, per_host
+            )
+            chosen[rows] = np.append(others, NONE)[found]
+    return chosen
+
+
+def _kinds(texts: pd.Series, patterns: dict[str, str]) -> pd.Series:
+    texts = texts.astype("str").str.lower()
+    kinds = pd.Series(None, texts.index, dtype="str")
+    for kind, pattern in reversed(patterns.items()):
+        kinds = kinds.mask(texts.str.contains(pattern, na=False), kind)
+    return kinds
+
+
+def _points(places: pd.DataFrame, pool: pd.DataFrame, weights: Weights) -> Floats:
+    """Metres east and north, then axes for size, length of let, kind of building and room type.
+
+    A size that a place does not state is taken to be the pool's usual one for its room type.
+    """
+    names = list(SIZES)
+    usual = pool.groupby("room_type")[names].median()
+    sizes = places[names].astype(float)
+    sizes = sizes.fillna(usual.reindex(places["room_type"]).set_axis(places.index))
+    sizes = sizes.fillna(pool[names].median()).clip(0, _LARGEST)
+    sizes.loc[:, pool[names].isna().all()] = 0  # nothing to compare with
+    kind = places["property_kind"]
+    projection = Projection.around(pool["latitude"], pool["longitude"])
+    return np.column_stack(
+        [
+            projection.to_metres(places["latitude"], places["longitude"]),
+            weights.size_m * sizes["bedrooms"],
+            weights.size_m * np.log2(sizes["accommodates"].clip(lower=1)),
+            weights.size_m * _BATHROOM_SHARE * sizes["bathrooms"],
+            weights.let_length_m * (places["minimum_nights"] >= MONTHLY_NIGHTS),
+            _UNUSUAL_KIND_M * kind.map({"boat": 1, "camping": -1}).astype(float).fillna(0),
+            _HOUSE_M * kind.map({"house": 0.5, "flat": -0.5}).astype(float).fillna(0),
+            _HOTEL_M * (kind == "hotel"),
+            # Two room types differ on two axes.
+            *(
+                weights.room_type_m / np.sqrt(2) * (places["room_type"] == name)
+                for name in pool["room_type"].value_counts().index[:_MOST_ROOM_TYPES]
+            ),
+        ]
+    )
+
+
+def _nearest_of_other_hosts(
+    points: Floats, hosts: Integers, targets: Floats, own_hosts: Integers, count: int, per_host: int
+) -> Integers:
+    """Most targets are settled by a few candidates; the search widens for those by a big host."""
+    search = neighbour_search(points, len(targets))
+    chosen = np.full((len(targets), count), NONE)
+
+    def choose(rows: Integers, width: int) -> Integers:
+        """Fill in `chosen` for some targets, and return those that a wider search may improve."""
+        candidates = search(targets[rows], width)
+        is_own = hosts[candidates] == own_hosts[rows, None]
+        # Every host's first few, nearest first; then, if those are too few, every host's next few.
+        turn = np.where(is_own, width, _earlier_equals(hosts[candidates]) // per_host)
+        order = np.argsort(turn, axis=1, kind="stable")[:, :count]
+        chosen[rows, :width] = np.take_along_axis(np.where(is_own, NONE, candidates), order, axis=1)
+        return np.extract(np.count_nonzero(turn == 0, axis=1) < count, rows)
+
+    unsettled = np.arange(len(targets))
+    for widening in _WIDENINGS:
+        width = min(count * widening, len(points))
+        batches = np.array_split(unsettled, len(unsettled) * width // _CANDIDATES_AT_ONCE + 1)
+        unsettled = np.concatenate(cores.in_parallel(partial(choose, width=width), batches))
+        if width == len(points) or not len(unsettled):
+            break
+    return chosen
+
+
+def _earlier_equals(values: Integers) -> Integers:
+    """For each entry, how many before it in its row have the same value."""
+    order = np.argsort(values, axis=1, kind="stable")
+    is_first = np.diff(np.take_along_axis(values, order, axis=1), axis=1, prepend=-2) != 0
+    positions = np.arange(values.shape[1])
+    earlier = np.empty_like(order)
+    run_starts = np.maximum.accumulate(positions * is_first, axis=1)
+    np.put_along_axis(earlier, order, positions - run_starts, axis=1)
+    return earlier
