@@ -48,6 +48,14 @@ class Recommender:
     folds: list[Fold]
     ranges: Ranges
 
+    @property
+    def reach_m(self) -> float:
+        return self.outline.reach_m
+
+    @property
+    def room_types(self) -> list[str]:
+        return self.encoder.vocabulary["room_type"]
+
     def to_table(self) -> pa.Table:
         return pa.table(dict(zip(PRICE_MODEL.names, zip(*self._parts(), strict=True), strict=True)))
 
