@@ -18,7 +18,7 @@ def estimate_revenue(run: Run, settings: Settings) -> None:
         LISTING_REVENUE,
         f"""
         SELECT listing_id,
-            coalesce(if(listing_id IN ({PLACEHOLDER_IDS_SQL}), NULL, price), recommended_price)
+            coalesce(if(placeholders.listing_id IS NULL, price, NULL), recommended_price)
                 AS nightly_rate,
             least(255, 2 * coalesce(number_of_reviews_ltm, 12 * reviews_per_month, 0)
                 * greatest(3, minimum_nights)) AS nights_l365d,
@@ -26,6 +26,7 @@ def estimate_revenue(run: Run, settings: Settings) -> None:
             revenue_l365d AS typical_revenue, revenue_l365d AS revenue_low,
             revenue_l365d AS revenue_high
         FROM modelled_listings JOIN price_estimates USING (listing_id)
+        LEFT JOIN ({PLACEHOLDER_IDS_SQL}) AS placeholders USING (listing_id)
         """,
     )
 
