@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
+from benchmarks.data import shared_data
 from benchmarks.timing import Comparison, timed
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.folds import group_folds
 from pricing_assets.algorithms.forest.growing import grow_forest
 from pricing_assets.algorithms.forest.predicting import probabilities
 from pricing_assets.listings.bins.edges import bin_of
-from pricing_assets_tests.support import shared_data
 
 EDGES = range(100, 501, 50)
 TREES, DEPTH, FOLDS, TOLERANCE = 200, 10, 5, 0.005
@@ -43,11 +43,15 @@ def manhattan() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def measure() -> Comparison:
-    features, bins, folds = manhattan()
-    fit_ours = partial(grow_forest, n_classes=len(EDGES) - 1, n_trees=TREES, max_depth=DEPTH)
     peer = RandomForestClassifier(
         TREES, criterion="entropy", max_depth=DEPTH, n_jobs=cores.available(), random_state=0
     )
+    return compare_with("scikit-learn", peer)
+
+
+def compare_with(name: str, peer: RandomForestClassifier) -> Comparison:
+    features, bins, folds = manhattan()
+    fit_ours = partial(grow_forest, n_classes=len(EDGES) - 1, n_trees=TREES, max_depth=DEPTH)
     fit_ours(features[:200], bins[:200])
     peer.fit(features[:200], bins[:200])
 
@@ -56,13 +60,13 @@ def measure() -> Comparison:
     for fold in range(FOLDS):
         held_out = folds == fold
         training = features[~held_out], bins[~held_out]
-        seconds, forest = timed(partial(fit_ours, *training), repeats=1)
+        seconds, forest = timed(partial(fit_ours, *training))
         our_times.append(seconds)
-        peer_times.append(timed(partial(peer.fit, *training), repeats=1)[0])
+        peer_times.append(timed(partial(peer.fit, *training))[0])
         ours[held_out] = probabilities(forest, features[held_out]).argmax(axis=1)
         theirs[held_out] = peer.predict(features[held_out])
 
     our_accuracy, peer_accuracy = np.mean(ours == bins), np.mean(theirs == bins)
     agreement = f"accuracy {our_accuracy:.4f} against {peer_accuracy:.4f} on held-out hosts"
     assert abs(our_accuracy - peer_accuracy) <= TOLERANCE, agreement
-    return Comparison("scikit-learn", median(our_times), median(peer_times), agreement)
+    return Comparison(name, median(our_times), median(peer_times), agreement)

@@ -29,8 +29,8 @@ def measure() -> Comparison:
     our_prediction()
     _predict(_model(points[:500]), values[:500], targets[:500])
     model = _model(points)
-    our_seconds, ours = timed(our_prediction, repeats=5)
-    peer_seconds, theirs = timed(lambda: _predict(model, values, targets), repeats=1)
+    our_seconds, ours = timed(our_prediction)
+    peer_seconds, theirs = timed(lambda: _predict(model, values, targets))
 
     agreement = kriging_agreement(points, targets, ours, theirs)
     return Comparison("GPBoost (Vecchia)", our_seconds, peer_seconds, agreement)

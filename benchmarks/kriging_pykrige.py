@@ -25,13 +25,13 @@ def measure() -> Comparison:
     krige(points, values, targets[:500], VARIOGRAM, NEIGHBOURS)
     _predict(_model(points[:500], values[:500]), targets[:500])
     model = _model(points, values)
-    our_seconds, ours = timed(
-        lambda: krige(points, values, targets, VARIOGRAM, NEIGHBOURS), repeats=5
-    )
-    peer_seconds, theirs = timed(lambda: _predict(model, targets), repeats=1)
+    our_seconds, ours = timed(lambda: krige(points, values, targets, VARIOGRAM, NEIGHBOURS))
+    peer_seconds, theirs = timed(lambda: _predict(model, targets))
 
     agreement = kriging_agreement(points, targets, ours, theirs)
-    return Comparison("PyKrige (C back end)", our_seconds, peer_seconds, agreement)
+    return Comparison(
+        "PyKrige (C back end)", our_seconds, peer_seconds, agreement, peer_is_threaded=False
+    )
 
 
 def _model(points: Floats, values: Floats) -> OrdinaryKriging:

@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.data import shared_data
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import to_metres
 from pricing_assets.algorithms.geostat.tree import build_tree
-from pricing_assets_tests.support import shared_data
 
 VARIOGRAM = Variogram("exponential", nugget=0.3, partial_sill=0.12, range_m=2000.0)
+EDGES = np.linspace(0, 5000, 21)
 NEIGHBOURS = 32
 TOLERANCE = 1e-8
 

@@ -3,12 +3,10 @@
 import gstools
 import numpy as np
 
-from benchmarks.nyc_prices import nyc_prices
+from benchmarks.nyc_prices import EDGES, nyc_prices
 from benchmarks.timing import Comparison, timed
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.geostat.variogram import sample_variogram
-
-EDGES = np.linspace(0, 5000, 21)
 
 
 def measure() -> Comparison:
@@ -20,10 +18,10 @@ def measure() -> Comparison:
 
     sample_variogram(points[:500], values[:500], EDGES)
     peer(500)
-    our_seconds, ours = timed(lambda: sample_variogram(points, values, EDGES), repeats=5)
-    peer_seconds, (_, semivariance, n_pairs) = timed(peer, repeats=1)
+    our_seconds, ours = timed(lambda: sample_variogram(points, values, EDGES))
+    peer_seconds, (_, semivariance, n_pairs) = timed(peer)
 
     np.testing.assert_array_equal(ours.n_pairs, n_pairs)
     np.testing.assert_allclose(ours.semivariance, semivariance, rtol=1e-9)
     agreement = "identical pair counts; semivariances within 1e-9"
-    return Comparison("GSTools", our_seconds, peer_seconds, agreement)
+    return Comparison("GSTools", our_seconds, peer_seconds, agreement, peer_is_threaded=False)

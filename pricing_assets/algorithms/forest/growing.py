@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
@@ -15,6 +14,7 @@ from pricing_assets.algorithms.forest.splitting import (
     x_log_x_table,
 )
 from pricing_assets.algorithms.forest.trees import LEAF, Forest
+from pricing_assets.algorithms.kernels import kernel
 
 # The columns of a node while its tree grows. Its rows are rows[_START:_STOP].
 _FEATURE, _CODE, _MISSING_LEFT, _LEFT, _START, _STOP, _DEPTH = range(7)
@@ -100,7 +100,7 @@ def grow_forest(
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _grow_tree(
     codes: NDArray[np.uint8],
     labels: NDArray[np.uint8],
@@ -169,7 +169,7 @@ def _grow_tree(
     return n_nodes
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _partition(
     rows: NDArray[np.uint32],
     spare: NDArray[np.uint32],

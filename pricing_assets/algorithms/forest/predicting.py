@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.forest.trees import LEAF, Forest
+from pricing_assets.algorithms.kernels import kernel
 
 _BLOCK = 512  # rows that descend a tree together; they and the tree stay in the cache
 
@@ -53,7 +53,7 @@ def staged_probabilities(
     return staged
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_votes(
     roots: NDArray[np.int64],
     feature: NDArray[np.int32],

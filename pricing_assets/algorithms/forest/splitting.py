@@ -8,10 +8,10 @@ best split is the one whose two children cost least.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms.forest.binning import MISSING
+from pricing_assets.algorithms.kernels import kernel
 
 
 class Workspace(NamedTuple):
@@ -41,7 +41,7 @@ def new_workspace(x_log_x: NDArray[np.float64], n_classes: int) -> Workspace:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_split(
     codes: NDArray[np.uint8],
     labels: NDArray[np.uint8],

@@ -14,7 +14,6 @@ with the target as the last axis of every array.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
@@ -22,6 +21,7 @@ from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.neighbours import excluded_groups, search
 from pricing_assets.algorithms.geostat.tree import as_points, build_tree
+from pricing_assets.algorithms.kernels import kernel
 
 _BATCH = 128  # with 32 neighbours, a batch's matrices fit the second-level cache
 _LEAST_NUGGET_SHARE = 1e-10  # keeps the system solvable where points coincide
@@ -93,7 +93,7 @@ def _aligned_rows(count: int) -> Floats:
     return spare[skipped : skipped + count * _BATCH].reshape(count, _BATCH)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _assemble(
     x: Floats, y: Floats, values: Floats, squares: Floats, found: Integers, system: Floats
 ) -> None:
@@ -120,7 +120,7 @@ def _assemble(
                 system[entry, lane] = np.sqrt(across * across + along * along)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+@kernel(error_model="numpy", fastmath={"contract"})
 def _factorise(system: Floats, size: int, share: float) -> Floats:
     """Cholesky's method in place. Carried on through the last three rows, it leaves v, u and w.
 

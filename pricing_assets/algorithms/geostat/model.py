@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from math import factorial
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.kernels import kernel
 
 MODELS = ("exponential", "spherical", "matern")
 
@@ -54,7 +54,7 @@ class Variogram:
         _correlate(flat, 1 / self.range_m, self.model == "spherical", float(self.model == "matern"))
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _correlate(values: Floats, scale: float, is_spherical: bool, slope: float) -> None:
     """Kriging needs millions of these, and the C library's exp would not be vectorised.
 

@@ -1,12 +1,12 @@
 """Exact nearest neighbours."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, MIXED, Tree, as_points
+from pricing_assets.algorithms.kernels import kernel
 
 NO_GROUP = MIXED - 1
 _GUESSES = 10
@@ -41,7 +41,7 @@ def excluded_groups(target_groups: ArrayLike | None, count: int) -> Integers:
     return np.where(groups < 0, NO_GROUP, groups).astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def search(
     tree: Tree, targets: Floats, excluded: Integers, squares: Floats, found: Integers
 ) -> None:
@@ -90,7 +90,7 @@ def search(
             found[target, slot] = pile[slot] if slot < filled else -1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _thin(
     squares: Floats, points: Integers, filled: int, least: int, most: int, high: float
 ) -> tuple[int, float]:
@@ -130,7 +130,7 @@ def _thin(
     return kept, high
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _squared_gap(boxes: Floats, node: int, east: float, north: float) -> float:
     across: float = max(boxes[node, 0] - east, east - boxes[node, 2], 0.0)
     along: float = max(boxes[node, 1] - north, north - boxes[node, 3], 0.0)

@@ -7,10 +7,10 @@ runs of contiguous coordinates that vector instructions can work through.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.kernels import kernel
 
 LEAF_SIZE = 32
 MIXED = -1
@@ -69,7 +69,7 @@ def _per_node(ufunc: np.ufunc, values: NDArray[Any], starts: Integers) -> NDArra
     return np.concatenate([levels[0], *levels])  # node 0 is unused
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _arrange(coordinates: Floats, rows: Integers, starts: Integers) -> None:
     """Halve each node along its longer side, level by level, with Hoare's selection."""
     x, y = coordinates[0], coordinates[1]

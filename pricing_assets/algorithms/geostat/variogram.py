@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, as_points, build_tree
+from pricing_assets.algorithms.kernels import kernel
 
 MAX_POINTS = 50_000
 _FAR = 1e15
@@ -80,7 +80,7 @@ def _pair_sums(points: Floats, columns: Floats, edges: Floats) -> Floats:
     return total
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})
+@kernel(fastmath={"reassoc", "nsz"})
 def _add_pairs(
     blocks: Floats,
     sizes: Integers,
