@@ -3,18 +3,18 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.kernels import kernel
 from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _softplus(x: float) -> float:
     return max(x, 0.0) + math.log1p(math.exp(-abs(x)))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _mode(booked: float, clicks: float, mean: float, variance: float) -> tuple[float, float]:
     """The posterior's peak and its curvature, by Newton steps kept inside a bracket."""
     low, high = mean - variance * (clicks - booked), mean + variance * booked
@@ -34,7 +34,7 @@ def _mode(booked: float, clicks: float, mean: float, variance: float) -> tuple[f
     return x, curvature
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _moments(booked: Floats, clicks: Floats, mean: Floats, variance: Floats, out: Floats) -> None:
     for i in range(len(booked)):
         b, n, m, v = booked[i], clicks[i], mean[i], variance[i]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pricing_assets.conversion.raw.tables import ADVERTISER_ID, DATE, HOTEL_ID, RAW_HOTELS
 from pricing_assets.warehouse.schema import Column, Table
 
+_HOTEL_ATTRIBUTES = ("stars", "n_reviews", "rating", "city_id")
 _LAGGED = {"n_clickouts": "clickouts", "n_bookings": "bookings", "c2b_pct": "conversion rate"}
 _LAGS = {
     "lag_1d": "The pair's {} on the day before; null if unknown.",
@@ -48,7 +49,7 @@ LAG_FEATURES = Table(
         HOTEL_ID,
         ADVERTISER_ID,
         Column("weekday", "TINYINT", "1 is Monday, 7 is Sunday.", 1, 7, required=True),
-        *RAW_HOTELS.columns[1:],
+        *(column for column in RAW_HOTELS.columns if column.name in _HOTEL_ATTRIBUTES),
         *LAG_COLUMNS,
         Column("n_active_days", "INTEGER", "The pair's earlier days with clicks.", 0),
         Column("probability_of_booking", "DOUBLE", "The share of those with a booking.", 0, 1),
