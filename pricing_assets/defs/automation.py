@@ -78,7 +78,8 @@ def schedule_of(subject: Subject) -> dg.ScheduleDefinition:
             plan = project.plan(subject, name)
             if not _was_refused(_attempts(context.instance, subject.partition(name), plan)):
                 # Loading reads no unchanged file, and it carries the freshness check.
-                yield _request(subject, name, [arrivals_step(subject), *plan.stale], plan.state)
+                steps = [arrivals_step(subject), *plan.stale]
+                yield _request(subject, name, steps, plan.state).with_replaced_attrs(run_key=name)
 
     return refresh
 
