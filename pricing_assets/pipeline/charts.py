@@ -7,6 +7,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Bbox
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#2563a8",
@@ -16,7 +17,9 @@ BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#7b5aa6",
     "#8a919b",
 )
-INK = "#24292f"
+INK, MUTED = "#24292f", "#57606a"
+
+_FOOTER, _FOOTER_INCHES = "footer", 0.24
 
 mpl.rcParams.update(
     {
@@ -60,10 +63,30 @@ def new_figure(
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
+def stamp(figure: Figure, partition: str, day: object = None, currency: str | None = None) -> None:
+    """Add a footer that says what the figure is of, so that it can be read out of context.
+
+    The footer gets a strip of its own below the figure, so it covers nothing.
+    """
+    parts = [partition[:60]]
+    parts += [f"data to {day}"] if day else []
+    parts += [f"amounts in {currency}"] if currency else []
+    width, height = figure.get_size_inches()
+    place = (0.15 / width, -_FOOTER_INCHES / 2 / height)
+    figure.text(*place, "  ·  ".join(parts), size=8.5, color=MUTED, va="center", gid=_FOOTER)
+
+
 def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes; the tables have it in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(buffer, format="png")
+        figure.savefig(buffer, format="png", bbox_inches=bounds(figure))
     return buffer.getvalue()
+
+
+def bounds(figure: Figure) -> Bbox | None:
+    """The `bbox_inches` that takes in the footer when a stamped figure is saved."""
+    if not any(text.get_gid() == _FOOTER for text in figure.texts):
+        return None
+    return Bbox.from_extents(0, -_FOOTER_INCHES, *figure.get_size_inches())
