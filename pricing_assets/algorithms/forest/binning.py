@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pricing_assets.algorithms import cores
+
 MISSING = 255
 """The code of NaN. Values take the codes below it."""
 
@@ -21,11 +23,15 @@ def bin_features(features: NDArray[np.float64]) -> Binned:
     """Code each column. One with at most 255 distinct values loses nothing."""
     codes = np.empty(features.shape[::-1], dtype=np.uint8)
     thresholds = np.full((features.shape[1], MISSING), np.inf)
-    for feature, values in enumerate(features.T):
+
+    def code(feature: int) -> None:
+        values = features[:, feature]
         missing = np.isnan(values)
         cuts = _cuts(np.sort(values[~missing]))
         thresholds[feature, : len(cuts)] = cuts
         codes[feature] = np.where(missing, MISSING, np.searchsorted(cuts, values))
+
+    cores.in_parallel(code, range(len(codes)))
     return Binned(codes, thresholds)
 
 

@@ -1,13 +1,16 @@
 """Growing trees, and a forest of them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.forest.binning import MISSING, bin_features
+from pricing_assets.algorithms.forest.sampling import Samples, bootstrap, uniform, unpack
 from pricing_assets.algorithms.forest.splitting import (
+    COST_UNIT,
     Workspace,
     best_split,
     new_workspace,
@@ -16,9 +19,27 @@ from pricing_assets.algorithms.forest.splitting import (
 from pricing_assets.algorithms.forest.trees import LEAF, Forest
 from pricing_assets.algorithms.kernels import kernel
 
-# The columns of a node while its tree grows. Its rows are rows[_START:_STOP].
+# The columns of a node while its tree grows. Its rows are samples[_START:_STOP].
 _FEATURE, _CODE, _MISSING_LEFT, _LEFT, _START, _STOP, _DEPTH = range(7)
-_LEAST_GAIN = 1e-7  # less than this is rounding error
+_LEAST_GAIN = COST_UNIT // 10**7  # less than this is rounding error
+
+
+class _Training(NamedTuple):
+    codes: NDArray[np.uint8]
+    highest_codes: NDArray[np.uint8]
+    labels: NDArray[np.uint8]
+    n_classes: int
+    chances: NDArray[np.float64]
+
+
+class _Rules(NamedTuple):
+    n_draws: int
+    n_favoured: int
+    n_drawn: int
+    """The features that each split draws, beside the favoured ones."""
+    max_depth: int
+    min_leaf: int
+    most_nodes: int
 
 
 def grow_forest(
@@ -45,47 +66,25 @@ def grow_forest(
     """
     n_rows, n_features = features.shape
     binned = bin_features(features)
-    classes = labels.astype(np.uint8)
     n_draws = min(n_rows, max_draws or n_rows) if randomised else n_rows
-    n_others = n_features - n_favoured
-    n_drawn = math.isqrt(n_others) if randomised else n_others
+    rules = _Rules(
+        n_draws=n_draws * randomised,
+        n_favoured=n_favoured if randomised else n_features,
+        n_drawn=math.isqrt(n_features - n_favoured) * randomised,
+        max_depth=max_depth,
+        min_leaf=min_leaf,
+        most_nodes=2 * min(2**max_depth, max(1, n_draws // min_leaf)) - 1,
+    )
+    chances = np.empty(0) if row_weights is None else row_weights / row_weights.max()
+    training = _Training(
+        binned.codes, binned.codes.max(axis=1), labels.astype(np.uint8), n_classes, chances
+    )
+    states = np.random.SeedSequence(seed).generate_state(n_trees, np.uint64).view(np.uint64)
     x_log_x = x_log_x_table(n_draws)
-    most_nodes = 2 * min(2**max_depth, max(1, n_draws // min_leaf)) - 1
-    running_weight = None if row_weights is None else np.cumsum(row_weights)
-
-    def draw_rows(random: np.random.Generator) -> NDArray[np.int64]:
-        if not randomised:
-            return np.arange(n_rows)
-        if running_weight is None:
-            return random.integers(n_rows, size=n_draws)
-        # Searching in rising order keeps to the cache.
-        marks: NDArray[np.float64] = np.sort(random.random(n_draws)) * running_weight[-1]
-        return np.searchsorted(running_weight, marks)
-
-    def grow(tree: int) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
-        random = np.random.default_rng([seed, tree])
-        weights = np.bincount(draw_rows(random), minlength=n_rows).astype(np.uint32)
-        rows = np.flatnonzero(weights > 0).astype(np.uint32)
-        nodes = np.zeros((most_nodes, _DEPTH + 1), dtype=np.int32)
-        counts = np.zeros((most_nodes, n_classes), dtype=np.uint32)
-        n_nodes = _grow_tree(
-            binned.codes,
-            classes,
-            weights,
-            rows,
-            np.empty_like(rows),
-            np.arange(n_features),
-            n_favoured,
-            random.random((most_nodes, n_drawn)),
-            max_depth,
-            min_leaf,
-            new_workspace(x_log_x, n_classes),
-            nodes,
-            counts,
-        )
-        return nodes[:n_nodes, :_START].copy(), counts[:n_nodes].copy()
-
-    node_parts, count_parts = zip(*cores.in_parallel(grow, range(n_trees)), strict=True)
+    chunks = cores.in_chunks(
+        lambda start, stop: _grow_trees(training, rules, x_log_x, states[start:stop]), n_trees
+    )
+    node_parts, count_parts = zip(*(tree for chunk in chunks for tree in chunk), strict=True)
     feature, code, missing_left, left = np.concatenate(node_parts).T.copy()
     counts = np.concatenate(count_parts).astype(np.float32)
     weight = counts @ np.ones(n_classes, dtype=np.float32)
@@ -101,36 +100,46 @@ def grow_forest(
 
 
 @kernel()
+def _grow_trees(
+    training: _Training, rules: _Rules, x_log_x: NDArray[np.int64], states: NDArray[np.uint64]
+) -> list[tuple[NDArray[np.int32], NDArray[np.uint32]]]:
+    """The nodes and their class counts, for a tree from each random state."""
+    work, trees = new_workspace(x_log_x, training.n_classes), []
+    for state in states:
+        samples, state = bootstrap(training.labels, rules.n_draws, training.chances, state)
+        nodes = np.zeros((rules.most_nodes, _DEPTH + 1), np.int32)
+        counts = np.zeros((rules.most_nodes, training.n_classes), np.uint32)
+        spare, order = np.empty_like(samples), np.arange(len(training.codes))
+        n_nodes = _grow_tree(training, rules, samples, spare, order, state, work, nodes, counts)
+        trees.append((nodes[:n_nodes, :_START].copy(), counts[:n_nodes].copy()))
+    return trees
+
+
+@kernel(_nrt=False)  # it allocates nothing, and need not count references to its arrays
 def _grow_tree(
-    codes: NDArray[np.uint8],
-    labels: NDArray[np.uint8],
-    weights: NDArray[np.uint32],
-    rows: NDArray[np.uint32],
-    spare_rows: NDArray[np.uint32],
+    training: _Training,
+    rules: _Rules,
+    samples: Samples,
+    spare: Samples,
     feature_order: NDArray[np.int64],
-    n_favoured: int,
-    chances: NDArray[np.float64],
-    max_depth: int,
-    min_leaf: int,
+    state: np.uint64,
     work: Workspace,
     nodes: NDArray[np.int32],
     counts: NDArray[np.uint32],
 ) -> int:
-    """Fill `nodes` and their class `counts` breadth first, and return how many there are.
-
-    `chances` holds each node's uniform numbers, one for each feature that it draws.
-    """
-    n_features, n_tried = len(feature_order), n_favoured + chances.shape[1]
-    nodes[0, _STOP] = len(rows)
+    """Fill `nodes` and their class `counts` breadth first, and return how many there are."""
+    codes, highest_codes = training.codes, training.highest_codes
+    _, n_favoured, n_drawn, max_depth, min_leaf, _ = rules
+    n_features, n_tried = len(feature_order), n_favoured + n_drawn
+    nodes[0, _STOP] = len(samples)
+    _count(samples, counts[0])
     node, n_nodes = -1, 1
     while node + 1 < n_nodes:
         node += 1
         nodes[node, _FEATURE] = nodes[node, _LEFT] = LEAF
         start, stop, depth = nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH]
-        own_rows, own_counts = rows[start:stop], counts[node]
-        for row in own_rows:
-            own_counts[labels[row]] += weights[row]
-        total, cost = 0, 0.0
+        own_samples, own_counts = samples[start:stop], counts[node]
+        total = cost = 0
         for count in own_counts:
             total += count
             cost -= work.x_log_x[count]
@@ -141,7 +150,8 @@ def _grow_tree(
         best_feature, best_code, missing_left = LEAF, 0, False
         for turn in range(n_features):
             if n_favoured <= turn < n_tried:  # one more step of a shuffle
-                other = turn + int(chances[node, turn - n_favoured] * (n_features - turn))
+                place, state = uniform(state)
+                other = turn + int(place * (n_features - turn))
                 feature_order[turn], feature_order[other] = (
                     feature_order[other],
                     feature_order[turn],
@@ -150,7 +160,13 @@ def _grow_tree(
                 break  # further features only stand in for ones that cannot split
             feature = feature_order[turn]
             cost, code, goes_left = best_split(
-                codes[feature], labels, weights, own_rows, own_counts, min_leaf, work
+                codes[feature],
+                highest_codes[feature],
+                own_samples,
+                own_counts,
+                total,
+                min_leaf,
+                work,
             )
             if cost < best_cost:
                 best_cost, best_feature, best_code, missing_left = cost, feature, code, goes_left
@@ -158,34 +174,46 @@ def _grow_tree(
             continue
 
         middle = start + _partition(
-            own_rows, spare_rows, codes[best_feature], best_code, missing_left
+            own_samples, spare, codes[best_feature], best_code, missing_left
         )
         nodes[node, _FEATURE], nodes[node, _CODE] = best_feature, best_code
         nodes[node, _MISSING_LEFT], nodes[node, _LEFT] = missing_left, n_nodes
         nodes[n_nodes, _START], nodes[n_nodes, _STOP] = start, middle
         nodes[n_nodes + 1, _START], nodes[n_nodes + 1, _STOP] = middle, stop
         nodes[n_nodes, _DEPTH] = nodes[n_nodes + 1, _DEPTH] = depth + 1
+        # Counting the smaller child gives both.
+        smaller = n_nodes + (middle - start > stop - middle)
+        _count(samples[nodes[smaller, _START] : nodes[smaller, _STOP]], counts[smaller])
+        for label in range(len(own_counts)):
+            counts[2 * n_nodes + 1 - smaller, label] = own_counts[label] - counts[smaller, label]
         n_nodes += 2
     return n_nodes
 
 
 @kernel(inline="always")
+def _count(samples: Samples, counts: NDArray[np.uint32]) -> None:
+    for sample in samples:
+        _, label, weight = unpack(sample)
+        counts[label] += weight
+
+
+@kernel(inline="always")
 def _partition(
-    rows: NDArray[np.uint32],
-    spare: NDArray[np.uint32],
+    samples: Samples,
+    spare: Samples,
     codes: NDArray[np.uint8],
     highest_left: int,
     missing_left: bool,
 ) -> int:
     """Move the rows that go left to the front, keeping their order, and return their number."""
     n_left = n_right = 0
-    for row in rows:
-        code = codes[row]
+    for sample in samples:
+        code = codes[unpack(sample)[0]]
         goes_left = (code <= highest_left) | ((code == MISSING) & missing_left)
         # Writing to both sides is cheaper than a branch that cannot be predicted.
-        rows[np.uint64(n_left)] = spare[np.uint64(n_right)] = row
+        samples[np.uint64(n_left)] = spare[np.uint64(n_right)] = sample
         n_left += goes_left
         n_right += 1 - goes_left
     for position in range(n_right):
-        rows[n_left + position] = spare[position]
+        samples[np.uint64(n_left + position)] = spare[position]
     return n_left

@@ -7,8 +7,8 @@ covariance, u = L⁻¹1, v = L⁻¹c₀ and w = L⁻¹z:
     prediction    = m + v·(w − m u)
     variance      = sill − v·v + (1 − u·v)² / u·u
 
-One such system is too small for vector instructions, so a batch of targets is factorised in step,
-with the target as the last axis of every array.
+One such system is too small for vector instructions, so several targets are factorised in step, one
+to each lane of a vector.
 """
 
 from typing import NamedTuple
@@ -16,14 +16,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.geostat.model import Variogram
-from pricing_assets.algorithms.geostat.neighbours import excluded_groups, search
+from pricing_assets.algorithms.geostat import simd
+from pricing_assets.algorithms.geostat.model import Shape, Variogram, correlation
+from pricing_assets.algorithms.geostat.neighbours import with_neighbours
+from pricing_assets.algorithms.geostat.simd import WIDTH, load, store
 from pricing_assets.algorithms.geostat.tree import as_points, build_tree
 from pricing_assets.algorithms.kernels import kernel
 
-_BATCH = 128  # with 32 neighbours, a batch's matrices fit the second-level cache
+_EXTRA_ROWS = 6  # for c₀, 1 and z, and so that rows can always be taken four at a time
 _LEAST_NUGGET_SHARE = 1e-10  # keeps the system solvable where points coincide
 _FAR = 1e15
 
@@ -54,25 +55,19 @@ def krige(
     """
     tree, places = build_tree(points, groups), as_points(targets)
     known = np.asarray(values, dtype=np.float64)[tree.rows] - (mean or 0.0)
-    excluded = excluded_groups(target_groups, len(places))
     size = min(neighbours, len(known))
     # The kernels work in units of the sill. With no variance at all, neighbours count equally.
     share = variogram.partial_sill / variogram.sill if variogram.sill > 0 else 0.0
     share = min(share, 1 - _LEAST_NUGGET_SHARE)
-    order, products = _in_strips(places), np.empty((5, len(places)))
+    products = np.empty((5, len(places)))
 
-    def solve(start: int, stop: int) -> None:
-        squares, found = np.empty((_BATCH, size)), np.full((_BATCH, size), -1)
-        system = _aligned_rows(size * (size + 1) // 2 + 3 * size)
-        distances = system[: -2 * size]
-        for first in range(start * _BATCH, stop * _BATCH, _BATCH):
-            batch = order[first : first + _BATCH]
-            search(tree, places[batch], excluded[batch], squares, found)
-            _assemble(tree.x, tree.y, known, squares, found, system)
-            variogram.to_correlations(distances)
-            products[:, batch] = _factorise(system, size, share)[:, : len(batch)]
+    def solve(batch: Integers, found: Integers) -> None:
+        system = simd.aligned((size + _EXTRA_ROWS) * (size + 1))
+        products[:, batch] = _solve(
+            tree.x, tree.y, known, places[batch], found, variogram.shape, share, system
+        )
 
-    cores.in_chunks(solve, -(-len(places) // _BATCH))
+    with_neighbours(tree, places, size, target_groups, solve)
     uu, uv, uw, vv, vw = products
     if mean is not None:
         return Kriged(mean + vw, variogram.sill * (1 - vv))
@@ -80,85 +75,78 @@ def krige(
     return Kriged(vw + (1 - uv) * uw / uu, variogram.sill * (1 - vv + (1 - uv) ** 2 / uu))
 
 
-def _in_strips(places: Floats) -> Integers:
-    """An order in which each place is near the last, so that searches retrace the same path."""
-    strips = np.array_split(places[:, 1].argsort(), int(np.sqrt(len(places)) / 4) + 1)
-    return np.concatenate([strip[places[strip, 0].argsort()] for strip in strips])
+@kernel(error_model="numpy")
+def _solve(
+    x: Floats,
+    y: Floats,
+    values: Floats,
+    targets: Floats,
+    found: Integers,
+    shape: Shape,
+    share: float,
+    system: Floats,
+) -> Floats:
+    """Each target's u·u, u·v, u·w, v·v and v·w.
 
-
-def _aligned_rows(count: int) -> Floats:
-    """Rows that start on a 64-byte cache line, so that no vector load straddles two."""
-    spare = np.empty(count * _BATCH + 8)
-    skipped = -spare.ctypes.data % 64 // 8
-    return spare[skipped : skipped + count * _BATCH].reshape(count, _BATCH)
-
-
-@kernel()
-def _assemble(
-    x: Floats, y: Floats, values: Floats, squares: Floats, found: Integers, system: Floats
-) -> None:
-    """Lay out a lower triangle of distances row by row, then rows for c₀ (as distances), 1 and z.
-
-    A missing neighbour lies far from everything and has zeros for 1 and z, so it gets no weight.
+    `system` has a row for each neighbour, then rows for c₀, 1 and z. A missing neighbour lies far
+    from everything and has zeros for 1 and z, so it gets no weight.
     """
-    size = found.shape[1]
-    triangle = size * (size + 1) // 2
-    east, north = np.empty((size, _BATCH), np.float64), np.empty((size, _BATCH), np.float64)
-    for i in range(size):
-        for lane in range(_BATCH):
-            point = found[lane, i]
-            is_real = point >= 0
-            east[i, lane], north[i, lane] = x[point] if is_real else _FAR * (i + 1), y[point]
-            system[triangle + i, lane] = np.sqrt(squares[lane, i]) if is_real else _FAR
-            system[triangle + size + i, lane] = is_real
-            system[triangle + 2 * size + i, lane] = values[point] if is_real else 0.0
-    for i in range(size):
-        for j in range(i + 1):
-            entry = i * (i + 1) // 2 + j
-            for lane in range(_BATCH):
-                across, along = east[i, lane] - east[j, lane], north[i, lane] - north[j, lane]
-                system[entry, lane] = np.sqrt(across * across + along * along)
-
-
-@kernel(error_model="numpy", fastmath={"contract"})
-def _factorise(system: Floats, size: int, share: float) -> Floats:
-    """Cholesky's method in place. Carried on through the last three rows, it leaves v, u and w.
-
-    Returns u·u, u·v, u·w, v·v and v·w. The diagonal is stored as its reciprocal.
-    """
-    triangle = size * (size + 1) // 2
-    sums = np.zeros(_BATCH, np.float64)
-    for i in range(size + 3):
-        row = i * (i + 1) // 2 if i < size else triangle + (i - size) * size
-        for j in range(min(i + 1, size)):
-            above = j * (j + 1) // 2
-            for p in range(0, j - 3, 4):  # four terms a pass, to load and store `sums` less often
-                a, b = system[row + p :], system[above + p :]
-                for lane in range(_BATCH):
-                    sums[lane] += (
-                        a[0, lane] * b[0, lane]
-                        + a[1, lane] * b[1, lane]
-                        + a[2, lane] * b[2, lane]
-                        + a[3, lane] * b[3, lane]
-                    )
-            for p in range(j - j % 4, j):
-                own, other = system[row + p], system[above + p]
-                for lane in range(_BATCH):
-                    sums[lane] += own[lane] * other[lane]
-            entry, pivot = system[row + j], system[above + j]
-            if i == j:
-                for lane in range(_BATCH):
-                    entry[lane], sums[lane] = 1 / np.sqrt(1 - sums[lane]), 0.0
-            else:
-                scale = share if i <= size else 1.0
-                for lane in range(_BATCH):
-                    entry[lane], sums[lane] = (scale * entry[lane] - sums[lane]) * pivot[lane], 0.0
-    products = np.empty((5, _BATCH), np.float64)
-    for product, (left, right) in enumerate(((1, 1), (1, 0), (1, 2), (0, 0), (0, 2))):
-        for lane in range(_BATCH):
-            products[product, lane] = 0.0
-        for j in range(size):
-            own, other = system[triangle + left * size + j], system[triangle + right * size + j]
-            for lane in range(_BATCH):
-                products[product, lane] += own[lane] * other[lane]
+    n_targets, size = found.shape
+    stride = size + 1  # a power of two would crowd the rows into a few cache sets
+    v, u, w = size * stride, (size + 1) * stride, (size + 2) * stride
+    east, north = np.zeros((size + 1, WIDTH)), np.zeros((size + 1, WIDTH))
+    products, lanes = np.empty((5, n_targets)), np.empty((5, WIDTH))
+    for first in range(0, n_targets, WIDTH):
+        for lane in range(WIDTH):
+            target = min(first + lane, n_targets - 1)
+            east[size, lane], north[size, lane] = targets[target, 0], targets[target, 1]
+            for i in range(size):
+                is_real, point = found[target, i] >= 0, np.uint64(max(found[target, i], 0))
+                east[i, lane], north[i, lane] = x[point] if is_real else _FAR * (i + 1), y[point]
+                system[np.uint64(u + i), lane] = is_real
+                system[np.uint64(w + i), lane] = is_real * values[point]
+        for i in range(1, size + 1):
+            own_east, own_north = load(east, i), load(north, i)
+            for j in range(i):
+                across, along = own_east - load(east, j), own_north - load(north, j)
+                distance = simd.sqrt(across * across + along * along)
+                store(system, i * stride + j, share * correlation(distance, shape))
+        _factorise(system, size, stride)
+        for product, (left, right) in enumerate(((u, u), (u, v), (u, w), (v, v), (v, w))):
+            store(lanes, product, _dot(system, left, right, size))
+            for lane in range(min(WIDTH, n_targets - first)):
+                products[product, first + lane] = lanes[product, lane]
     return products
+
+
+@kernel(inline="always")
+def _factorise(system: Floats, size: int, stride: int) -> None:
+    """Cholesky's method in place, column by column, for a diagonal of ones.
+
+    Carried on through the last three rows, it leaves v, u and w there. Rows go four at a time,
+    which gives the processor independent sums and loads the pivot's row once for all four.
+    """
+    for j in range(size):
+        above = j * stride
+        pivot = 1.0 / simd.sqrt(1.0 - _dot(system, above, above, j))
+        for row in range(above + stride, (size + 3) * stride, 4 * stride):
+            a, b = load(system, row + j), load(system, row + stride + j)
+            c, d = load(system, row + 2 * stride + j), load(system, row + 3 * stride + j)
+            for p in range(j):
+                factor = load(system, above + p)
+                a -= factor * load(system, row + p)
+                b -= factor * load(system, row + stride + p)
+                c -= factor * load(system, row + 2 * stride + p)
+                d -= factor * load(system, row + 3 * stride + p)
+            store(system, row + j, a * pivot)
+            store(system, row + stride + j, b * pivot)
+            store(system, row + 2 * stride + j, c * pivot)
+            store(system, row + 3 * stride + j, d * pivot)
+
+
+@kernel(inline="always")
+def _dot(system: Floats, left: int, right: int, length: int) -> simd.Vector:
+    total = simd.repeat(0.0)
+    for p in range(length):
+        total += load(system, left + p) * load(system, right + p)
+    return total

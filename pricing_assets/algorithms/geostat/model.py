@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass
 from math import factorial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.geostat import simd
 from pricing_assets.algorithms.kernels import kernel
 
 MODELS = ("exponential", "spherical", "matern")
 
 _UNCORRELATED = 40.0  # exp(−40) is lost in rounding beside 1
 _TAYLOR = np.array([(-1 / 64) ** power / factorial(power) for power in range(8, -1, -1)])
+
+
+class Shape(NamedTuple):
+    """A model's correlation function, as kernels take it."""
+
+    scale: float
+    is_spherical: bool
+    slope: float
 
 
 @dataclass(frozen=True)
@@ -44,32 +54,36 @@ class Variogram:
 
     def correlation(self, distance: ArrayLike) -> Floats:
         """ρ at each distance."""
-        values = np.array(distance, dtype=np.float64, order="C")
-        self.to_correlations(values)
-        return values
+        given = np.asarray(distance, dtype=np.float64)
+        values = np.zeros(given.size + simd.WIDTH)
+        values[: given.size] = given.ravel()
+        _to_correlations(values, self.shape)
+        return values[: given.size].reshape(given.shape)
 
-    def to_correlations(self, distances: Floats) -> None:
-        """Overwrite a contiguous array of distances with ρ."""
-        flat = distances.reshape(-1, copy=False)
-        _correlate(flat, 1 / self.range_m, self.model == "spherical", float(self.model == "matern"))
+    @property
+    def shape(self) -> Shape:
+        return Shape(1 / self.range_m, self.model == "spherical", float(self.model == "matern"))
 
 
-@kernel(fastmath={"contract"})
-def _correlate(values: Floats, scale: float, is_spherical: bool, slope: float) -> None:
+@kernel()
+def _to_correlations(distances: Floats, shape: Shape) -> None:
+    for i in range(len(distances) // simd.WIDTH):
+        simd.store(distances, i, correlation(simd.load(distances, i), shape))
+
+
+@kernel(inline="always")
+def correlation(distance: simd.Vector, shape: Shape) -> simd.Vector:
     """Kriging needs millions of these, and the C library's exp would not be vectorised.
 
     exp(−r) is taken as the 64th power of a Taylor series for exp(−r / 64), which is right to 1e-13.
     """
-    if is_spherical:
-        for i in range(len(values)):
-            r = min(values[i] * scale, 1.0)
-            values[i] = 1 - r * (1.5 - 0.5 * r * r)
-        return
-    for i in range(len(values)):
-        r = min(values[i] * scale, _UNCORRELATED)
-        root = 0.0
-        for term in range(len(_TAYLOR)):
-            root = root * r + _TAYLOR[term]
-        for _ in range(6):
-            root *= root
-        values[i] = (1 + slope * r) * root
+    if shape.is_spherical:
+        r = simd.minimum(distance * shape.scale, 1.0)
+        return 1.0 - r * (1.5 - 0.5 * r * r)
+    r = simd.minimum(distance * shape.scale, _UNCORRELATED)
+    root = simd.repeat(_TAYLOR[0])
+    for term in range(1, len(_TAYLOR)):
+        root = root * r + _TAYLOR[term]
+    for _ in range(6):
+        root *= root
+    return (1.0 + shape.slope * r) * root

@@ -1,15 +1,24 @@
-"""Exact nearest neighbours."""
+"""Exact nearest neighbours.
+
+Several nearby targets walk the tree together, one to each lane of a vector. Candidates are piled up
+and thinned now and then, as keeping them sorted would spend the time on mispredicted branches.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat import simd
+from pricing_assets.algorithms.geostat.simd import WIDTH, Vector, is_less, load, store, where
 from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, MIXED, Tree, as_points
 from pricing_assets.algorithms.kernels import kernel
 
-NO_GROUP = MIXED - 1
-_GUESSES = 10
+_NO_GROUP = MIXED - 1
+_GUESSES = 4
+_BATCH = 1024  # fixed, so that the thread count cannot change which targets walk together
 
 
 def nearest(
@@ -21,117 +30,164 @@ def nearest(
     points are left, the distance is infinite and the row is -1.
     """
     places = as_points(targets)
-    excluded = excluded_groups(target_groups, len(places))
-    squares = np.empty((len(places), count))
-    found = np.empty((len(places), count), dtype=np.int64)
-    rows = np.append(tree.rows, -1)
+    distances, rows = np.empty((len(places), count)), np.empty((len(places), count), np.int64)
 
-    def fill(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        search(tree, places[part], excluded[part], squares[part], found[part])
-        found[part] = rows[np.take_along_axis(found[part], squares[part].argsort(), axis=1)]
-        squares[part].sort()
+    def keep(batch: Integers, found: Integers) -> None:
+        found.sort()  # so that ties come in one order
+        east, north = places[batch].T[:, :, None]
+        squares = (tree.x[found] - east) ** 2 + (tree.y[found] - north) ** 2
+        squares[found < 0] = np.inf
+        order = squares.argsort(kind="stable")
+        distances[batch] = np.sqrt(np.take_along_axis(squares, order, axis=1))
+        rows[batch] = np.take_along_axis(np.where(found < 0, -1, tree.rows[found]), order, axis=1)
 
-    cores.in_chunks(fill, len(places))
-    return np.sqrt(squares, out=squares), found
-
-
-def excluded_groups(target_groups: ArrayLike | None, count: int) -> Integers:
-    groups = np.broadcast_to(NO_GROUP if target_groups is None else target_groups, count)
-    return np.where(groups < 0, NO_GROUP, groups).astype(np.int64)
+    with_neighbours(tree, places, count, target_groups, keep)
+    return distances, rows
 
 
-@kernel()
-def search(
-    tree: Tree, targets: Floats, excluded: Integers, squares: Floats, found: Integers
+def with_neighbours(
+    tree: Tree,
+    places: Floats,
+    count: int,
+    target_groups: ArrayLike | None,
+    use: Callable[[Integers, Integers], None],
 ) -> None:
-    """Fill in the nearest points' squared distances and places in the tree, in no set order.
+    """Call `use` on every core with batches of rows of `places`, and their nearest points.
 
-    The walk is depth first, nearer child first. Candidates are piled up and thinned now and then,
-    as keeping them sorted would spend most of the time on mispredicted branches.
+    The points are places in the tree's order, in no set order, and -1 where too few are left.
     """
-    x, y, groups, _, starts, boxes, node_groups = tree
-    leaves, count = len(starts) - 1, squares.shape[1]
-    slack = count // 5
-    pile_squares = np.empty(count + 2 * slack + LEAF_SIZE, np.float64)
-    pile = np.empty(len(pile_squares), np.int64)
-    waiting, waiting_gaps = np.empty(64, np.int64), np.empty(64, np.float64)
-    for target in range(len(targets)):
-        east, north, own = targets[target, 0], targets[target, 1], excluded[target]
-        worst, filled = np.inf, 0
-        waiting[0], waiting_gaps[0], depth = 1, 0.0, 1
+    groups = np.broadcast_to(_NO_GROUP if target_groups is None else target_groups, len(places))
+    order = _in_strips(places)
+
+    def search(first: int) -> None:
+        batch = order[first : first + _BATCH]
+        lanes = np.pad(batch, (0, -len(batch) % WIDTH), "edge")
+        own = groups[lanes].astype(np.float64)
+        east, north = places[lanes].T.copy()
+        use(
+            batch,
+            _search(tree, east, north, np.where(own < 0, _NO_GROUP, own), count)[: len(batch)],
+        )
+
+    cores.in_parallel(search, range(0, len(places), _BATCH))
+
+
+def _in_strips(places: Floats) -> Integers:
+    """An order in which each place is near the last: along one strip, and back along the next."""
+    strips = np.array_split(places[:, 1].argsort(), int(np.sqrt(len(places)) / 3) + 1)
+    return np.concatenate(
+        [strip[places[strip, 0].argsort()][:: (-1) ** n] for n, strip in enumerate(strips)]
+    )
+
+
+@kernel(error_model="numpy")
+def _search(tree: Tree, easts: Floats, norths: Floats, excluded: Floats, count: int) -> Integers:
+    """The walk is depth first, nearer child first. A lane's key is infinite where it has no use."""
+    x, y, groups, _, starts, boxes, node_groups, node_starts = tree
+    leaves, slack = len(starts) - 1, count // 4
+    pile = np.empty(WIDTH * (count + slack) + count + LEAF_SIZE + 1, np.int64)
+    keys, spare = np.empty((len(pile), WIDTH)), np.empty((1, WIDTH))
+    waiting, gaps = np.empty(64, np.int64), np.empty((64, WIDTH))
+    found, chosen = np.empty((len(easts), count), np.int64), np.empty(count + 1, np.int64)
+    for packet in range(len(easts) // WIDTH):
+        east, north, own = load(easts, packet), load(norths, packet), load(excluded, packet)
+        worst, filled, room = simd.repeat(np.inf), 0, count + slack
+        waiting[0], depth = 1, 1
+        store(gaps, 0, simd.repeat(0.0))
         while depth:
             depth -= 1
-            node = waiting[depth]
-            # Pruning on equality keeps the search short where thousands share one point.
-            if waiting_gaps[depth] >= worst or node_groups[node] == own:
+            node = np.uint64(waiting[depth])
+            is_other = simd.differs(own, np.float64(node_groups[node]))
+            if not simd.anywhere(is_other * is_less(load(gaps, depth), worst)):
                 continue
             if node < leaves:
-                left = _squared_gap(boxes, 2 * node, east, north)
-                right = _squared_gap(boxes, 2 * node + 1, east, north)
-                waiting[depth], waiting_gaps[depth] = 2 * node + (left <= right), max(left, right)
-                depth += 1
-                waiting[depth], waiting_gaps[depth] = 2 * node + (left > right), min(left, right)
-                depth += 1
+                child = 2 * np.int64(node)
+                left = _key(_squared_gap(boxes, child, east, north), node_starts[child])
+                right = _key(_squared_gap(boxes, child + 1, east, north), node_starts[child + 1])
+                swap = simd.total(right - left) >= 0
+                waiting[depth], waiting[depth + 1] = child + swap, child + 1 - swap
+                store(gaps, depth + swap, left)
+                store(gaps, depth + 1 - swap, right)
+                depth += 2
                 continue
+            leaf = np.int64(node) - leaves
             # Unsigned indices spare numba's test for negative ones.
-            for point in range(
-                np.uint64(starts[node - leaves]), np.uint64(starts[node - leaves + 1])
-            ):
-                square = (x[point] - east) ** 2 + (y[point] - north) ** 2
-                pile_squares[np.uint64(filled)], pile[np.uint64(filled)] = square, point
-                filled += (square < worst) & (groups[point] != own)
-            if filled > count + 2 * slack:
-                filled, worst = _thin(pile_squares, pile, filled, count, count + slack, worst)
-        if filled > count:
-            filled, worst = _thin(pile_squares, pile, filled, count, count, worst)
-        for slot in range(count):
-            squares[target, slot] = pile_squares[slot] if slot < filled else np.inf
-            found[target, slot] = pile[slot] if slot < filled else -1
+            for point in range(np.uint64(starts[leaf]), np.uint64(starts[leaf + 1])):
+                across, along = east - x[point], north - y[point]
+                key = _key(across * across + along * along, np.int64(point))
+                counts = is_less(key, worst) * simd.differs(own, np.float64(groups[point]))
+                store(keys, filled, where(counts, key, np.inf))
+                pile[np.uint64(filled)] = point
+                filled += simd.anywhere(counts)
+            if filled > room:
+                filled, worst = _thin(keys, pile, filled, count, count + slack, spare)
+                room = filled + count
+        filled, worst = _thin(keys, pile, filled, count, count, spare)
+        for lane in range(WIDTH):
+            kept = 0
+            for i in range(np.uint64(filled)):
+                chosen[np.uint64(kept)] = pile[i]
+                kept += keys[i, lane] < np.inf
+            for slot in range(count):
+                found[packet * WIDTH + lane, slot] = chosen[slot] if slot < kept else -1
+    return found
+
+
+@kernel(inline="always")
+def _key(square: Vector, point: int) -> Vector:
+    """A squared distance, nudged so that among equals the first in the tree is the nearest.
+
+    A target's neighbours then do not depend on its company, and the walk stays short where
+    thousands share one point.
+    """
+    return square + (square + 1e-9) * (point * 2.0**-51)
 
 
 @kernel(error_model="numpy")
 def _thin(
-    squares: Floats, points: Integers, filled: int, least: int, most: int, high: float
-) -> tuple[int, float]:
-    """Keep `least` to `most` of the nearest. Returns how many, and a bound on their squares.
+    keys: Floats, pile: Integers, filled: int, least: int, most: int, spare: Floats
+) -> tuple[int, Vector]:
+    """Keep `least` to `most` of the nearest in each lane. Gives the pile's size, and their bound.
 
     The count within a radius grows about as its square, so interpolation soon finds a threshold.
     """
-    if high == np.inf:
-        high = 0.0
-        for i in range(filled):
-            high = max(high, squares[i])
-    low, within_low, within_high = 0.0, 0, filled
+    low = high = n_low = n_high = simd.repeat(0.0)
+    for i in range(filled):
+        counts = is_less(load(keys, i), np.inf)
+        high, n_high = simd.maximum(high, where(counts, load(keys, i), 0.0)), n_high + counts
+    aim = (least + most + 1) / 2
     for _ in range(_GUESSES):
-        share = ((least + most + 1) / 2 - within_low) / (within_high - within_low + 1)
-        guess, within = low + (high - low) * share, 0
+        if not simd.anywhere(is_less(float(most), n_high)):
+            break
+        guess = low + (high - low) * simd.minimum((aim - n_low) / (n_high - n_low + 1.0), 1.0)
+        within = simd.repeat(float(filled))
         for i in range(filled):
-            within += int(squares[i] <= guess)
-        if within < least:
-            low, within_low = guess, within
-        else:
-            high, within_high = guess, within
-            if within <= most:
-                break
+            within -= is_less(guess, load(keys, i))
+        too_few = is_less(within, float(least))
+        low, n_low = where(too_few, guess, low), where(too_few, within, n_low)
+        high, n_high = where(too_few, high, guess), where(too_few, n_high, within)
+    while simd.anywhere(is_less(float(most), n_high)):  # the rest go one by one, furthest first
+        furthest = place = simd.repeat(-1.0)
+        for i in range(filled):
+            key = where(is_less(high, load(keys, i)), -1.0, load(keys, i))
+            place = where(is_less(furthest, key), float(i), place)
+            furthest = simd.maximum(furthest, key)
+        too_many = is_less(float(most), n_high)
+        store(spare, 0, where(too_many, place, float(len(keys) - 1)))
+        for lane in range(WIDTH):
+            keys[np.uint64(spare[0, lane]), lane] = np.inf
+        high, n_high = where(too_many, furthest, high), n_high - too_many
     kept = 0
     for i in range(filled):
-        square = squares[i]
-        squares[np.uint64(kept)], points[np.uint64(kept)] = square, points[i]
-        kept += int(square <= high)
-    while kept > most:  # no threshold can part ties, so drop the furthest one by one
-        furthest = 0
-        for i in range(kept):
-            if squares[i] >= squares[furthest]:
-                furthest = i
-        high = squares[furthest]
-        kept -= 1
-        squares[furthest], points[furthest] = squares[kept], points[kept]
-    return kept, high
+        key = where(is_less(high, load(keys, i)), np.inf, load(keys, i))
+        store(keys, kept, key)
+        pile[np.uint64(kept)] = pile[i]
+        kept += simd.anywhere(is_less(key, np.inf))
+    return kept, where(is_less(n_high, float(least)), np.inf, high)
 
 
-@kernel()
-def _squared_gap(boxes: Floats, node: int, east: float, north: float) -> float:
-    across: float = max(boxes[node, 0] - east, east - boxes[node, 2], 0.0)
-    along: float = max(boxes[node, 1] - north, north - boxes[node, 3], 0.0)
+@kernel(inline="always")
+def _squared_gap(boxes: Floats, node: int, east: Vector, north: Vector) -> Vector:
+    across = simd.maximum(simd.maximum(boxes[node, 0] - east, east - boxes[node, 2]), 0.0)
+    along = simd.maximum(simd.maximum(boxes[node, 1] - north, north - boxes[node, 3]), 0.0)
     return across * across + along * along

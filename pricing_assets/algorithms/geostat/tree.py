@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat.simd import WIDTH
 from pricing_assets.algorithms.kernels import kernel
 
 LEAF_SIZE = 32
@@ -29,6 +30,8 @@ class Tree(NamedTuple):
     """Per node: least x, least y, greatest x, greatest y."""
     node_groups: Integers
     """The group of all of a node's points, or MIXED."""
+    node_starts: Integers
+    """Each node's first point."""
 
 
 def as_points(points: ArrayLike) -> Floats:
@@ -46,7 +49,8 @@ def build_tree(points: ArrayLike, groups: ArrayLike | None = None) -> Tree:
     if count == 0:
         raise ValueError("A tree needs at least one point.")
     leaves = 1 << ((count - 1) // LEAF_SIZE).bit_length()
-    starts = np.arange(leaves + 1) * count // leaves
+    # Leaves hold whole vectors, the last aside.
+    starts = np.minimum(np.arange(leaves + 1) * -(-count // WIDTH) // leaves * WIDTH, count)
     rows = np.arange(count)
     _arrange(coordinates, rows, starts)
     labels = rows if groups is None else np.asarray(groups, dtype=np.int64)[rows]
@@ -59,7 +63,8 @@ def build_tree(points: ArrayLike, groups: ArrayLike | None = None) -> Tree:
     )
     least, greatest = (_per_node(ufunc, labels, starts) for ufunc in (np.minimum, np.maximum))
     node_groups = np.where(least == greatest, least, MIXED)
-    return Tree(coordinates[0], coordinates[1], labels, rows, starts, boxes, node_groups)
+    firsts = _per_node(np.minimum, np.arange(count), starts)
+    return Tree(coordinates[0], coordinates[1], labels, rows, starts, boxes, node_groups, firsts)
 
 
 def _per_node(ufunc: np.ufunc, values: NDArray[Any], starts: Integers) -> NDArray[Any]:

@@ -7,11 +7,14 @@ from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.geostat import simd
+from pricing_assets.algorithms.geostat.simd import WIDTH, load, store
 from pricing_assets.algorithms.geostat.tree import LEAF_SIZE, as_points, build_tree
 from pricing_assets.algorithms.kernels import kernel
 
 MAX_POINTS = 50_000
 _FAR = 1e15
+_Sums = tuple[simd.Vector, simd.Vector, simd.Vector, simd.Vector]
 
 
 class SampleVariogram(NamedTuple):
@@ -68,69 +71,116 @@ def _pair_sums(points: Floats, columns: Floats, edges: Floats) -> Floats:
     """
     tree = build_tree(points)
     leaves = len(tree.leaf_starts) - 1
-    # Leaves are padded to one length with points so far off that they fall in no bin.
-    places = tree.leaf_starts[:-1, None] + np.arange(LEAF_SIZE)
-    columns = np.vstack([tree.x, tree.y, columns[:, tree.rows]])
-    blocks = np.ascontiguousarray(columns.take(places, axis=1, mode="clip").transpose(1, 0, 2))
-    blocks[:, 0][places >= tree.leaf_starts[1:, None]] = _FAR
-    sums = np.zeros((leaves, 4, len(edges) - 1))  # per leaf, so that threads cannot reorder a sum
-    sizes, boxes = np.diff(tree.leaf_starts), tree.boxes[leaves:]
-    cores.in_chunks(lambda a, b: _add_pairs(blocks, sizes, boxes, edges, a, b, sums), leaves)
-    total: Floats = sums.sum(axis=0)
+    n_vectors = -(-len(points) // WIDTH)
+    padded = np.zeros((5, n_vectors * WIDTH))
+    padded[3] = np.nan  # a point without a group pairs with none
+    padded[:, : len(points)] = np.vstack([tree.x, tree.y, columns[:, tree.rows]])
+    vectors = simd.aligned(5 * n_vectors)
+    vectors[:] = padded.reshape(5, n_vectors, WIDTH).transpose(1, 0, 2).reshape(-1, WIDTH)
+    starts, boxes = -(-tree.leaf_starts // WIDTH), tree.boxes[leaves:]
+    sums = np.empty((leaves, len(edges) + 1, 4))  # per leaf, so that threads cannot reorder a sum
+
+    def add_up(start: int, stop: int) -> None:
+        pairs, slots = simd.aligned(3 * LEAF_SIZE**2 // WIDTH), simd.aligned(sums[0].size)
+        _add_pairs(vectors, starts, boxes, edges, pairs, slots, start, stop, sums)
+
+    cores.in_chunks(add_up, leaves)
+    total: Floats = sums.sum(axis=0)[1:-1].T
     return total
 
 
-@kernel(fastmath={"reassoc", "nsz"})
+@kernel(error_model="numpy")
 def _add_pairs(
-    blocks: Floats,
-    sizes: Integers,
+    vectors: Floats,
+    starts: Integers,
     boxes: Floats,
     edges: Floats,
+    pairs: Floats,
+    slots: Floats,
     start: int,
     stop: int,
     sums: Floats,
 ) -> None:
     """Pair leaves start to stop with themselves and all later leaves.
 
-    Two leaves' boxes leave only a few bins possible. A masked sum for each of those runs in vector
-    instructions, which adding each pair to its own bin cannot.
+    A pair's slot is the number of edges at or under its distance. Two leaves' boxes leave only a
+    few slots possible, so their pairs are summed whole, and again under each edge between those.
+    That runs in vector instructions, which adding each pair to its own slot cannot.
     """
-    distances = np.empty(LEAF_SIZE * LEAF_SIZE, np.float64)
-    squares = np.empty(LEAF_SIZE * LEAF_SIZE, np.float64)
-    weights = np.empty(LEAF_SIZE * LEAF_SIZE, np.float64)
     for a in range(start, stop):
-        for b in range(a, len(blocks)):
-            least = most = 0.0
-            for axis in range(2):
-                ahead = boxes[b, axis] - boxes[a, axis + 2]
-                behind = boxes[a, axis] - boxes[b, axis + 2]
-                least += max(ahead, behind, 0.0) ** 2
-                most += min(ahead, behind) ** 2
-            least, most = np.sqrt(least), np.sqrt(most)
+        slots[:] = 0.0
+        for b in range(a, len(boxes)):
+            least, most = _distance_bounds(boxes, a, b)
             if least >= edges[-1]:
                 continue
-            for i in range(sizes[a]):
-                x, y, value = blocks[a, 0, i], blocks[a, 1, i], blocks[a, 2, i]
-                group, weight = blocks[a, 3, i], blocks[a, 4, i]
-                for j in range(LEAF_SIZE):
-                    pair = i * LEAF_SIZE + j
-                    distance = np.sqrt((blocks[b, 0, j] - x) ** 2 + (blocks[b, 1, j] - y) ** 2)
-                    distances[pair] = distance if blocks[b, 3, j] != group else _FAR
-                    weights[pair] = weight * blocks[b, 4, j]
-                    squares[pair] = weights[pair] * (blocks[b, 2, j] - value) ** 2
+            first = last = 0
+            for edge in edges:
+                first += edge <= least
+                last += edge <= most
             share = 0.5 if a == b else 1.0  # within a leaf, each pair is met twice
-            for k in range(len(edges) - 1):
-                low, high = edges[k], edges[k + 1]
-                if high <= least or low > most:
-                    continue
-                count = summed_distance = summed_weight = summed_square = 0.0
-                for pair in range(sizes[a] * LEAF_SIZE):
-                    inside = np.float64((distances[pair] >= low) & (distances[pair] < high))
-                    count += inside
-                    summed_distance += inside * distances[pair]
-                    summed_weight += inside * weights[pair]
-                    summed_square += inside * squares[pair]
-                sums[a, 0, k] += share * count
-                sums[a, 1, k] += share * summed_distance
-                sums[a, 2, k] += share * summed_weight
-                sums[a, 3, k] += share * summed_square
+            n_pairs, whole = _measure(
+                vectors, starts[a], starts[a + 1], starts[b], starts[b + 1], pairs
+            )
+            zero = simd.repeat(0.0)
+            earlier = (zero, zero, zero, zero)
+            for slot in range(first, last + 1):
+                under = whole if slot == last else _sums_under(pairs, n_pairs, edges[slot])
+                for i in range(4):
+                    entry = 4 * slot + i
+                    store(slots, entry, load(slots, entry) + share * (under[i] - earlier[i]))
+                earlier = under
+        for entry in range(len(slots)):
+            sums[a, entry // 4, entry % 4] = simd.total(load(slots, entry))
+
+
+@kernel(inline="always")
+def _distance_bounds(boxes: Floats, a: int, b: int) -> tuple[float, float]:
+    least = most = 0.0
+    for axis in range(2):
+        ahead, behind = boxes[b, axis] - boxes[a, axis + 2], boxes[a, axis] - boxes[b, axis + 2]
+        least += max(ahead, behind, 0.0) ** 2
+        most += min(ahead, behind) ** 2
+    # Widened, since a pair's own distance is rounded differently.
+    return np.sqrt(least) * (1 - 1e-12), np.sqrt(most) * (1 + 1e-12)
+
+
+@kernel(inline="always", error_model="numpy")
+def _measure(
+    vectors: Floats, a_start: int, a_stop: int, b_start: int, b_stop: int, pairs: Floats
+) -> tuple[int, _Sums]:
+    """Fill `pairs` with distances, weights and weighted squares. Gives how many, and their sums."""
+    count = distances = weights = squares = simd.repeat(0.0)
+    n_pairs = 0
+    for b in range(np.uint64(5 * b_start), np.uint64(5 * b_stop), np.uint64(5)):
+        for lane in range(WIDTH):
+            x, y = vectors[b, lane], vectors[b + np.uint64(1), lane]
+            value, group = vectors[b + np.uint64(2), lane], vectors[b + np.uint64(3), lane]
+            own_weight = vectors[b + np.uint64(4), lane]
+            for a in range(5 * a_start, 5 * a_stop, 5):
+                across, along = load(vectors, a) - x, load(vectors, a + 1) - y
+                step, counts = (
+                    load(vectors, a + 2) - value,
+                    simd.differs(load(vectors, a + 3), group),
+                )
+                distance = simd.sqrt(across * across + along * along)
+                weight = counts * own_weight * load(vectors, a + 4)
+                square = weight * step * step
+                store(pairs, 3 * n_pairs, distance + (1.0 - counts) * _FAR)
+                store(pairs, 3 * n_pairs + 1, weight)
+                store(pairs, 3 * n_pairs + 2, square)
+                n_pairs += 1
+                count, distances = count + counts, distances + counts * distance
+                weights, squares = weights + weight, squares + square
+    return n_pairs, (count, distances, weights, squares)
+
+
+@kernel(inline="always")
+def _sums_under(pairs: Floats, n_pairs: int, edge: float) -> _Sums:
+    count = distances = weights = squares = simd.repeat(0.0)
+    for pair in range(n_pairs):
+        distance = load(pairs, 3 * pair)
+        inside = simd.is_less(distance, edge)
+        count, distances = count + inside, distances + inside * distance
+        weights += inside * load(pairs, 3 * pair + 1)
+        squares += inside * load(pairs, 3 * pair + 2)
+    return count, distances, weights, squares

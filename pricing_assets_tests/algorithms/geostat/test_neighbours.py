@@ -34,3 +34,11 @@ def test_without_groups_a_point_can_pass_over_itself():
 def test_missing_coordinates_are_refused():
     with pytest.raises(ValueError, match="finite"):
         build_tree([(0, np.nan)])
+
+
+def test_tied_neighbours_do_not_depend_on_the_other_targets():
+    random = np.random.default_rng(0)
+    tree = build_tree(random.integers(0, 12, (3000, 2)))
+    targets = random.integers(0, 12, (40, 2))
+    together = nearest(tree, targets, 32)[1]
+    assert [nearest(tree, [target], 32)[1][0].tolist() for target in targets] == together.tolist()
