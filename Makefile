@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 3000
+comma := ,
 
 .PHONY: up test test-slow lint bench bench-accuracy bench-waits docs
 
@@ -37,14 +38,21 @@ docs: .venv/.runtime
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.runtime: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e .
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet "uv>=0.9"
+
+# uv installs far faster than pip, but does not read pip's settings for a mirror or a proxy.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python -e $(1) \
+	|| $(BIN)/python -m pip install --quiet -e $(1)
+
+.venv/.runtime: pyproject.toml | $(BIN)/uv
+	$(call install,.)
 	touch $@
 
-.venv/.slow: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[dev,cluster]"
+.venv/.slow: pyproject.toml | $(BIN)/uv
+	$(call install,".[dev$(comma)cluster]")
 	touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[$*]"
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/uv
+	$(call install,".[$*]")
 	touch $@
