@@ -1,42 +1,70 @@
-"""A file's table as text, whatever format it came in."""
+"""A file's table before it is typed, whatever format it came in."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pricing_assets.inputs.layout import Header
+from pricing_assets.inputs.headers import Header
+
+Cell = str | bytes | float | Decimal | date | time | timedelta | None
+"""Text, or a value that a workbook or Parquet file has typed already."""
+Codes = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True)
 class Coded:
-    """A column as its distinct texts and each row's place among them.
+    """A column as its distinct cells and each row's place among them.
 
-    Values repeat so much that parsing each distinct one once costs next to nothing a row.
+    Values repeat so much that a row takes a byte or two, and each is parsed only once.
     """
 
-    texts: list[str]
-    codes: NDArray[np.int32]
+    distinct: pa.Array | list[Cell]
+    codes: Codes
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray, to_text: Callable[[object], str] | None = None) -> Self:
-        coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
-        values = coded.dictionary.to_pylist()
-        return cls(list(map(to_text, values)) if to_text else values, coded.indices.to_numpy())
+    def of(cls, cells: Sequence[Cell]) -> Self:
+        places: dict[Cell, int] = {}
+        codes = [places.setdefault(cell, len(places)) for cell in cells]
+        return cls(list(places), np.array(codes, np.int32))
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str]) -> Self:
-        return cls.of(pa.chunked_array([texts], pa.string()))
+    def of_array(cls, cells: pa.Array) -> Self:
+        coded = cells.dictionary_encode(null_encoding="encode")
+        distinct = coded.dictionary
+        if pa.types.is_string(distinct.type):  # so that all blocks together may pass 2 GB
+            distinct = distinct.cast(pa.large_string())
+        if coded.null_count:  # in a column that came dictionary-encoded
+            distinct = pa.concat_arrays([distinct, pa.nulls(1, distinct.type)])
+        codes = coded.indices.cast(pa.int32()).fill_null(len(distinct) - 1).to_numpy()
+        return cls(distinct, codes.astype(np.min_scalar_type(len(distinct))))
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Coded"]) -> Self:
+        """One column from the blocks in which it was read."""
+        if not blocks:
+            return cls.of([])
+        whole = cls.of_array(pa.concat_arrays([block.distinct for block in blocks]))
+        ends = np.cumsum([len(block.distinct) for block in blocks])
+        recodings = zip(np.split(whole.codes, ends[:-1]), blocks, strict=True)
+        return cls(whole.distinct, np.concatenate([new[block.codes] for new, block in recodings]))
+
+    def cells(self, limit: int | None = None) -> list[Cell]:
+        first = self.distinct[:limit]
+        return first if isinstance(first, list) else list(first.to_pylist())
 
 
 @dataclass(frozen=True)
 class Cells:
-    """The known columns of the rows that are not blank."""
+    """The rows that are not blank."""
 
-    columns: dict[str, Coded]
+    columns: dict[int, Coded]
+    """By position in the header."""
     row_numbers: NDArray[np.int32]
     malformed: dict[int, str] = field(default_factory=dict)
     """By row number, what is wrong with rows whose cells cannot be told apart. They are empty."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from pricing_assets.inputs import numbers
+from pricing_assets.inputs.cells import Cell
 from pricing_assets.inputs.options import DateOrder
 
 Readings = tuple[date | None, date | None, date | None]
@@ -34,8 +35,13 @@ _NEAR_THE_NAME = timedelta(days=3)
 _MIXED_BELOW = 0.9  # if no order reads this share of the dates, the file mixes orders
 
 
-def readings(text: str) -> Readings:
-    tidy = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+def readings(cell: Cell) -> Readings:
+    if not isinstance(cell, str):
+        typed = _from_number(cell)
+        if isinstance(cell, date) and cell.year in _YEARS:
+            typed = date(cell.year, cell.month, cell.day)
+        return typed, typed, typed
+    tidy = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     tidy = _TIME.sub("", _WEEKDAY.sub("", tidy))
     day = None
     if pieces := _THREE_PIECES.fullmatch(tidy):
@@ -64,9 +70,9 @@ def _date(year: str, month: str, day: str) -> date | None:
     return None
 
 
-def _from_number(text: str) -> date | None:
+def _from_number(cell: Cell) -> date | None:
     """20230801, or a spreadsheet's count of days such as 45139."""
-    for value in numbers.readings(text):
+    for value in numbers.readings(cell):
         if value and 1e7 <= value < 1e8 and value.is_integer():
             digits = str(int(value))
             return _date(digits[:4], digits[4:6], digits[6:])
@@ -77,8 +83,12 @@ def _from_number(text: str) -> date | None:
 
 
 def date_in_name(name: str) -> date | None:
-    """The YYYY-MM-DD in a file name; YYYY_MM_DD and YYYYMMDD count too."""
-    found = sorted(_NAME_DATE.findall(name), key=lambda pieces: pieces[1] != "-")
+    """The YYYY-MM-DD in a file's name, else its folder's. YYYY_MM_DD and YYYYMMDD count too."""
+    found = [
+        pieces
+        for part in reversed(name.split("/"))
+        for pieces in sorted(_NAME_DATE.findall(part), key=lambda pieces: pieces[1] != "-")
+    ]
     return next(filter(None, (_date(year, month, day) for year, _, month, day in found)), None)
 
 

@@ -7,6 +7,7 @@ from pricing_assets.inputs.files import InputFile
 TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls")
 TEXT_ENDINGS = (*TABLE_ENDINGS, ".txt")
 """For files whose name already says that they are input; otherwise .txt is taken for notes."""
+SHAPE_ENDINGS = (".geojson",)
 
 
 def tables_among(

@@ -3,9 +3,10 @@
 from pricing_assets.errors import UserError
 
 MAX_BYTES = 2_000_000_000
-"""Of one file, both as it lies on disk and unpacked."""
+"""Of one file as it lies on disk, and unpacked unless its layout allows more."""
 MAX_WORKBOOK_BYTES = 500_000_000
 MAX_SHEET_CELLS = 60_000_000
+MAX_SHAPES_BYTES = 200_000_000
 MAX_LINES = 30_000_000
 MAX_ROW_BYTES = 4_000_000
 MAX_RAGGED_ROWS = 1_000_000

@@ -7,8 +7,10 @@ one reading is possible or both agree. For the rest (1.234, 1,234) the column or
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from decimal import Decimal
 
+from pricing_assets.inputs.cells import Cell
 from pricing_assets.inputs.layout import Field
 from pricing_assets.inputs.options import DecimalMark
 
@@ -22,8 +24,20 @@ _CURRENCY = (
     r"[A-Z]{0,3}[$¢£¥฿₠-₿]|[A-Z]{3}|R|RM|TL|[円元원]"
     r"|(?i:kr|rp|rs|fr|zł|kč|ft|lei|руб|euros?|eur|usd|gbp|dollars?)\.?"
 )
+_NAMED_CURRENCY = re.compile(rf"(?<![^\W\d])(?:{_CURRENCY})(?![^\W\d])")
+_SAME_CURRENCY = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        "$ US$ USD DOLLAR DOLLARS",
+        "€ EUR EURO EUROS",
+        "£ GBP",
+        "¥ JPY 円",
+        "₹ INR RS",
+    )
+    for spelling in spellings.split()
+}
 _UNIT = rf"{_CURRENCY}|[%°★*]|(?i:nights?|days?|stars?|guests?|reviews?)"
-_DRESSED = re.compile(
+_WITH_UNITS = re.compile(
     rf"(?P<before>[-+(]?) ?(?:{_CURRENCY})? ?(?P<sign>[-(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d{1,3})?)(?:[.,]-{1,2}|\.)?"
     rf" ?(?P<after>[-)]?) ?(?:{_UNIT})?(?P<end>\)?)(?i: ?(?:/|per |a ) ?night)?",
@@ -42,19 +56,23 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
 _GRAMMARS = (_grammar(".", ","), _grammar(",", "."))
 
 
-def readings(text: str) -> Readings:
-    if plain := _PLAIN.fullmatch(text):
-        value = float(text.replace(",", "."))
+def readings(cell: Cell) -> Readings:
+    if not isinstance(cell, str):
+        if isinstance(cell, bool) or not isinstance(cell, int | float | Decimal):
+            return None, None
+        return float(cell), float(cell)
+    if plain := _PLAIN.fullmatch(cell):
+        value = float(cell.replace(",", "."))
         return (None if plain[1] == "," else value), (None if plain[1] == "." else value)
-    tidy = " ".join(unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES).split())
-    dressed = _DRESSED.fullmatch(tidy)
-    if not dressed:
+    tidy = " ".join(unicodedata.normalize("NFKC", cell).translate(_LOOK_ALIKES).split())
+    parts = _WITH_UNITS.fullmatch(tidy)
+    if not parts:
         return None, None
-    signs = "".join(dressed.group("before", "sign", "after", "end"))
+    signs = "".join(parts.group("before", "sign", "after", "end"))
     if signs not in ("", "+", "-", "()"):
         return None, None
     sign = -1 if signs in ("-", "()") else 1
-    point, comma = (_value(grammar.fullmatch(dressed["digits"]), sign) for grammar in _GRAMMARS)
+    point, comma = (_value(grammar.fullmatch(parts["digits"]), sign) for grammar in _GRAMMARS)
     return point, comma
 
 
@@ -83,31 +101,54 @@ def fits(value: float | None, field: Field) -> bool:
     )
 
 
-def shown_mark(values: Iterable[Readings]) -> DecimalMark | None:
-    """The decimal mark of most texts that can be read only one way."""
-    votes = Counter(point is None for point, comma in values if (point is None) != (comma is None))
-    return None if votes[True] == votes[False] else MARKS[votes[True] > votes[False]]
+def mark_votes(column: Sequence[Readings], counts: Sequence[int]) -> Counter[DecimalMark]:
+    """How many rows can be read with only the one decimal mark, and only the other."""
+    votes: Counter[DecimalMark] = Counter()
+    for (point, comma), count in zip(column, counts, strict=True):
+        if (point is None) != (comma is None):
+            votes[MARKS[point is None]] += count
+    return votes
+
+
+def leading_mark(votes: Counter[DecimalMark]) -> DecimalMark | None:
+    return None if votes["."] == votes[","] else MARKS[votes[","] > votes["."]]
 
 
 def settle_mark(
     column: Sequence[Readings],
+    counts: Sequence[int],
     field: Field,
     stated: DecimalMark | None,
     file_mark: DecimalMark | None,
 ) -> DecimalMark | None:
-    """The decimal mark of a column's ambiguous texts, or None if nothing shows it."""
+    """The decimal mark of a column's ambiguous texts, or None if nothing shows it.
+
+    `counts` has the rows of each text, and `file_mark` is what the other columns show.
+    """
     unsure = [both for both in column if is_ambiguous(both)]
     possible = [mark for at, mark in enumerate(MARKS) if all(fits(r[at], field) for r in unsure)]
-    # A mark stated for the prices must not turn a latitude of 41.412 into 41412.
-    if mark := (stated in possible and stated) or shown_mark(column) or stated:
-        return mark
-    if len(possible) == 1:
+    if stated and len(possible) != 1:
+        return stated
+    # Not even a stated mark may turn a latitude of 41.412 into 41412.
+    if len(possible) == 1 and field.kind != "count":
         return possible[0]
     point, comma = unsure[0]
     as_thousands = MARKS[abs(comma or 0) > abs(point or 0)]
+    votes = mark_votes(column, counts)
+    shown, lead = leading_mark(votes), abs(votes["."] - votes[","])
+    n_unsure = sum(n for both, n in zip(column, counts, strict=True) if is_ambiguous(both))
+    # One mistyped 8,00 must not divide a column of 8,100s by a thousand. Real thousandths show
+    # themselves more often: one in ten ends in a zero, which is dropped.
+    is_well_shown = lead >= n_unsure or (
+        lead > 1 and 20 * lead >= n_unsure and file_mark != as_thousands
+    )
+    if shown and (shown == as_thousands or is_well_shown):
+        return shown
+    if len(possible) == 1:
+        return possible[0]
     if field.kind == "count":  # beside a plain 37, 1.000 is no way to write one
         return as_thousands if any(r[0] is not None and r[0] == r[1] for r in column) else None
-    if field.kind == "amount":  # a price of 1.250 among whole ones is too odd to take on trust
+    if field.kind == "price":  # a price of 1.250 among whole ones is too odd to take on trust
         return file_mark if file_mark == as_thousands else None
     return file_mark
 
@@ -115,3 +156,12 @@ def settle_mark(
 def choose(both: Readings, mark: DecimalMark | None) -> float | None:
     point, comma = both
     return comma if point is None or (mark == "," and comma is not None) else point
+
+
+def currency(cell: Cell) -> str:
+    """The currency that an amount or a code names, in one spelling. Empty if it names none."""
+    if not isinstance(cell, str) or _PLAIN.fullmatch(cell):
+        return ""
+    found = _NAMED_CURRENCY.search(unicodedata.normalize("NFKC", cell))
+    name = found[0].upper().rstrip(".") if found else ""
+    return _SAME_CURRENCY.get(name, name)

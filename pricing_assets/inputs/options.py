@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal[".", ","]
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when the same file would now give other rows, so that loaded files are read again."""
 
 

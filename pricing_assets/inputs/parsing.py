@@ -1,9 +1,11 @@
-"""From columns of text to typed columns. What one cell leaves open, the whole file settles."""
+"""From columns of cells to typed columns. What one cell leaves open, the whole file settles."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +13,8 @@ from numpy.typing import NDArray
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import dates, numbers, words
-from pricing_assets.inputs.cells import Cells, Coded
-from pricing_assets.inputs.layout import Field, Layout
+from pricing_assets.inputs.cells import Cell, Coded, Codes
+from pricing_assets.inputs.layout import Field
 from pricing_assets.inputs.options import DecimalMark, Options
 
 Mask = NDArray[np.bool_]
@@ -24,115 +26,158 @@ ARROW_TYPES = {
     "DOUBLE": pa.float64(),
     "BIGINT": pa.int64(),
 }
-_NUMERIC = ("number", "count", "amount", "percent")
+_NUMERIC = ("number", "count", "price", "money", "percent")
+_BY_CELL = {"boolean": words.boolean, "id": words.identifier, "text": words.label}
 
 
 @dataclass(frozen=True)
-class Parsed:
-    """A column's distinct texts, the value of each (None if it has none), and each row's code."""
+class TypedColumn:
+    """A column's distinct cells, the value of each (None if it has none), and each row's code."""
 
     field: Field
-    texts: list[str]
+    cells: list[Cell]
     values: Sequence[Any]
-    codes: NDArray[np.int32]
+    codes: Codes
 
-    def array(self) -> pa.Array:
-        return pa.array(self.values, ARROW_TYPES[self.field.column.type]).take(self.codes)
+    @cached_property
+    def counts(self) -> list[int]:
+        """The rows of each distinct cell."""
+        counts = np.zeros(len(self.cells), np.int64)
+        np.add.at(counts, self.codes, 1)  # unlike bincount, it makes no wide copy of the codes
+        return list(counts.tolist())
 
-    def rows_where(self, by_text: Sequence[bool]) -> Mask:
-        return np.array(by_text, bool)[self.codes]
+    @cached_property
+    def _typed(self) -> pa.Array:
+        return pa.array(self.values, ARROW_TYPES[self.field.column.type])
+
+    def array(self, rows: NDArray[np.intp] | slice = slice(None)) -> pa.Array:
+        return self._typed.take(self.codes[rows])
+
+    def ranks(self) -> Codes:
+        """A number for each distinct cell that orders the values, and is equal where they are."""
+        order = {value: at for at, value in enumerate(sorted({*self.values} - {None}), 1)}
+        return np.array([order.get(value, 0) for value in self.values], np.int32)
+
+    def rows_where(self, by_cell: Sequence[bool]) -> Mask:
+        return np.array(by_cell, bool)[self.codes]
 
     def is_null(self) -> Mask:
         return self.rows_where([value is None for value in self.values])
 
     def is_unreadable(self) -> Mask:
-        pairs = zip(self.texts, self.values, strict=True)
-        return self.rows_where([v is None and not words.is_no_value(text) for text, v in pairs])
+        pairs = zip(self.cells, self.values, strict=True)
+        return self.rows_where([v is None and not words.is_no_value(cell) for cell, v in pairs])
 
     def is_rounded_id(self) -> Mask:
         rounded = words.rounded_ids([*filter(None, self.values)])
         return self.rows_where([value in rounded for value in self.values])
 
+    def without(self, where: Mask) -> Self:
+        """The column with these rows' cells made unreadable."""
+        n = len(self.cells)
+        codes = self.codes + where * np.min_scalar_type(2 * n).type(n)
+        return replace(self, cells=self.cells * 2, values=[*self.values, *[None] * n], codes=codes)
+
     def describe(self, rows: NDArray[np.intp]) -> pa.Array:
         """Column and value for each of these rows, as in `price is 'ask me'`."""
         codes, places = np.unique(self.codes[rows], return_inverse=True)
-        shown = [repr(text[:60]) if (text := self.texts[code]) else "empty" for code in codes]
-        name = self.field.headers[0]
-        return pa.array([f"{name} is {text}" for text in shown], pa.string()).take(places)
+        shown = [repr(text[:60]) if (text := str(self.cells[code])) else "empty" for code in codes]
+        name = self.field.label
+        return pa.DictionaryArray.from_arrays(places, [f"{name} is {text}" for text in shown])
 
 
-def parse(cells: Cells, layout: Layout, options: Options, file_name: str) -> dict[str, Parsed]:
-    """Type each column of `cells`."""
-    texts = {name: [*map(words.tidy, coded.texts)] for name, coded in cells.columns.items()}
-    kinds = {name: layout.fields[name].kind for name in texts}
+def untyped(field: Field, coded: Coded) -> TypedColumn:
+    return TypedColumn(field, [*map(words.tidy, coded.cells())], [], coded.codes)
+
+
+def parse(
+    columns: Mapping[str, TypedColumn],
+    row_numbers: NDArray[np.int32],
+    options: Options,
+    file_name: str,
+) -> tuple[dict[str, TypedColumn], DecimalMark | None]:
+    """Give each column its values. Also returns the decimal mark that the file shows."""
+    numeric = {n: column for n, column in columns.items() if column.field.kind in _NUMERIC}
+    dated = {n: column for n, column in columns.items() if column.field.kind == "date"}
+    values, mark = _parse_numbers(numeric, row_numbers, options.decimal_mark)
+    values |= _parse_dates(dated, row_numbers, options, file_name)
+    for name, column in columns.items():
+        if read := _BY_CELL.get(column.field.kind):
+            values[name] = [None if (v := read(cell)) == "" else v for cell in column.cells]
+    return {name: replace(column, values=values[name]) for name, column in columns.items()}, mark
+
+
+def _parse_numbers(
+    columns: Mapping[str, TypedColumn], row_numbers: NDArray[np.int32], stated: DecimalMark | None
+) -> tuple[dict[str, Sequence[Any]], DecimalMark | None]:
+    readings = {name: [*map(numbers.readings, column.cells)] for name, column in columns.items()}
+    votes = {name: numbers.mark_votes(readings[name], columns[name].counts) for name in columns}
     values: dict[str, Sequence[Any]] = {}
-
-    numeric = {n: [*map(numbers.readings, texts[n])] for n in texts if kinds[n] in _NUMERIC}
-    file_mark = numbers.shown_mark(chain(*numeric.values()))
-    for name, column in numeric.items():
-        field, mark = layout.fields[name], None
-        unsure = [*map(numbers.is_ambiguous, column)]
+    # Whole numbers first: their thousands show the mark to the other columns.
+    for name in sorted(columns, key=lambda name: columns[name].field.kind != "count"):
+        column, mark = columns[name], None
+        unsure = [*map(numbers.is_ambiguous, readings[name])]
         if any(unsure):
-            mark = numbers.settle_mark(column, field, options.decimal_mark, file_mark)
-        if any(unsure) and not mark:
-            point, comma = column[unsure.index(True)]
-            raise UserError(
-                f"{_place(cells, name, unsure)} could be {point:g} or {comma:g}. "
-                'Set decimal_mark = "." or ",".'
+            others = sum((votes[other] for other in votes if other != name), Counter[DecimalMark]())
+            mark = numbers.settle_mark(
+                readings[name], column.counts, column.field, stated, numbers.leading_mark(others)
             )
-        values[name] = _numbers(texts[name], column, field, mark)
-
-    dated = {n: [*map(dates.readings, texts[n])] for n in texts if kinds[n] == "date"}
-    order = options.date_order or dates.settle_order([*chain(*dated.values())], file_name)
-    if order is None:
-        raise _ambiguous_date(cells, dated)
-    for name, days in dated.items():
-        values[name] = [every[dates.ORDERS.index(order)] for every in days]
-
-    for name, kind in kinds.items():
-        if kind == "boolean":
-            values[name] = [*map(words.boolean, texts[name])]
-        elif kind in ("id", "text"):
-            read = words.identifier if kind == "id" else words.label
-            values[name] = [read(text) or None for text in texts[name]]
-    return {
-        name: Parsed(layout.fields[name], texts[name], values[name], coded.codes)
-        for name, coded in cells.columns.items()
-    }
+            if not mark:
+                point, comma = readings[name][unsure.index(True)]
+                raise UserError(
+                    f"{_place(column, unsure, row_numbers)} could be {point:g} or {comma:g}. "
+                    'Set decimal_mark = "." or ",".'
+                )
+            votes[name] = Counter({mark: votes[name][mark] or 1})
+        values[name] = _numbers(column, readings[name], mark)
+    return values, stated or numbers.leading_mark(sum(votes.values(), Counter[DecimalMark]()))
 
 
 def _numbers(
-    texts: list[str], column: list[numbers.Readings], field: Field, mark: DecimalMark | None
+    column: TypedColumn, readings: list[numbers.Readings], mark: DecimalMark | None
 ) -> Sequence[float | None]:
-    values = [numbers.choose(both, mark) for both in column]
+    field = column.field
+    if field.kind == "price" and mark:  # among 8,100s, an 8,00 is a slip and not eight
+        values = [both[numbers.MARKS.index(mark)] for both in readings]
+    else:
+        values = [numbers.choose(both, mark) for both in readings]
     values = [value if numbers.fits(value, field) else None for value in values]
     if field.kind == "count":
         # The accounting format writes every zero as a dash.
         dash = None if 0 in values else 0
-        pairs = zip(texts, values, strict=True)
-        return [(dash if text == "-" else None) if v is None else int(v) for text, v in pairs]
+        pairs = zip(column.cells, values, strict=True)
+        return [(dash if cell == "-" else None) if v is None else int(v) for cell, v in pairs]
     is_share = field.kind == "percent" and max(filter(None, values), default=0) <= 1
-    if is_share and not any("%" in text for text in texts):  # a spreadsheet holds 95% as 0.95
-        return [value and round(100 * value, 8) for value in values]
+    if is_share and not any("%" in str(cell) for cell in column.cells):
+        return [value and round(100 * value, 8) for value in values]  # 0.95 stands for 95%
     return values
 
 
-def _ambiguous_date(cells: Cells, dated: Mapping[str, list[dates.Readings]]) -> UserError:
-    """Show a date that has several readings, or else one that does not fit the first order."""
-    n_readings = {name: [len({*every}) for every in days] for name, days in dated.items()}
-    n_days = {name: [len({*every} - {None}) for every in days] for name, days in dated.items()}
-    counts = n_days if max(chain(*n_days.values())) > 1 else n_readings
-    name = next(name for name in counts if max(counts[name], default=0) > 1)
-    return UserError(
-        f"{_place(cells, name, [count > 1 for count in counts[name]])} is ambiguous: the file "
-        'does not show which part is the day. Set date_order = "day-first", "month-first" or '
-        '"year-first".'
+def _parse_dates(
+    columns: Mapping[str, TypedColumn],
+    row_numbers: NDArray[np.int32],
+    options: Options,
+    file_name: str,
+) -> dict[str, Sequence[Any]]:
+    readings = {name: [*map(dates.readings, column.cells)] for name, column in columns.items()}
+    if order := options.date_order or dates.settle_order([*chain(*readings.values())], file_name):
+        at = dates.ORDERS.index(order)
+        return {name: [every[at] for every in days] for name, days in readings.items()}
+    # Show a date that has several readings, or else one that does not fit every order.
+    name, unsure = next(
+        (name, unsure)
+        for left_out in ({None}, set())
+        for name, days in readings.items()
+        if any(unsure := [len({*every} - left_out) > 1 for every in days])
+    )
+    raise UserError(
+        f"{_place(columns[name], unsure, row_numbers)} is ambiguous: the file does not show which "
+        'part is the day. Set date_order = "day-first", "month-first" or "year-first".'
     )
 
 
-def _place(cells: Cells, name: str, by_text: Sequence[bool]) -> str:
-    """Where the first of the marked texts stands."""
-    column: Coded = cells.columns[name]
-    row = np.array(by_text)[column.codes].argmax()
-    text = column.texts[column.codes[row]].strip()
-    return f"in row {cells.row_numbers[row]}, {name} {text!r}"
+def _place(column: TypedColumn, by_cell: Sequence[bool], row_numbers: NDArray[np.int32]) -> str:
+    """Where the first of the marked cells stands."""
+    row = column.rows_where(by_cell).argmax()
+    cell = column.cells[column.codes[row]]
+    return f"in row {row_numbers[row]}, {column.field.column.name} {cell!r}"

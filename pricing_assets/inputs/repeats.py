@@ -8,22 +8,26 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pricing_assets.inputs.columns import CONFLICT, DUPLICATE
-from pricing_assets.inputs.rows import Rows
+from pricing_assets.inputs.parsed_file import ParsedFile
 
 
-def reject_repeats(rows: Rows, table: pa.Table, key: Sequence[str], prefer: Sequence[str]) -> int:
+def reject_repeats(
+    file: ParsedFile, table: pa.Table, key: Sequence[str], prefer: Sequence[str]
+) -> int:
     """Of each key, keep the row that is highest in `prefer` and then in the other columns.
 
     Returns how many rows have a key whose rows disagree.
     """
-    candidates = np.flatnonzero(~rows.is_rejected)
+    candidates = np.flatnonzero(~file.is_rejected)
     keys = _key_codes(table, key)[candidates]
     in_order = np.sort(keys)
     is_repeated = np.isin(keys, in_order[1:][in_order[1:] == in_order[:-1]])
     if not is_repeated.any():
         return 0
     indices, keys = candidates[is_repeated], keys[is_repeated]
-    compared = list(dict.fromkeys([*prefer, *rows.columns]))
+    compared = list(
+        dict.fromkeys([*prefer, *(name for name in file.columns if name in table.column_names)])
+    )
     repeated = table.select(compared).take(indices).append_column("key", pa.array(keys))
     by = [("key", "ascending"), *((name, "descending") for name in compared)]
     order = pc.sort_indices(repeated, by).to_numpy()
@@ -38,10 +42,10 @@ def reject_repeats(rows: Rows, table: pa.Table, key: Sequence[str], prefer: Sequ
 
     loses = best != np.arange(len(best))
     for reason, chosen in ((DUPLICATE, loses & ~differs), (CONFLICT, differs)):
-        where = np.zeros(len(rows), bool)
+        where = np.zeros(len(file), bool)
         where[indices[chosen]] = True
-        kept = pa.array(rows.numbers[indices[best[chosen]]]).cast(pa.string())
-        rows.reject(where, reason, pc.binary_join_element_wise("row", kept, "is kept", " "))
+        kept = pa.array(file.row_numbers[indices[best[chosen]]]).cast(pa.string())
+        file.reject(where, reason, pc.binary_join_element_wise("row", kept, "is kept", " "))
     return int(np.isin(best, best[differs]).sum())
 
 

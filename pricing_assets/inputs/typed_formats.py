@@ -1,111 +1,121 @@
-"""Reading workbooks and Parquet, whose typed cells are written out as text for the one parser."""
+"""Reading workbooks and Parquet, whose cells keep their types."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+import zipfile
+from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from functools import partial
-from io import BytesIO
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import limits
 from pricing_assets.inputs.cells import Cells, Coded, Part
-from pricing_assets.inputs.layout import HEADER_ROWS, Header, Layout, find_header
-from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.headers import HEADER_ROWS, Header, HeaderSearch
 
-_EXACT_IN_A_SPREADSHEET = 1e15
-
-
-def cell_text(value: object) -> str:
-    """Text that can only be read back as this value."""
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, float | Decimal):
-        if isinstance(value, float) and abs(value) >= _EXACT_IN_A_SPREADSHEET:
-            return f"{value:.14e}"  # as an id, this says that digits were lost
-        if value % 1 == 0:
-            return str(int(value))
-        text = str(value)
-        return text + "0" if text[-4:-3] == "." else text  # 1.234 could pass for a thousand
-    if isinstance(value, list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+_BATCH_ROWS = 1 << 16
 
 
-def refuse_huge_sheet(xml_start: bytes) -> None:
-    """A sheet is loaded as a full rectangle, so one stray far cell could exhaust the memory."""
-    if extent := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml_start):
-        width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(extent[1])))
-        unit = f"cells in a sheet (up to {extent[1].decode()}{extent[2].decode()})"
-        limits.refuse_above(width * int(extent[2]), limits.MAX_SHEET_CELLS, unit)
-
-
-def workbook_parts(data: bytes, layouts: Sequence[Layout], options: Options) -> Iterator[Part]:
+def workbook_parts(file: IO[bytes], search: HeaderSearch) -> Iterator[Part]:
+    if not zipfile.is_zipfile(file):
+        raise UserError("it is incomplete, protected by a password or no workbook. Save it again.")
+    _refuse_huge_workbook(zipfile.ZipFile(file))
+    file.seek(0)
     with _refusing_damage():
-        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(file)
         for about in workbook.sheets_metadata:
-            if about.visible == SheetVisibleEnum.Visible or about.name == options.sheet:
+            if about.visible == SheetVisibleEnum.Visible or about.name == search.options.sheet:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 head = sheet.to_python(skip_empty_area=False, nrows=HEADER_ROWS)
-                header = find_header(([*map(cell_text, row)] for row in head), layouts, options)
+                header = search.among([*map(str, row)] for row in head)
                 yield Part(about.name, header, partial(_read_sheet, sheet, header))
 
 
+def _refuse_huge_workbook(archive: zipfile.ZipFile) -> None:
+    size = sum(member.file_size for member in archive.infolist())
+    limits.refuse_above(size, limits.MAX_WORKBOOK_BYTES, "unpacked bytes")
+    for member in archive.infolist():
+        with archive.open(member) as xml:
+            # A sheet is loaded as a full rectangle, so one stray far cell could exhaust the memory.
+            if extent := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096)):
+                width = sum((letter - 64) * 26**at for at, letter in enumerate(extent[1][::-1]))
+                unit = f"cells in a sheet (up to {extent[1].decode()}{extent[2].decode()})"
+                limits.refuse_above(width * int(extent[2]), limits.MAX_SHEET_CELLS, unit)
+            while xml.read(1 << 22):  # fails the checksum if the stated size is false
+                pass
+
+
 def _read_sheet(sheet: CalamineSheet, header: Header) -> Cells:
-    positions = header.checked_positions()
     rows = {
         number: row
         for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1)
         if number > header.index + 1 and any(str(cell).strip() for cell in row)
     }
-    columns = {
-        name: Coded.of_texts([cell_text(row[at]) for row in rows.values()])
-        for name, at in positions.items()
-    }
+    columns = {at: Coded.of([row[at] for row in rows.values()]) for at in header.positions}
     return Cells(columns, np.array(list(rows), np.int32))
 
 
-def parquet_part(data: bytes, name: str, layouts: Sequence[Layout], options: Options) -> Part:
+def parquet_part(file: IO[bytes], name: str, search: HeaderSearch) -> Part:
     from pyarrow.parquet import ParquetFile  # slow to import, and seldom needed
 
     with _refusing_damage():
-        file = ParquetFile(pa.BufferReader(data))
-        header = find_header([file.schema_arrow.names], layouts, options)
+        about = ParquetFile(file)
+        names = about.schema_arrow.names
+        header = search.among([names])
 
     def read() -> Cells:
-        about = file.metadata
-        limits.refuse_above(about.num_rows, header.layout.max_rows, "rows")
-        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        limits.refuse_above(size, limits.MAX_BYTES, "unpacked bytes")
+        layout, n_rows = header.layout, about.metadata.num_rows
+        limits.refuse_above(n_rows, layout.max_rows, "rows")
+        groups = map(about.metadata.row_group, range(about.num_row_groups))
+        stated_size = sum(group.total_byte_size for group in groups)
+        limits.refuse_above(stated_size, layout.max_bytes, "unpacked bytes")
+        columns, size = {}, 0
         with _refusing_damage():
-            columns = {
-                name: _coded(file.read([header.cells[at]])[0])
-                for name, at in header.checked_positions().items()
-            }
+            # As dictionaries, so that a long text in every row is measured before it is repeated.
+            table = ParquetFile(file, read_dictionary=[leaf.path for leaf in about.schema])
+            for at in header.positions:
+                blocks = []
+                for batch in table.iter_batches(_BATCH_ROWS, columns=[names[at]]):
+                    size += _text_bytes(batch[0])
+                    limits.refuse_above(size, layout.max_bytes, "unpacked bytes")
+                    blocks.append(_coded(batch[0]))
+                columns[at] = Coded.joined(blocks)
         # Numbered as if a header stood in row 1, like the same table in any other format.
-        return Cells(columns, np.arange(2, about.num_rows + 2, dtype=np.int32))
+        return Cells(columns, np.arange(2, n_rows + 2, dtype=np.int32))
 
     return Part(name, header, read)
 
 
-def _coded(column: pa.ChunkedArray) -> Coded:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
-        return Coded.of_texts([*map(cell_text, column.to_pylist())])
-    return Coded.of(column, cell_text)
+def _text_bytes(cells: pa.Array) -> int:
+    """What a column's texts will take once each row has its own copy."""
+    if pa.types.is_nested(cells.type):
+        inner = cells.flatten() if pa.types.is_struct(cells.type) else [cells.values]
+        return sum(map(_text_bytes, inner))
+    if not pa.types.is_dictionary(cells.type) or pa.types.is_primitive(cells.dictionary.type):
+        return 0
+    return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
+
+
+def _coded(cells: pa.Array) -> Coded:
+    if pa.types.is_nested(cells.type):  # such as amenities, which text files hold as JSON
+        as_json = partial(json.dumps, ensure_ascii=False, default=str)
+        cells = pa.array([as_json(cell) if cell is not None else "" for cell in cells.to_pylist()])
+    elif pa.types.is_null(cells.type):
+        cells = cells.cast(pa.string())
+    coded = Coded.of_array(cells)
+    # A batch carries its row group's whole dictionary. Keep only what the batch uses.
+    used, codes = np.unique(coded.codes, return_inverse=True)
+    return Coded(pc.take(coded.distinct, used), codes.astype(np.min_scalar_type(len(used))))
 
 
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (CalamineError, pa.ArrowInvalid, OSError) as error:
+    except (CalamineError, pa.ArrowException, OSError) as error:
         raise UserError(f"it is incomplete or damaged ({error}). Save it again.") from error

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from pricing_assets.inputs.cells import Cell
+
 _NOTHING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", r"\N"])
-_NO_VALUE = frozenset(["na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "?"])
-_BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1", "1.0"], True) | dict.fromkeys(
-    ["f", "false", "n", "no", "0", "0.0"], False
+_NO_VALUE = frozenset(["na", "n/a", "nan", "nat", "null", "none", "-", "--", "–", "—", "?"])
+_BOOLEANS = dict.fromkeys(["t", "true", "y", "yes", "1", "1.0", "verified"], True) | dict.fromkeys(
+    ["f", "false", "n", "no", "0", "0.0", "unconfirmed"], False
 )
 _GUARDED = re.compile(r'="(.*)"|\'(\d+)')  # how people keep Excel from rounding an id
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*")
@@ -18,34 +20,44 @@ _SPREADSHEET_DIGITS = 15
 _SHOWN_IN_FULL = 11  # a spreadsheet shows longer numbers with an exponent
 
 
-def tidy(text: str) -> str:
-    """The text without what editors and systems change unseen. Empty if it says "no value"."""
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+def tidy(cell: Cell) -> Cell:
+    """The cell without what editors and systems change unseen. Empty text if it has no value."""
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="replace")
+    if not isinstance(cell, str):
+        return "" if cell is None or cell != cell else cell
+    text = cell.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\ufeff", ""))
     text = text.strip()
     return "" if text in _NOTHING else text
 
 
-def is_no_value(text: str) -> bool:
-    """Whether a tidy text stands for a missing number, date or yes or no."""
-    return not text or text.lower() in _NO_VALUE
+def is_no_value(cell: Cell) -> bool:
+    """Whether a tidy cell stands for a missing number, date or yes or no."""
+    return isinstance(cell, str) and (not cell or cell.lower() in _NO_VALUE)
 
 
-def boolean(text: str) -> bool | None:
-    return _BOOLEANS.get(text.lower().rstrip("."))
+def boolean(cell: Cell) -> bool | None:
+    if isinstance(cell, str):
+        return _BOOLEANS.get(cell.lower().rstrip("."))
+    return bool(cell) if cell in (0, 1) else None
 
 
-def label(text: str) -> str:
+def label(cell: Cell) -> str:
     """A ZIP code that went through a column of floats is still the same place."""
-    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
+    return whole[1] if (whole := _WHOLE.fullmatch(str(cell))) else str(cell)
 
 
-def identifier(text: str) -> str:
+def identifier(cell: Cell) -> str:
     """An id without the dress of a number. One that has lost digits keeps its exponent."""
-    if text.isascii() and text.isalnum():
-        return text
-    text = unicodedata.normalize("NFKC", text)
+    if isinstance(cell, float) and 10**_SPREADSHEET_DIGITS <= cell < float("inf"):
+        return f"{Decimal(f'{cell:.15g}').normalize():E}"
+    if not isinstance(cell, str):
+        return label(cell)
+    if cell.isascii() and cell.isalnum():
+        return cell
+    text = unicodedata.normalize("NFKC", cell)
     if guarded := _GUARDED.fullmatch(text):
         return guarded[1] or guarded[2] or ""
     if grouped := _GROUPED.fullmatch(text):

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from pricing_assets.inputs.rows import read_rows
 
 from pricing_assets.conversion.raw.layout import METRICS
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import limits
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
 from pricing_assets_tests.inputs import samples
 from pricing_assets_tests.inputs.samples import as_text, save
 

@@ -10,11 +10,11 @@ from io import BytesIO
 import openpyxl
 import pandas as pd
 import pytest
+from pricing_assets.inputs.rows import read_rows
 
 from pricing_assets.conversion.raw.layout import HOTELS, METRICS, MarketReading
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
 from pricing_assets.listings.raw.layout import LISTINGS, ListingsReading
 from pricing_assets_tests.inputs import samples
 from pricing_assets_tests.inputs.samples import as_text, save, with_column, without_column

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from pricing_assets.conversion.raw.layout import HOTELS
 from pricing_assets.conversion.raw.tables import HOTEL_FILES, RAW_HOTELS, REJECTED_HOTELS
-from pricing_assets.conversion.raw.vetting import vet_hotels
+from pricing_assets.conversion.raw.vetting import read_market_file
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
 from pricing_assets.warehouse.draft import Draft
 
 
@@ -23,8 +21,7 @@ def load_file(tables: Draft, files: Sequence[InputFile], options: Options, force
     loaded = tables.rows("SELECT source_file, digest, read_with FROM hotel_files")
     if not forced and (file.name, file.digest, options.read_with) in loaded:
         return
-    rows = read_rows(file.path, [HOTELS], options)
-    table = vet_hotels(rows)
-    tables.write(RAW_HOTELS, table.select(RAW_HOTELS.names).filter(~rows.is_rejected))
-    tables.write(REJECTED_HOTELS, rows.rejections(table).select(REJECTED_HOTELS.names))
-    tables.write(HOTEL_FILES, pa.Table.from_pylist([rows.record(file, options)]))
+    rows = read_market_file(file.path, options)
+    tables.write(RAW_HOTELS, rows.table.select(RAW_HOTELS.names))
+    tables.write(REJECTED_HOTELS, rows.rejected.select(REJECTED_HOTELS.names))
+    tables.write(HOTEL_FILES, pa.Table.from_pylist([rows.record(file.digest, options.read_with)]))

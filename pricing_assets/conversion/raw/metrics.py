@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pricing_assets.algorithms import cores
-from pricing_assets.conversion.raw.layout import METRICS
 from pricing_assets.conversion.raw.tables import (
     METRIC_DAYS,
     METRIC_FILES,
@@ -16,11 +15,10 @@ from pricing_assets.conversion.raw.tables import (
     REJECTED_METRICS,
     SUPERSEDED,
 )
-from pricing_assets.conversion.raw.vetting import vet_metrics
+from pricing_assets.conversion.raw.vetting import read_market_file
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -69,12 +67,15 @@ def refuse_stray_days(tables: Draft) -> None:
 
 
 def _read(file: InputFile, options: Options) -> Fresh:
-    rows = read_rows(file.path, [METRICS], options)
-    table = vet_metrics(rows)
-    usable = table.filter(~rows.is_rejected) if rows.is_rejected.any() else table
+    rows = read_market_file(file.path, options)
+    extras = ["cost", "revenue", "impressions"]
+    usable = rows.table.drop_columns([*extras, "signals"])
     span = pc.min_max(usable["date"]).as_py()
-    record = rows.record(file, options) | {"first_date": span["min"], "last_date": span["max"]}
-    return Fresh(file, usable, rows.rejections(table), record)
+    record = rows.record(file.digest, options.read_with) | {
+        "first_date": span["min"],
+        "last_date": span["max"],
+    }
+    return Fresh(file, usable, rows.rejected.drop_columns(extras), record)
 
 
 def _merge(

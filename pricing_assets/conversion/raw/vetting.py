@@ -1,52 +1,125 @@
-"""Which rows of one hotels or metrics file can be used."""
+"""Reading any file of a market's folder. Its columns say what it is."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
+from pricing_assets.conversion.raw import split_rows
+from pricing_assets.conversion.raw.layout import ALL, HOTELS, MARKET_LAYOUTS
+from pricing_assets.conversion.raw.signals import Floats, as_maps, find_signals
 from pricing_assets.errors import UserError
+from pricing_assets.inputs import words
+from pricing_assets.inputs.contents import Contents
+from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.parsed_file import ParsedFile
+from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.inputs.repeats import reject_repeats
-from pricing_assets.inputs.rows import Rows
+
+_IDS = ("hotel_id", "advertiser_id")
+# An empty amount is zero only where there was nothing to pay for, or to earn from.
+_ZERO_WITHOUT = {"cost": "n_clickouts", "impressions": "n_clickouts", "revenue": "n_bookings"}
 
 
-def vet_hotels(rows: Rows) -> pa.Table:
-    """Reject what cannot be used, and return all rows. A hotel's most reviewed row stays."""
-    table = _vet(rows, RAW_HOTELS.key, prefer=["n_reviews"])
-    rows.warn_of_unreadable_cells()
-    if absent := [name for name in RAW_HOTELS.names if name not in rows.columns]:
-        rows.warnings.append(f"It has no column {' or '.join(absent)}.")
-    return table
+def read_market_file(
+    path: Path, options: Options, name: str | None = None, market: str | None = None
+) -> Contents:
+    """`name` is what to call the file."""
+    name = name or path.name
+    with naming(path, name):
+        return vet_market_file(parse_file(path, MARKET_LAYOUTS, options, name, market))
 
 
-def vet_metrics(rows: Rows) -> pa.Table:
-    """Likewise. Counts only grow as late events arrive, so of a key's rows the highest stays."""
-    return _vet(rows, RAW_METRICS.key, prefer=["n_clickouts", "n_bookings"])
+def vet_market_file(file: ParsedFile) -> Contents:
+    if not len(file):
+        file.warnings.append("It has a header but no rows.")
+    return _vet_hotels(file) if file.layout is HOTELS else _vet_metrics(file)
 
 
-def _vet(rows: Rows, key: Sequence[str], prefer: Sequence[str]) -> pa.Table:
-    if not len(rows):
-        rows.warnings.append("It has a header but no rows.")
-    for name, column in rows.columns.items():
-        header = column.field.headers[0]
-        if column.field.is_needed:
-            rows.reject_cells(name, column.is_unreadable(), f"unreadable {header}")
-            rows.reject_cells(name, column.is_null(), f"no {header}")
+def _vet_hotels(file: ParsedFile) -> Contents:
+    """Of a hotel's rows, the most reviewed one stays."""
+    _require(file, "hotel_id")
+    table = file.table()
+    n_clashing = reject_repeats(file, table, ["hotel_id"], prefer=["n_reviews"])
+    if n_clashing > max(len(file) / 2, 10):
+        raise UserError(
+            f"{n_clashing:,} of its {len(file):,} rows share their hotel_id with a row that has "
+            "other values. Combine them into one row each."
+        )
+    file.warn_of_unreadable_cells()
+    if absent := [n for n in ("stars", "n_reviews", "rating", "city_id") if n not in file.columns]:
+        file.warnings.append(f"It has no column {' or '.join(absent)}.")
+    return file.contents(table.filter(~file.is_rejected))
+
+
+def _vet_metrics(file: ParsedFile) -> Contents:
+    for name in ("n_clickouts", "n_bookings"):  # exports leave a count of zero empty
+        column = file.columns[name]
+        pairs = zip(column.cells, column.values, strict=True)
+        file.columns[name] = replace(
+            column, values=[0 if words.is_no_value(c) else v for c, v in pairs]
+        )
+    _require(
+        file, "date", *(name for name in _IDS if name in file.columns), "n_clickouts", "n_bookings"
+    )
+    file.warn_of_unreadable_cells()
+    found = find_signals(file)
+    table = _by_day_and_pair(file, {name: values for name, (_, values) in found.items()})
+    span = pc.min_max(table["date"]).as_py()
+    contents = file.contents(
+        table, signals=list(found), first_date=span["min"], last_date=span["max"]
+    )
+    used = {header for header, _ in found.values()}
+    return replace(contents, ignored_columns=[h for h in contents.ignored_columns if h not in used])
+
+
+def _require(file: ParsedFile, *names: str) -> None:
+    file.require(*names)
+    for name, column in file.columns.items():
         if (
             column.field.kind == "id"
-            and (rounded := column.is_rounded_id() & ~rows.is_rejected).any()
+            and (rounded := column.is_rounded_id() & ~file.is_rejected).any()
         ):
             raise UserError(
-                f"{rows.name}: a spreadsheet has rounded its ids ({rows.place(name, rounded)}), so "
-                "rows can no longer be told apart. Export it again with the ids as text."
+                f"a spreadsheet has rounded its ids ({file.place(name, rounded)}), so rows can no "
+                "longer be told apart. Export it again with the ids as text."
             )
-    rows.refuse_if_mostly_rejected()
-    table = rows.table()
-    n_clashing = reject_repeats(rows, table, key, prefer)
-    # So many that the file must be split by something more, such as device or hour.
-    if n_clashing > max(len(rows) / 2, 10):
-        raise UserError(
-            f"{rows.name}: {n_clashing:,} of its {len(rows):,} rows share their {', '.join(key)} "
-            "with a row that has other values. Combine them into one row each."
-        )
-    return table
+    file.refuse_if_mostly_rejected()
+
+
+def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
+    keys = split_rows.key_numbers(file)
+    if is_split := split_rows.has_repeats(keys[~file.is_rejected]):
+        split_rows.reject_exact_duplicates(file, keys)
+    rows = np.flatnonzero(~file.is_rejected)
+    figures = _figures(file, rows)
+    signals = {name: values[rows] for name, values in signals.items()}
+    if is_split:
+        firsts, figures, signals = split_rows.summed(keys[rows], figures, signals)
+        if len(firsts) < len(rows):
+            file.warnings.append(
+                f"Its {len(rows):,} rows were summed into {len(firsts):,}, by day and pair."
+            )
+        rows = rows[firsts]
+    given = file.table(rows)
+    columns = {name: given[name] for name in given.column_names}
+    for name, values in figures.items():
+        columns[name] = pa.array(values, from_pandas=True).cast(given[name].type)
+    for name in _IDS:
+        columns[name] = given[name].fill_null(ALL)
+    return pa.table(columns | {"signals": as_maps(signals, len(rows))})
+
+
+def _figures(file: ParsedFile, rows: NDArray[np.intp]) -> dict[str, Floats]:
+    """The figures that the file has, NaN where unknown."""
+    figures: dict[str, Floats] = {}
+    for name in split_rows.FIGURES:
+        if column := file.columns.get(name):
+            figures[name] = values = np.array(column.values, float)[column.codes[rows]]
+            if name in _ZERO_WITHOUT:
+                is_empty = np.isnan(values) & ~column.is_unreadable()[rows]
+                values[is_empty & (figures[_ZERO_WITHOUT[name]] == 0)] = 0
+    return figures

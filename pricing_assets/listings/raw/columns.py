@@ -9,7 +9,7 @@ from pricing_assets.warehouse.schema import Column
 # Counts are DOUBLE, so that a column has one type in a DataFrame whether or not it has gaps.
 LISTING_COLUMNS = (
     Column("listing_id", "VARCHAR", "The listing's id, or one made from its row."),
-    Column("host_id", "VARCHAR", "The host's id; null where the file has none."),
+    Column("host_id", "VARCHAR", "The host's id. Rows on one point with no ids share a made one."),
     Column("neighbourhood_group", "VARCHAR", "The borough or district."),
     Column("neighbourhood", "VARCHAR", "The neighbourhood."),
     Column("latitude", "DOUBLE", "Degrees north (WGS 84).", -90, 90),

@@ -1,49 +1,81 @@
-"""What a listings file looks like, and the settings for reading one."""
+"""What the files of a city look like, and the settings for reading them."""
 
 from dataclasses import replace
 
 from pydantic import field_validator
 
-from pricing_assets.inputs.layout import Layout, check_mapping, fields_for
+from pricing_assets.inputs.layout import CURRENCY, Layout, check_mapping, fields_for
 from pricing_assets.inputs.options import Options
 from pricing_assets.listings.raw.columns import LISTING_COLUMNS
 from pricing_assets.pipeline.settings import Settings
+from pricing_assets.warehouse.schema import Column
 
 LISTINGS = Layout(
     kind="listings",
     section="cities",
     fields=fields_for(
-        LISTING_COLUMNS,
-        needed=("latitude", "longitude", "room_type", "price"),
-        headers={
-            "listing_id": ("listing_id", "id"),
-            "latitude": ("latitude", "lat"),
-            "longitude": ("longitude", "lon", "lng"),
-            # In detailed files the plain `neighbourhood` is free text that hosts type.
-            **{
-                name: tuple(
-                    spelling + ending
-                    for ending in ("_cleansed", "")
-                    for spelling in (name, name.replace("our", "or", 1))
-                )
-                for name in ("neighbourhood", "neighbourhood_group")
-            },
-        },
-        kinds={
-            "price": "amount",
-            "host_response_rate": "percent",
-            "host_acceptance_rate": "percent",
-        },
+        (*LISTING_COLUMNS, CURRENCY),
+        price="price",
+        host_response_rate="percent",
+        host_acceptance_rate="percent",
     ),
+    needed=(("latitude",), ("longitude",), ("price",)),
     max_rows=2_000_000,
 )
 
-PLACES = replace(LISTINGS, fields={n: f for n, f in LISTINGS.fields.items() if n != "price"})
+PLACES = replace(
+    LISTINGS,
+    fields={name: field for name, field in LISTINGS.fields.items() if name != "price"},
+    needed=(("latitude",), ("longitude",)),
+)
 """Listings to be quoted, whose prices are not even read."""
+
+_LISTING_ID = LISTINGS.fields["listing_id"]
+_DATE = fields_for([Column("date", "DATE", "The night, or the day of the review.")])["date"]
+_BY_LISTING_AND_DATE = {
+    # In a file of reviews, `id` is the review's own.
+    "listing_id": replace(_LISTING_ID, headers=tuple(h for h in _LISTING_ID.headers if h != "id")),
+    "date": replace(_DATE, headers=("date", "day", "review date")),
+}
+
+CALENDAR = Layout(
+    kind="calendar",
+    section="cities",
+    fields={
+        **_BY_LISTING_AND_DATE,
+        **fields_for([Column("is_available", "BOOLEAN", "Whether the night can be booked.")]),
+        **{name: LISTINGS.fields[name] for name in ("price", "minimum_nights")},
+    },
+    needed=(("listing_id",), ("date",), ("is_available",)),
+    max_rows=60_000_000,
+    max_bytes=4_000_000_000,
+)
+
+REVIEWS = Layout(
+    kind="reviews",
+    section="cities",
+    fields=_BY_LISTING_AND_DATE,
+    needed=(("listing_id",), ("date",)),
+    max_rows=30_000_000,
+    max_bytes=4_000_000_000,
+    telltale="review|comment",
+)
+
+NEIGHBOURHOODS = Layout(
+    kind="neighbourhoods",
+    section="cities",
+    fields={name: LISTINGS.fields[name] for name in ("neighbourhood_group", "neighbourhood")},
+    needed=(("neighbourhood",),),
+    max_rows=2_000_000,
+    telltale="^neighbou?rhoods",
+)
+"""Inside Airbnb's list of names. It tells nothing that the listings do not, so it is not stored."""
+
+CITY_LAYOUTS = (LISTINGS, CALENDAR, REVIEWS, NEIGHBOURHOODS)
 
 
 class ListingsReading(Settings, Options):
     @field_validator("columns")
     @classmethod
     def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
-        return check_mapping(columns, [LISTINGS])
+        return check_mapping(columns, CITY_LAYOUTS)

@@ -8,13 +8,13 @@ from functools import cache
 import pyarrow as pa
 
 from pricing_assets.errors import UserError
+from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.dates import date_in_name
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
-from pricing_assets.listings.raw.layout import LISTINGS
-from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD, BY_NAME, Snapshot, snapshot_of
+from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD, BY_NAME
 from pricing_assets.listings.raw.tables import LISTING_FILES, RAW_LISTINGS, REJECTED_LISTINGS
+from pricing_assets.listings.raw.vetting import read_city_file
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.schema import Table
 
@@ -41,14 +41,14 @@ def load_snapshots(
     current = [] if forced else [known for known in stored if known.read_with == options.read_with]
 
     @cache
-    def read(file: InputFile) -> Snapshot:
-        return snapshot_of(read_rows(file.path, [LISTINGS], options))
+    def read(file: InputFile) -> Contents:
+        return read_city_file(file.path, options)
 
     def day_of(file: InputFile) -> date:
         dated = (s.day for s in current if s.digest == file.digest and s.dated_by != BY_NAME)
         first = (s.day for s in stored if s.digest == file.digest and s.dated_by == BY_FIRST_LOAD)
         known = date_in_name(file.name) or next(dated, None)
-        return known or read(file).day or next(first, date.today())
+        return known or read(file).snapshot_date or next(first, date.today())
 
     by_day: dict[date, list[InputFile]] = {}
     for file in files:
@@ -70,7 +70,7 @@ def load_snapshots(
         for table in (RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES):
             tables.write(table, f"FROM {table.name} LIMIT 0", replacing=("snapshot_date", replaced))
     for day, file in fresh.items():
-        _write(tables, day, read(file), read(file).rows.record(file, options))
+        _write(tables, day, read(file), read(file).record(file.digest, options.read_with))
     return read.cache_info().misses
 
 
@@ -95,17 +95,17 @@ def _is_replaced(known: Stored, by_day: dict[date, list[InputFile]], moved: set[
     return known.digest in moved or any(file.name == known.name for file in earlier)
 
 
-def _write(tables: Draft, day: date, snapshot: Snapshot, record: dict[str, object]) -> None:
+def _write(tables: Draft, day: date, snapshot: Contents, record: dict[str, object]) -> None:
     about = record | {
         "dated_by": snapshot.dated_by,
-        "n_usable": len(snapshot.usable_prices),
+        "n_usable": snapshot.n_usable,
         "n_rounded_ids": snapshot.n_rounded_ids,
         "prices_are_quotes": False,
         "is_trusted": True,
     }
     contents: dict[Table, pa.Table] = {
         RAW_LISTINGS: snapshot.table,
-        REJECTED_LISTINGS: snapshot.rows.rejections(snapshot.table),
+        REJECTED_LISTINGS: snapshot.rejected,
         LISTING_FILES: pa.Table.from_pylist([about]),
     }
     for table, rows in contents.items():

@@ -9,25 +9,28 @@ import pyarrow as pa
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.cells import Cells, Coded
+from pricing_assets.inputs.headers import Header
 from pricing_assets.inputs.layout import Field, simplified, unknown_column
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import Rows, read_rows
+from pricing_assets.inputs.parsed_file import ParsedFile
+from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.listings.raw.identity import identified
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.snapshot import reject_bad_locations
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 
 
-def read_places(path: Path, settings: Options) -> pd.DataFrame:
+def read_places(path: Path, settings: Options, city: str | None = None) -> pd.DataFrame:
     """Every row of a listings file in its order. A row with no usable location has NaN for it."""
-    rows = read_rows(path, [PLACES], settings)
-    places = _frame(rows)
-    rows.refuse_if_mostly_rejected()
+    with naming(path, path.name):
+        file = parse_file(path, [PLACES], settings, path.name, city)
+        places = _frame(file)
+        file.refuse_if_mostly_rejected()
     return places
 
 
 def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
-    """One place from `column=value` pairs, which must give latitude, longitude and room_type."""
+    """One place from `column=value` pairs, which must give latitude and longitude."""
     columns = {}
     for given, text in values.items():
         if not (name := PLACES.name_for(given)):
@@ -36,20 +39,22 @@ def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
                 if simplified(given) == "price"
                 else unknown_column(given, [PLACES])
             )
-        columns[name] = Coded([text], np.zeros(1, np.int32))
-    if missing := [n for n, field in PLACES.fields.items() if field.is_needed and n not in columns]:
+        columns[name] = Coded.of([text])
+    if missing := [name for (name,) in PLACES.needed if name not in columns]:
         raise UserError(f"A place needs {' and '.join(missing)}.")
     options = Options.model_construct(decimal_mark=".")
+    header = Header(PLACES, 0, list(columns), {name: [at] for at, name in enumerate(columns)})
+    cells = Cells(dict(enumerate(columns.values())), np.ones(1, np.int32))
     try:
-        rows = Rows("", PLACES, Cells(columns, np.ones(1, np.int32)), options)
+        file = ParsedFile("", header, cells, options)
     except UserError as error:
         raise UserError("A date is ambiguous; write it as YYYY-MM-DD.") from error
-    for name, column in rows.columns.items():
-        if column.is_unreadable()[0] or (column.field.is_needed and column.is_null()[0]):
+    for name, column in file.columns.items():
+        if column.is_unreadable()[0] or (PLACES.is_needed(name) and column.is_null()[0]):
             wanted = _wanted(column.field)
-            raise UserError(f"{name} cannot be {column.texts[0]!r}. It takes {wanted}.")
-    place = _frame(rows)
-    if rows.is_rejected[0]:
+            raise UserError(f"{name} cannot be {column.cells[0]!r}. It takes {wanted}.")
+    place = _frame(file)
+    if file.is_rejected[0]:
         raise UserError("A place cannot lie at 0, 0, which stands for a missing location.")
     return place
 
@@ -61,14 +66,14 @@ def _wanted(field: Field) -> str:
     return "a number" + f" from {low}" * (low is not None) + f" to {high}" * (high is not None)
 
 
-def _frame(rows: Rows) -> pd.DataFrame:
-    table, _ = identified(rows)
-    reject_bad_locations(rows, table)
+def _frame(file: ParsedFile) -> pd.DataFrame:
+    table, _ = identified(file)
+    reject_bad_locations(file, table)
     table = table.append_column("price", pa.nulls(len(table), pa.float64()))
     table = table.append_column("snapshot_date", pa.nulls(len(table), pa.date32()))
     places: pd.DataFrame = table.select(MODELLED_LISTINGS.names).to_pandas(
         date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get
     )
-    places.loc[rows.is_rejected, ["latitude", "longitude"]] = np.nan
+    places.loc[file.is_rejected, ["latitude", "longitude"]] = np.nan
     dates = [column.name for column in MODELLED_LISTINGS.columns if column.type == "DATE"]
     return places.astype(dict.fromkeys(dates, "datetime64[us]"))

@@ -2,10 +2,10 @@ from datetime import date
 
 import pandas as pd
 import pytest
+from pricing_assets.inputs.rows import read_rows
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.rows import read_rows
 from pricing_assets.listings.raw.layout import LISTINGS
 from pricing_assets.listings.raw.places import place_from_text, read_places
 from pricing_assets.listings.raw.snapshot import snapshot_of

@@ -1,0 +1,85 @@
+"""The other numeric columns of a metrics file, which the forecast may learn from."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pricing_assets.inputs import numbers, words
+from pricing_assets.inputs.cells import Cell, Coded
+from pricing_assets.inputs.layout import Field
+from pricing_assets.inputs.options import DecimalMark
+from pricing_assets.inputs.parsed_file import ParsedFile
+from pricing_assets.warehouse.schema import Column
+
+Floats = NDArray[np.float64]
+
+_LABELS = (
+    r"ids?|key|code|ref|zip|postcode|number|no|nr|date|ymd|time|timestamp|year|quarter|month|week"
+    r"|weekday|dow|hour|hotel|advertiser|campaign|account|group|name|type|device|segment"
+)
+_OUTCOMES = (
+    r"conv|convs|conversions?|converted|cvr|cr|c2b|roas|roi|return|cpa|cpo|cos|acos|acquisitions?"
+    r"|bookings?|booked|purchases?|orders?|checkouts?|transactions?|sales?|results?|revenue|rev"
+    r"|value|profit|margin|commission|cancellations?|nights|aov|abv|rpc|epc|gmv"
+)
+# A label ends the name (`campaign_id`, but not `hotel_rank`); an outcome may stand anywhere in it.
+_NO_SIGNAL = re.compile(rf"(?:^|_)(?:(?:{_LABELS})$|(?:{_OUTCOMES})(?:_|$))|^id_")
+_FIELD = Field(Column("signal", "DOUBLE", "Any number."), "number", ())
+_MOST_SIGNALS = 30
+_LEAST_READABLE = 0.8
+_CELLS_TO_TRY = 200
+
+
+def find_signals(file: ParsedFile) -> dict[str, tuple[str, Floats]]:
+    """By name in lower case with underscores: the header, and each row's value or NaN."""
+    found: dict[str, tuple[str, Floats]] = {}
+    for position, coded in file.unknown.items():
+        header = file.header.cells[position]
+        name = _name(header)
+        if name in found or _NO_SIGNAL.search(name) or len(found) == _MOST_SIGNALS:
+            continue
+        if (values := _values(coded, file.decimal_mark)) is not None:
+            found[name] = header, values
+    return found
+
+
+def as_maps(signals: dict[str, Floats], n_rows: int) -> pa.Array:
+    """Each row's known values by name; null if it has none."""
+    kind = pa.map_(pa.string(), pa.float64())
+    if not signals:
+        return pa.nulls(n_rows, kind)
+    names = sorted(signals)
+    values = np.column_stack([signals[name] for name in names])
+    is_known = ~np.isnan(values)
+    counts = is_known.sum(axis=1)
+    keys = pa.array(names).take(np.nonzero(is_known)[1])
+    offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+    return pa.MapArray.from_arrays(offsets, keys, values[is_known], mask=pa.array(counts == 0))
+
+
+def _name(header: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
+    return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _values(coded: Coded, file_mark: DecimalMark | None) -> Floats | None:
+    """None for a column that is not numeric, or whose numbers are ambiguous."""
+    if not _is_numeric(coded.cells(_CELLS_TO_TRY)):
+        return None
+    readings = [numbers.readings(words.tidy(cell)) for cell in coded.cells()]
+    mark = None
+    if any(map(numbers.is_ambiguous, readings)):
+        counts = np.bincount(coded.codes, minlength=len(readings)).tolist()
+        if not (mark := numbers.settle_mark(readings, counts, _FIELD, None, file_mark)):
+            return None
+    values = [numbers.choose(both, mark) for both in readings]
+    return np.array([v if numbers.fits(v, _FIELD) else None for v in values], float)[coded.codes]
+
+
+def _is_numeric(cells: list[Cell]) -> bool:
+    given = [cell for cell in map(words.tidy, cells) if not words.is_no_value(cell)]
+    n_readable = sum(numbers.readings(cell) != (None, None) for cell in given)
+    return n_readable > 0 and n_readable >= _LEAST_READABLE * len(given)

@@ -1,0 +1,163 @@
+"""Finding the header among a file's first rows, and from it the kind of file."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from pricing_assets.errors import UserError
+from pricing_assets.inputs.layout import Layout, simplified
+from pricing_assets.inputs.options import Options
+
+HEADER_ROWS = 50
+"""How far down a file the header may be."""
+
+_CURRENCY_SUFFIX = re.compile(r" ?[(\[](?:in )?(?:[A-Z]{3}|[A-Z]{0,2}[$€£¥])[)\]]\s*$")
+_ROW_COUNTER = re.compile(r"|index(?:level\d)?|unnamed\d+|row(?:id|number)?")
+# Words in the header that most likely stands for a missing column. They only shape the message.
+_LIKELY = {
+    "price": "price|rate.*native|rate|adr",
+    "latitude": "lat",
+    "longitude": "lon|lng",
+    "date": "date|day|start",
+    "hotel_id": "hotel|property|campaignid|campaignname|campaign$",
+    "n_clickouts": "click",
+    "n_bookings": "book|purchase|conversions|results",
+    "is_available": "avail|status",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    layout: Layout
+    index: int
+    """How many rows stand above it."""
+    cells: Sequence[str]
+    places: dict[str, list[int]]
+    """Where each known column stands."""
+    fit: int = 0
+    """How well the row fits the layout, to compare with other rows and layouts."""
+
+    @property
+    def missing(self) -> list[tuple[str, ...]]:
+        return [group for group in self.layout.needed if not self.places.keys() & group]
+
+    @property
+    def unknown(self) -> dict[int, str]:
+        """The other columns by position, without one that only numbers the rows."""
+        known = {position for places in self.places.values() for position in places}
+        return {
+            position: cell
+            for position, cell in enumerate(self.cells)
+            if position not in known and not _ROW_COUNTER.fullmatch(simplified(cell))
+        }
+
+    @property
+    def ignored(self) -> list[str]:
+        known = {position for places in self.places.values() for position in places}
+        return [cell for at, cell in enumerate(self.cells) if cell and at not in known]
+
+    @property
+    def positions(self) -> list[int]:
+        """Of the columns to read."""
+        known = [places[0] for places in self.places.values()]
+        return [*known, *self.unknown] if self.layout.reads_unknown_columns else known
+
+    def check(self, folder: str) -> None:
+        """Refuse a header that lacks a needed column, or has a known one twice."""
+        if self.missing:
+            raise UserError(self._lacking(folder))
+        for name, (first, *others) in self.places.items():
+            if others:
+                raise UserError(
+                    f"columns {first + 1} and {others[0] + 1} are both {name}. Remove one."
+                )
+
+    def _lacking(self, folder: str) -> str:
+        if not "".join(self.cells).replace("\t", "").isprintable() and not self.places:
+            return (
+                "it is not a table of text. If it is packed, Parquet or a workbook, give it the "
+                "ending .gz, .zip, .parquet or .xlsx."
+            )
+        fields = self.layout.fields
+        names = [fields[name].label for group in self.missing for name in group]
+        setting = {fields[name].label: self._likely(name) for name, *_ in self.missing}
+        return (
+            f"no column {' or '.join(names)} was found, which {self.layout.kind} files need.\n"
+            f"Headers found: {_listed(self.cells)}.\n"
+            f"Ignored as unknown: {_listed(self.ignored)}.\n"
+            "If the file has its own header for that, name it in pricing.toml, for example:\n"
+            + columns_setting(self.layout.section, folder, setting)
+        )
+
+    def _likely(self, name: str) -> str:
+        patterns = _LIKELY.get(name, name).split("|")
+        found = (h for p in patterns for h in self.ignored if re.search(p, simplified(h)))
+        return next(found, "its header")
+
+
+def columns_setting(section: str, folder: str, headers: dict[str, str]) -> str:
+    """Lines to paste into pricing.toml."""
+    key = folder if re.fullmatch(r"[\w-]+", folder, re.ASCII) else _quoted(folder)
+    lines = (f"{name} = {_quoted(header)}" for name, header in headers.items())
+    return "\n".join([f"[{section}.{key}.columns]", *lines])
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _listed(cells: Sequence[str]) -> str:
+    return ", ".join(repr(cell[:80]) for cell in cells[:500] if cell) or "none"
+
+
+@dataclass(frozen=True)
+class HeaderSearch:
+    layouts: Sequence[Layout]
+    """Of those that fit equally well, the first is taken."""
+    options: Options
+    file_name: str
+
+    def among(self, rows: Iterable[Sequence[str]]) -> Header:
+        """The row that names the most known columns, as the layout that it fits best."""
+        best = Header(self.layouts[0], 0, [], {}, fit=-1)
+        for index, row in enumerate(rows):
+            cells = [cell.strip(" \t\ufeff\xa0") for cell in row]
+            headers = [self._as(layout, index, cells) for layout in self.layouts]
+            best = max([best, *headers], key=lambda h: (h.fit, h.fit or len(h.cells)))
+            if not best.missing and len(best.places) > 1:
+                break
+        return best
+
+    def _as(self, layout: Layout, index: int, cells: Sequence[str]) -> Header:
+        places = self._places(layout, cells)
+        header = Header(layout, index, cells, places)
+        name = PurePath(self.file_name).name.lower()
+        is_doubtful = header.unknown and not any(
+            re.search(layout.telltale, text.lower()) for text in (name, *cells)
+        )
+        # Having all that a kind needs counts for it, and so does the file's name.
+        fit = len(places) - 1 if is_doubtful else len(places)
+        fit += 0 if header.missing or is_doubtful else len(layout.needed)
+        fit += 2 if places and name.startswith(layout.kind) else 0
+        return Header(layout, index, cells, places, max(fit, 0))
+
+    def _places(self, layout: Layout, cells: Sequence[str]) -> dict[str, list[int]]:
+        by_header: dict[str, list[int]] = {}
+        for position, cell in enumerate(cells):
+            by_header.setdefault(simplified(cell) or cell, []).append(position)
+        # A mapped header comes first, but files with the usual headers still load beside it.
+        places = {
+            name: by_header.pop(key)
+            for known, header in self.options.columns.items()
+            if (name := layout.name_for(known))
+            and (key := simplified(header) or header) in by_header
+        }
+        for cell in filter(_CURRENCY_SUFFIX.search, cells):  # as in "Amount spent (AUD)"
+            if found := by_header.get(simplified(cell)):
+                by_header.setdefault(simplified(_CURRENCY_SUFFIX.sub("", cell)), found)
+        for key, name in layout.names_by_header.items():
+            if key in by_header:
+                places.setdefault(name, by_header[key])
+        return {name: places[name] for name in layout.fields if name in places}
