@@ -1,5 +1,55 @@
-"""The steps of prices by night."""
+"""The step that prices nights."""
 
-from pricing_assets.pipeline.step import Step
+from pricing_assets.listings.nights.settings import NightlyRules
+from pricing_assets.listings.nights.tables import (
+    MARKET_CALENDAR,
+    MARKET_EVENTS,
+    NIGHTLY_PRICES,
+    SEGMENT_FACTORS,
+    STORED,
+)
+from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
+from pricing_assets.listings.raw.tables import (
+    LISTING_FILES,
+    MODELLED_LISTINGS,
+    RAW_CALENDAR,
+    RAW_LISTINGS,
+    RAW_REVIEWS,
+)
+from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES, PRICE_MODEL
+from pricing_assets.pipeline.step import Check, Run, step
 
-STEPS: tuple[Step, ...] = ()
+_DOWNLOAD = (RAW_CALENDAR, RAW_REVIEWS, RAW_LISTINGS, LISTING_FILES, MODELLED_LISTINGS)
+
+CALENDAR_IS_CURRENT = Check(
+    name="calendar_is_current",
+    table=MARKET_CALENDAR,
+    description="Days by which the newest calendar is older than the newest listings",
+    sql="""
+        SELECT
+            (SELECT max(snapshot_date) FROM listing_files WHERE is_trusted IS NOT false)
+                - snapshot_date AS days,
+            if(days > 0, 'Pace, gaps and lead times are those of ' || snapshot_date || '.', '')
+        FROM nightly_rules
+    """,
+)
+
+
+@step(
+    reads=[*_DOWNLOAD, LISTING_OUTLIERS, PRICE_ESTIMATES, PRICE_MODEL],
+    writes=[*STORED, NIGHTLY_PRICES],
+    checks=[CALENDAR_IS_CURRENT],
+    lineage={
+        MARKET_CALENDAR: _DOWNLOAD,
+        SEGMENT_FACTORS: _DOWNLOAD,
+        MARKET_EVENTS: [MARKET_CALENDAR],
+    },
+)
+def price_nights(run: Run, settings: NightlyRules) -> None:
+    """Find the market's season, weekdays and events, and price every listing's nights by them."""
+    from pricing_assets.listings.nights.building import write_nights
+
+    write_nights(run, settings)
+
+
+STEPS = (price_nights,)
