@@ -1,6 +1,7 @@
 """A made-up Austin whose prices follow a known spatial field, in Inside Airbnb's layout."""
 
-from datetime import date
+import gzip
+import json
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,9 @@ from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.algorithms.geostat.simulation import exponential_field
 from pricing_assets.algorithms.geostat.tree import build_tree
+from pricing_assets.listings.simulated_stays import SNAPSHOT_DATE, Stays, simulate_stays
 
 SEED = 2023
-SNAPSHOT_DATE = date(2023, 9, 10)
 DOWNTOWN = Projection(30.2672, -97.7431)
 FIELD_VARIANCE, FIELD_RANGE_M = 0.06, 1200.0
 
@@ -55,11 +56,20 @@ _AMENITIES = {"Pool": 0.18, "Hot tub": 0.12, "Free parking": 0.03, "Washer": 0.0
 
 
 def write_city(folder: Path, n_listings: int = 1500, seed: int = SEED) -> Path:
-    """Write one snapshot into a city's folder, and return its path."""
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"simulated-{SNAPSHOT_DATE}.csv"
-    simulate_city(n_listings, seed).to_csv(path, index=False, lineterminator="\n")
-    return path
+    """Write one snapshot's listings into a city's folder, and return their path."""
+    return _write_listings(folder, simulate_city(n_listings, seed))
+
+
+def write_download(folder: Path, n_listings: int = 1500, seed: int = SEED) -> None:
+    """Write the listings with their calendar, reviews and neighbourhood shapes."""
+    listings, stays = _simulate(n_listings, seed)
+    _write_listings(folder, listings)
+    # Without a time stamp, the same seed gives the same bytes.
+    with gzip.GzipFile(folder / "calendar.csv.gz", "wb", compresslevel=6, mtime=0) as file:
+        stays.write_calendar(file, listings)
+    with gzip.GzipFile(folder / "reviews.csv.gz", "wb", compresslevel=6, mtime=0) as file:
+        stays.write_reviews(file, listings)
+    (folder / "neighbourhoods.geojson").write_bytes(json.dumps(_shapes()).encode() + b"\n")
 
 
 def location_effect(latitude: ArrayLike, longitude: ArrayLike, seed: int = SEED) -> Floats:
@@ -71,6 +81,17 @@ def location_effect(latitude: ArrayLike, longitude: ArrayLike, seed: int = SEED)
 
 def simulate_city(n_listings: int = 1500, seed: int = SEED) -> pd.DataFrame:
     """About 2% of the listings have no price, and a few have an outlying price or location."""
+    return _simulate(n_listings, seed)[0]
+
+
+def _write_listings(folder: Path, listings: pd.DataFrame) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"simulated-{SNAPSHOT_DATE}.csv"
+    listings.to_csv(path, index=False, lineterminator="\n")
+    return path
+
+
+def _simulate(n_listings: int, seed: int) -> tuple[pd.DataFrame, Stays]:
     random = np.random.default_rng([seed, 1])
     # Most hosts have one listing, and a few have many.
     hosts = np.repeat(np.arange(n_listings), np.minimum(random.zipf(2.6, n_listings), 25))[
@@ -78,14 +99,18 @@ def simulate_city(n_listings: int = 1500, seed: int = SEED) -> pd.DataFrame:
     ]
     places = _places(random, n_listings)
     homes, log_price = _homes(random, places["neighbourhood"])
-    log_price += location_effect(places["latitude"], places["longitude"], seed)
+    location = location_effect(places["latitude"], places["longitude"], seed)
+    log_price += location
     log_price += random.normal(0, 0.12, n_listings)[hosts] + random.normal(0, 0.15, n_listings)
     price = np.exp(log_price).round()
     oddity = random.permutation(n_listings) / n_listings
     price[oddity > 0.995] *= 10
     price[oddity > 0.998] = 9999
     price[(oddity > 0.5) & (oddity < 0.52)] = np.nan
-    return pd.DataFrame(
+    # Guests prefer good locations and whole homes. How many come has no bearing on the price.
+    appeal = 0.6 * location + 0.3 * (homes["room_type"] == "Entire home/apt").to_numpy()
+    stays = simulate_stays(random, appeal, homes["minimum_nights"].to_numpy())
+    listings = pd.DataFrame(
         {
             "id": 100_001 + np.arange(n_listings),
             "name": homes.pop("name"),
@@ -93,10 +118,11 @@ def simulate_city(n_listings: int = 1500, seed: int = SEED) -> pd.DataFrame:
             **dict(places.items()),
             **dict(homes.items()),
             "price": pd.array(price, dtype="Int64"),
-            **dict(_activity(random, n_listings).items()),
+            **dict(stays.listing_columns().items()),
             "calculated_host_listings_count": np.bincount(hosts)[hosts],
         }
     )
+    return listings, stays
 
 
 def _places(random: np.random.Generator, count: int) -> pd.DataFrame:
@@ -155,17 +181,26 @@ def _homes(random: np.random.Generator, areas: "pd.Series[str]") -> tuple[pd.Dat
     return pd.DataFrame(homes), log_price
 
 
-def _activity(random: np.random.Generator, count: int) -> pd.DataFrame:
-    """Reviews and availability, which have no bearing on the price."""
-    months = random.uniform(3, 72, count)
-    reviews = random.poisson(months * random.gamma(0.8, 1.5, count))
-    days_ago = random.integers(0, 90, count).astype("timedelta64[D]")
-    reviewed = pd.DataFrame(
-        {
-            "last_review": (np.datetime64(SNAPSHOT_DATE) - days_ago).astype(str),
-            "reviews_per_month": (reviews / months).round(2),
-            "review_scores_rating": np.maximum(5 - random.gamma(1.5, 0.14, count), 1).round(2),
-        }
-    )
-    always = {"number_of_reviews": reviews, "availability_365": random.integers(0, 366, count)}
-    return pd.DataFrame(always).join(reviewed[reviews > 0])
+def _shapes() -> dict[str, object]:
+    """GeoJSON in which a neighbourhood is the land nearest to its centre, as for the listings."""
+    import shapely
+
+    centres = 1000 * _NEIGHBOURHOODS[["east", "north"]].to_numpy()
+    points = shapely.multipoints(centres)
+    town = shapely.buffer(shapely.convex_hull(points), 3500, quad_segs=2)
+    cells = shapely.get_parts(shapely.voronoi_polygons(points, extend_to=town, ordered=True))
+    features = []
+    for cell, name, group in zip(
+        cells, _NEIGHBOURHOODS["name"], _NEIGHBOURHOODS["group"], strict=True
+    ):
+        outline = shapely.normalize(shapely.intersection(cell, town))
+        latitude, longitude = DOWNTOWN.to_degrees(shapely.get_coordinates(outline)[::-1])
+        ring = np.column_stack([longitude, latitude]).round(5).tolist()
+        features.append(
+            {
+                "type": "Feature",
+                "properties": {"neighbourhood": name, "neighbourhood_group": group},
+                "geometry": {"type": "MultiPolygon", "coordinates": [[ring]]},
+            }
+        )
+    return {"type": "FeatureCollection", "features": features}

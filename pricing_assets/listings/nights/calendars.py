@@ -43,7 +43,7 @@ class Calendar:
         """As `runs_of`, without each calendar's closed end, which is only not yet on sale."""
         rows, starts, stops = runs_of(self.is_closed)
         ends = len(self.dates) - self.is_open[:, ::-1].argmax(axis=1)
-        reopens = (stops < ends[rows]) & self.is_open.any(axis=1)[rows]
+        reopens = (stops < ends[rows]) & np.asarray(self.is_open.any(axis=1))[rows]
         return rows[reopens], starts[reopens], stops[reopens]
 
     @cached_property

@@ -17,7 +17,7 @@ UNRELIABLE_NIGHTS = 3
 
 
 def log_lead_time(n_nights: int) -> Floats:
-    return np.log(np.arange(n_nights) + 3.0)
+    return np.log(3 + np.arange(n_nights), dtype=float)
 
 
 def weekdays(dates: pd.DatetimeIndex) -> Floats:

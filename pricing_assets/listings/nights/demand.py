@@ -71,7 +71,7 @@ def fit_demand(bookings: Bookings, dates: pd.DatetimeIndex) -> Demand:
     for _ in range(3):
         is_event = _events(booked, usual * season, bookings.variance, is_reliable)
         weights = (is_reliable & ~is_event) * curves.information(usual) / usual
-        prior = _SEASON_PRIOR * curves.smooth(1.0 * ~is_event) + 1e-9
+        prior = _SEASON_PRIOR * curves.smooth((~is_event).astype(float)) + 1e-9
         season = (curves.smooth(weights * booked) + prior) / (
             curves.smooth(weights * usual) + prior
         )

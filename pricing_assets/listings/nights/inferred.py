@@ -18,7 +18,7 @@ _ODDS_PER_REVIEW = 1.5
 
 def season_of(demand: Demand, past_season: Floats | None) -> Floats:
     """In log-odds. The calendar knows this year; reviews are not confused by lead time."""
-    season = demand.season - demand.season.mean()
+    season: Floats = demand.season - demand.season.mean()
     return season if past_season is None else (season + _ODDS_PER_REVIEW * past_season) / 2
 
 

@@ -96,7 +96,7 @@ def market_curve(prices: VaryingPrices, prior: Floats) -> Floats:
         offsets = is_priced @ curve.astype(np.float32) / n_nights
         sums = totals + (weights * offsets).astype(np.float32) @ is_priced
         curve = (sums + _MARKET_PRIOR * prior) / (n_listings + _MARKET_PRIOR)
-    return curve
+    return np.asarray(curve)
 
 
 def segment_curves(prices: VaryingPrices, market: Floats) -> pd.DataFrame:

@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
-from matplotlib.dates import ConciseDateFormatter, MonthLocator
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -69,6 +68,7 @@ def factors_by_night(tables: Reader) -> Figure:
     figure, (price, demand) = new_figure("Price factor and demand by night", rows=2, size=(9, 5.6))
     figure.subplots_adjust(hspace=0.3)
     dates = nights["date"]
+    months = dates[dates.dt.day == 1]
     price.plot(dates, nights["price_factor"], color=BLUE, lw=0.9, label="All factors")
     price.plot(dates, nights["season_factor"], color=INK, label="Season alone")
     price.plot(dates, nights["lead_time_factor"], color=GREY, ls="--", label="Lead time alone")
@@ -88,8 +88,7 @@ def factors_by_night(tables: Reader) -> Figure:
             label="Events",
         )
         axes.margins(x=0)
-        axes.xaxis.set_major_locator(locator := MonthLocator())
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+        axes.set_xticks(months, [f"{day:%Y}" if day.month == 1 else f"{day:%b}" for day in months])
     price.legend(ncols=4, loc="lower left", bbox_to_anchor=(0, 0.98))
     return figure
 

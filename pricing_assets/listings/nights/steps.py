@@ -27,10 +27,12 @@ CALENDAR_IS_CURRENT = Check(
     description="Days by which the newest calendar is older than the newest listings",
     sql="""
         SELECT
-            (SELECT max(snapshot_date) FROM listing_files WHERE is_trusted IS NOT false)
-                - snapshot_date AS days,
-            if(days > 0, 'Pace, gaps and lead times are those of ' || snapshot_date || '.', '')
-        FROM nightly_rules
+            max(files.snapshot_date - rules.snapshot_date),
+            'Pace, gaps and lead times are those of ' || rules.snapshot_date || '.'
+        FROM nightly_rules AS rules
+        JOIN listing_files AS files ON files.snapshot_date > rules.snapshot_date
+        WHERE files.is_trusted IS NOT false
+        GROUP BY rules.snapshot_date
     """,
 )
 
