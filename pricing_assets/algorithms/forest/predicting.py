@@ -1,15 +1,16 @@
 """The forest's vote: the mean of the class shares where a row ends up in each tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.forest.trees import LEAF, Forest
-from pricing_assets.algorithms.kernels import kernel
 
 _BLOCK = 512  # rows that descend a tree together; they and the tree stay in the cache
+_FEW_DESCENTS = 2000  # take less time in plain Python than numba takes to load
 
 
 def probabilities(forest: Forest, features: NDArray[np.float64]) -> NDArray[np.float32]:
@@ -31,9 +32,11 @@ def staged_probabilities(
     votes = np.zeros(shape, dtype=np.float32)
     staged = np.empty((len(sizes), *shape), dtype=np.float32)
 
+    add_votes = _add_votes if len(values) * sizes[-1] <= _FEW_DESCENTS else _compiled_add_votes()
+
     def vote(start: int, stop: int) -> None:
         for stage, (first, size) in enumerate(zip([0, *sizes], sizes, strict=False)):
-            _add_votes(
+            add_votes(
                 forest.starts[first:size],
                 forest.feature,
                 forest.threshold,
@@ -53,7 +56,13 @@ def staged_probabilities(
     return staged
 
 
-@kernel()
+@cache
+def _compiled_add_votes() -> Callable[..., None]:
+    from pricing_assets.algorithms.kernels import kernel
+
+    return kernel()(_add_votes)
+
+
 def _add_votes(
     roots: NDArray[np.int64],
     feature: NDArray[np.int32],

@@ -101,7 +101,7 @@ def _search(tree: Tree, easts: Floats, norths: Floats, excluded: Floats, count: 
             if not simd.anywhere(is_other * is_less(load(gaps, depth), worst)):
                 continue
             if node < leaves:
-                child = 2 * np.int64(node)
+                child = 2 * waiting[depth]
                 left = _key(_squared_gap(boxes, child, east, north), node_starts[child])
                 right = _key(_squared_gap(boxes, child + 1, east, north), node_starts[child + 1])
                 swap = simd.total(right - left) >= 0
@@ -134,7 +134,7 @@ def _search(tree: Tree, easts: Floats, norths: Floats, excluded: Floats, count: 
 
 
 @kernel(inline="always")
-def _key(square: Vector, point: int) -> Vector:
+def _key(square: Vector, point: int | np.int64) -> Vector:
     """A squared distance, nudged so that among equals the first in the tree is the nearest.
 
     A target's neighbours then do not depend on its company, and the walk stays short where

@@ -36,3 +36,9 @@ def test_a_big_forest_answers_for_every_smaller_one():
 def test_no_rows_give_no_answers():
     forest = grow_forest(*problem(3), 4, n_trees=2, max_depth=2)
     assert probabilities(forest, np.empty((0, 4))).shape == (0, 4)
+
+
+def test_a_few_rows_get_the_same_votes_as_among_many():
+    features, labels = problem(1, 400, 0.2)
+    forest = grow_forest(features, labels, 4, n_trees=30, max_depth=6)
+    assert np.array_equal(probabilities(forest, features[:3]), probabilities(forest, features)[:3])
