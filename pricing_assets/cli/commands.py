@@ -83,12 +83,15 @@ def worker(home: HomeOption = None) -> None:
 def sql(
     query: Annotated[str | None, typer.Argument(help="Without one, a shell opens.")] = None,
     csv: Csv = False,
+    out: Annotated[
+        Path | None, typer.Option(help="Write a .csv, .parquet, .xlsx or .geojson file.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Query the published tables."""
     from pricing_assets.cli.sql import query_or_shell
 
-    query_or_shell(Home.find(home), query, csv)
+    query_or_shell(Home.find(home), query, csv, out)
 
 
 app.command()(quote)

@@ -5,34 +5,46 @@ import sys
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from io import StringIO
+from itertools import chain, islice
+from pathlib import Path
 
 import duckdb
 
+from pricing_assets.cli.export import export, text_rows, writer_for
 from pricing_assets.cli.terminal import show, tell, write_csv
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+from pricing_assets.warehouse import versions
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.published import open_published
 
 _MOST_ROWS_SHOWN = 10_000  # past this, the first and last are shown; --csv writes all
-_ROWS_AT_A_TIME = 10_000
 _WIDTH_OF_A_PIPE = 100_000
 
 
-def query_or_shell(home: Home, query: str | None, as_csv: bool) -> None:
+def query_or_shell(home: Home, query: str | None, as_csv: bool, out: Path | None) -> None:
+    if out:
+        writer_for(out)  # refuses a bad name before the work
     with open_published(home) as connection:
         connection.execute("USE store")
-        if query is None and sys.stdin.isatty():
+        if versions.format_version(connection) < versions.FORMAT_VERSION:
+            tell("An earlier release wrote this warehouse. `pricing run` adds the newer tables.")
+        if query is None and sys.stdin.isatty() and not out:
             _shell(connection, as_csv)
         else:
-            _answer(connection, sys.stdin.read() if query is None else query, as_csv)
+            _answer(connection, sys.stdin.read() if query is None else query, as_csv, out)
 
 
-def _answer(connection: Connection, query: str, as_csv: bool) -> None:
+def _answer(connection: Connection, query: str, as_csv: bool, out: Path | None = None) -> None:
     try:
         result = connection.sql(query) if connection.extract_statements(query) else None
-        if result is not None and as_csv:
-            _write_csv(connection, result)
+        if out:
+            if result is None:
+                raise UserError("--out needs a query that returns rows.")
+            export(result, out)
+            tell(f"Wrote {out}.")
+        elif result is not None and as_csv:
+            _write_csv(result)
         elif result is not None:
             _show_table(result)
     except duckdb.Error as error:
@@ -48,14 +60,10 @@ def _show_table(result: duckdb.DuckDBPyRelation) -> None:
     show(table.getvalue().rstrip())
 
 
-def _write_csv(connection: Connection, result: duckdb.DuckDBPyRelation) -> None:
-    # DuckDB spells the values, so that dates, lists and booleans look as they do in its own output.
-    cells = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
-    rows = connection.execute(cells.sql_query()).fetchmany(_ROWS_AT_A_TIME)
-    write_csv([result.columns])
-    while rows:
-        write_csv(rows)
-        rows = connection.fetchmany(_ROWS_AT_A_TIME)
+def _write_csv(result: duckdb.DuckDBPyRelation) -> None:
+    rows = text_rows(result)
+    first = list(islice(rows, 1))  # a query that fails prints no header
+    write_csv(chain([result.columns], first, rows))
 
 
 def _shell(connection: Connection, as_csv: bool) -> None:

@@ -31,14 +31,17 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         show("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
 
 
+def spreadsheet_safe(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading `'`."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
 def write_csv(rows: Iterable[Sequence[object]]) -> None:
-    """CSV on standard output. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    """CSV on standard output."""
     on_screen = sys.stdout.isatty()
 
     def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        text = f"'{value}" if _FORMULA.match(value) else value
-        return printable(text) if on_screen else text
+        safe = spreadsheet_safe(value)
+        return printable(safe) if on_screen and isinstance(safe, str) else safe
 
     csv.writer(sys.stdout, lineterminator="\n").writerows(map(cell, row) for row in rows)

@@ -1,0 +1,132 @@
+"""`pricing sql --out`: a query's result as a file of the kind that its ending names."""
+
+import csv
+import json
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyRelation
+
+from pricing_assets.cli.terminal import spreadsheet_safe
+from pricing_assets.errors import UserError
+from pricing_assets.warehouse.connection import Connection
+from pricing_assets.warehouse.schema import identifier
+
+_ROWS_AT_A_TIME = 10_000
+_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, the header aside
+_EXACT_IN_A_SHEET = 10**15
+_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
+
+
+class Result(NamedTuple):
+    connection: Connection
+    relation: DuckDBPyRelation
+
+    def batches(self, cells: str) -> Iterator[list[tuple[Any, ...]]]:
+        """Streams these expressions, in which `#1` is the first column."""
+        cursor = self.connection.execute(self.relation.project(cells).sql_query())
+        while rows := cursor.fetchmany(_ROWS_AT_A_TIME):
+            yield rows
+
+
+def export(result: Result, file: Path) -> None:
+    """The file appears whole or not at all."""
+    partial = file.with_name(f".{file.name}.partial")
+    try:
+        writer_for(file)(result, partial)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def writer_for(file: Path) -> Callable[[Result, Path], None]:
+    writers = {".csv": _csv, ".parquet": _parquet, ".xlsx": _workbook, ".geojson": _geojson}
+    if file.suffix.lower() not in writers:
+        raise UserError(f"--out takes a name that ends in {', '.join(writers)}, not {file.name}.")
+    if not file.parent.is_dir():
+        raise UserError(f"There is no folder {file.parent} to write {file.name} in.")
+    return writers[file.suffix.lower()]
+
+
+def text_rows(result: Result) -> Iterator[tuple[Any, ...]]:
+    """DuckDB spells the values, so that dates, lists and booleans look as in its own output."""
+    return _rows(result, lambda kind: "VARCHAR")
+
+
+def _rows(result: Result, cast: Callable[[str], str | None]) -> Iterator[tuple[Any, ...]]:
+    """`cast` gives the type to convert each kind of column to, or None."""
+    cells = ", ".join(
+        f"#{number}::{cast(kind.id)}" if cast(kind.id) else f"#{number}"
+        for number, kind in enumerate(result.relation.types, 1)
+    )
+    for rows in result.batches(cells):
+        yield from rows
+
+
+def _csv(result: Result, file: Path) -> None:
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(map(spreadsheet_safe, result.relation.columns))
+        writer.writerows(map(spreadsheet_safe, row) for row in text_rows(result))
+
+
+def _parquet(result: Result, file: Path) -> None:
+    result.relation.write_parquet(str(file.absolute()))
+
+
+def _workbook(result: Result, file: Path) -> None:
+    import xlsxwriter
+
+    if result.relation.limit(1, offset=_SHEET_ROWS).project("1").fetchall():
+        raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    native = (*_NUMBERS, "boolean", "date")
+    rows = _rows(result, lambda kind: None if kind.removeprefix("u") in native else "VARCHAR")
+    with xlsxwriter.Workbook(file, options) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(result.relation.columns):
+            sheet.set_column(column, column, max(12, len(name) + 2))
+            sheet.write_string(0, column, name, bold)
+        for number, row in enumerate(rows, 1):
+            for column, value in enumerate(row):
+                if isinstance(value, float) and not math.isfinite(value):
+                    value = str(value)
+                if isinstance(value, int) and abs(value) >= _EXACT_IN_A_SHEET:
+                    value = str(value)
+                if not isinstance(value, str):
+                    sheet.write(number, column, value)
+                elif len(value) <= _CELL_CHARACTERS:
+                    sheet.write_string(number, column, value)  # never a formula or a link
+                else:
+                    raise UserError(
+                        f"Row {number}: {result.relation.columns[column]} is longer than the "
+                        f"{_CELL_CHARACTERS:,} characters of a cell. Write .csv instead."
+                    )
+
+
+def _geojson(result: Result, file: Path) -> None:
+    from pricing_assets.cli.geometry import geometries, require_location
+
+    require_location(result.relation.columns)
+    fields = [
+        f"{identifier(name)} := "
+        + (f"if(isfinite(#{n}), #{n}, NULL)" if kind.id in ("float", "double") else f"#{n}")
+        for n, (name, kind) in enumerate(
+            zip(result.relation.columns, result.relation.types, strict=True), 1
+        )
+    ]
+    batches = result.batches(f"to_json(struct_pack({', '.join(fields)}))")
+    with file.open("w", encoding="utf-8") as stream:
+        stream.write('{"type": "FeatureCollection", "features": [')
+        separator = "\n"
+        for rows in batches:
+            batch = [json.loads(text) for (text,) in rows]
+            for properties, geometry in zip(batch, geometries(batch), strict=True):
+                properties.pop("geometry", None)
+                feature = {"type": "Feature", "geometry": geometry, "properties": properties}
+                stream.write(separator + json.dumps(feature, ensure_ascii=False))
+                separator = ",\n"
+        stream.write("\n]}\n")
