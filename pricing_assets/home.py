@@ -30,3 +30,8 @@ class Home:
     def private(self) -> Path:
         """The product's own files: the master database, copies, locks and Dagster's history."""
         return self.root / ".pricing"
+
+    @property
+    def own_assets(self) -> Path:
+        """Where users define Dagster assets of their own."""
+        return self.root / "assets.py"

@@ -2,8 +2,10 @@
 
 from pricing_assets.conversion import steps as conversion
 from pricing_assets.conversion.raw import steps as raw_conversion
+from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.home import Home
 from pricing_assets.listings import steps as listings
+from pricing_assets.listings.raw.tables import RAW_LISTINGS
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject, in_order
 from pricing_assets.warehouse.reader import sql_beside
@@ -14,6 +16,8 @@ LISTINGS = Subject(
     section="cities",
     steps=in_order(listings.STEPS),
     headline_sql=sql_beside(listings.__file__, "headlines"),
+    date_sql="SELECT max(snapshot_date) FROM modelled_listings",
+    arrivals=RAW_LISTINGS,
 )
 CONVERSION = Subject(
     name="conversion",
@@ -21,6 +25,11 @@ CONVERSION = Subject(
     section="markets",
     steps=in_order([*raw_conversion.STEPS, *conversion.STEPS]),
     headline_sql=sql_beside(conversion.__file__, "headlines"),
+    date_sql="SELECT max(date) FROM conversion_history",
+    arrivals=RAW_METRICS,
+    alerts=next(
+        (t for step in conversion.STEPS for t in step.writes if t.name == "conversion_alerts"), None
+    ),
 )
 SUBJECTS = (LISTINGS, CONVERSION)
 BY_COLUMN = {subject.partition_column: subject for subject in SUBJECTS}

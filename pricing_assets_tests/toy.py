@@ -12,7 +12,7 @@ from pricing_assets.pipeline.scratch import scratch_folder
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import step
 from pricing_assets.pipeline.subject import Subject
-from pricing_assets.pipeline.update import updating
+from pricing_assets.pipeline.update import Request, updating
 from pricing_assets.warehouse.published import open_published
 from pricing_assets.warehouse.schema import Column, Table
 
@@ -35,7 +35,7 @@ def add_up(run, settings: Scaled):
     run.tables.write(TOTAL, f"SELECT count(*) * {settings.scale} AS n FROM raw_numbers")
 
 
-TOY = Subject("listings", "city", "cities", (load, add_up), "")
+TOY = Subject("listings", "city", "cities", (load, add_up), "", "SELECT DATE '2030-01-02'", NUMBERS)
 
 
 def project(root):
@@ -50,18 +50,22 @@ def drop(root, city, count, name="count.txt"):
 
 
 def stale(root, city):
-    return [step.name for step in project(root).plan(TOY, city).stale]
+    return [step.name for step in project(root).stale_steps(TOY, city)]
 
 
-def run(root, city, steps=TOY.steps, **overrides):
-    run_id = uuid4().hex
+def run(root, city, wanted=TOY.steps, subject=TOY, **overrides):
+    """Build the wanted steps and whatever is stale, with no Dagster. Returns the update."""
+    opened, request = Project(Home(Path(root)), [subject]), Request(uuid4().hex, overrides)
     with (
-        scratch_folder(Home(Path(root)), run_id) as scratch,
-        updating(project(root), TOY, city, scratch, forced=False) as update,
+        scratch_folder(opened.home, request.run_id) as scratch,
+        opened.lock(subject.partition(city)),
+        updating(opened, subject, city, request, scratch) as update,
     ):
-        for chosen in steps:
-            update.build(chosen, overrides)
-        update.commit(run_id)
+        for chosen in subject.steps:
+            if chosen in wanted or update.needs(chosen):
+                update.build(chosen)
+        update.commit()
+    return update
 
 
 def published(root):

@@ -4,12 +4,16 @@ Kernels release the GIL and are spread over plain threads. Unlike a fixed OpenMP
 then follow the number of runs that share the machine from one call to the next.
 """
 
+import math
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,6 +21,8 @@ Result = TypeVar("Result")
 
 THREADS_VARIABLE = "PRICING_THREADS"
 _CHUNKS_PER_THREAD = 4  # evens out chunks of unequal cost
+_BYTES_FOR_A_RUN = 1_500_000_000  # a large city's peak
+_CONTROL_GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 _run_counters: list[Callable[[], int]] = []
 _thread = threading.local()
@@ -26,9 +32,32 @@ def total() -> int:
     """The cores of this machine that the product may use."""
     if limit := os.environ.get(THREADS_VARIABLE):
         return max(1, int(limit))
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [quota / period for quota, period in _container_limits("cpu.max")]
+    old_style = [_container_limits(f"cpu/cpu.cfs_{name}_us") for name in ("quota", "period")]
+    quotas += [quota / period for (quota,), (period,) in zip(*old_style, strict=False)]
+    return math.ceil(min([present or 1, *quotas]))
+
+
+def memory() -> int:
+    """The bytes of memory that the product may use."""
+    limits = _container_limits("memory.max") + _container_limits("memory/memory.limit_in_bytes")
+    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *(n for (n,) in limits)])
+
+
+def concurrent_runs() -> int:
+    """How many runs this machine has the cores and the memory for."""
+    return max(1, min(total(), memory() // _BYTES_FOR_A_RUN))
+
+
+@cache
+def _container_limits(file: str) -> list[list[int]]:
+    """The numbers in a limit file of this process's control group and of those around it."""
+    groups = _OWN_GROUPS.read_text() if _OWN_GROUPS.exists() else ""
+    own = Path(next(iter(re.findall("^0::/(.*)", groups, re.MULTILINE)), ""))
+    paths = [_CONTROL_GROUPS / group / file for group in (own, *own.parents)]
+    found = [path.read_text().split() for path in paths if os.access(path, os.R_OK)]
+    return [list(map(int, words)) for words in found if words[0].isdigit()]  # else "max" or -1
 
 
 def keep_blas_to_one_thread() -> None:

@@ -44,13 +44,22 @@ def worker_command(home: Home, name: str) -> list[str]:
     if "broker" not in launcher:
         raise UserError(f"{home.root / 'dagster.yaml'} names no Celery run launcher and broker.")
     # In the environment, unlike on the command line, other users cannot read the password.
-    os.environ["CELERY_BROKER_URL"] = launcher["broker"]
-    os.environ["CELERY_RESULT_BACKEND"] = launcher.get("backend", launcher["broker"])
+    os.environ["CELERY_BROKER_URL"] = _resolved(launcher["broker"])
+    os.environ["CELERY_RESULT_BACKEND"] = _resolved(launcher.get("backend", launcher["broker"]))
     return [
         *(sys.executable, "-m", "celery", "--app", "dagster_celery.app", "worker"),
         *("--hostname", f"{name}@%h", "--concurrency", "1", "--disable-prefetch"),
         *("--max-tasks-per-child", "1"),  # gives each run's memory back
     ]
+
+
+def _resolved(value: str | dict[str, str]) -> str:
+    """A text in `dagster.yaml`, which may also be given as `{env: NAME}`."""
+    if isinstance(value, str):
+        return value
+    if (name := value.get("env", "")) not in os.environ:
+        raise UserError(f"dagster.yaml names the environment variable {name}, which is not set.")
+    return os.environ[name]
 
 
 def _require_extra() -> None:

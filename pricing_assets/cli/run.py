@@ -1,16 +1,23 @@
-"""`pricing run`: decide what is stale, have workers build it, and print the headlines."""
+"""`pricing run`: bring each partition up to date, and print the headlines."""
 
-from collections.abc import Mapping, Sequence
+import logging
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from multiprocessing import get_context, parent_process
 from typing import Any
 
+from pricing_assets.algorithms import cores
+from pricing_assets.cli import prepare_process
 from pricing_assets.cli.terminal import show, tell
-from pricing_assets.cli.workers import Task, run_all
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
-from pricing_assets.subjects import SUBJECTS, open_project
+from pricing_assets.subjects import BY_COLUMN, SUBJECTS, open_project
 from pricing_assets.warehouse import published
+from pricing_assets.warehouse.schema import Partition
 
 
 def refresh(
@@ -20,24 +27,95 @@ def refresh(
     project = open_project(home)
     chosen = _chosen(project, only)
     project.warehouse.catch_up()
-    tasks = []
-    for subject, name in chosen:
-        steps = subject.steps if force else project.plan(subject, name, overrides).stale
-        if steps:
-            tasks.append(
-                Task(
-                    home, subject.partition_column, name, [s.name for s in steps], overrides, force
-                )
-            )
-        else:
-            tell(f"{name}: up to date")
-    failures = run_all(tasks)
-    for subject, name in chosen:
-        if subject.partition(name) not in failures:
+    partitions = [subject.partition(name) for subject, name in chosen]
+    n_stale = sum(force or bool(project.stale_steps(*each, overrides)) for each in chosen)
+    task = partial(_refresh_one, home, overrides, force)
+    reasons = _in_processes(task, partitions) if n_stale > 1 else list(map(task, partitions))
+    for (subject, name), reason in zip(chosen, reasons, strict=True):
+        if not reason:
             _show_headlines(home, subject, name)
-    for partition, reason in failures.items():
-        tell(f"Error: {partition} failed. {reason}")
-    return not failures
+    for partition, reason in zip(partitions, reasons, strict=True):
+        if reason:
+            tell(f"Error: {partition} failed. {reason}")
+    if project.configuration.automation.webhook_url:
+        _notify(home)
+    return not any(reasons)
+
+
+def take_back(home: Home, subject: Subject, name: str, files: Sequence[str]) -> None:
+    """Run a partition without what some files brought. Its folder may be empty or gone."""
+    from pricing_assets.defs import history, launch
+
+    _show_progress()
+    run_id = launch.refresh(home, subject, name, {}, forgotten=files)
+    history.erase(home, subject, name, keep=[str(run_id)])
+
+
+def _notify(home: Home) -> None:
+    """For homes that cron refreshes, with no daemon to do it."""
+    from pricing_assets.defs import webhook
+    from pricing_assets.defs.instance import open_instance
+
+    with open_instance(home) as instance:
+        try:
+            webhook.deliver(instance, open_project(home))
+        except UserError as error:
+            tell(f"Warning: {error}")
+
+
+def _refresh_one(
+    home: Home, overrides: Mapping[str, Any], force: bool, partition: Partition
+) -> str | None:
+    """The reason if it fails."""
+    from pricing_assets.defs import launch
+
+    _show_progress()
+    try:
+        launch.refresh(home, BY_COLUMN[partition.column], partition.name, overrides, force)
+    except Exception as error:  # whatever it is, the other partitions go on
+        return str(error) if isinstance(error, UserError) else repr(error)
+    return None
+
+
+def _in_processes(
+    task: Callable[[Partition], str | None], partitions: Sequence[Partition]
+) -> list[str | None]:
+    """Unlike in the standard library's pools, a worker that is killed fails only its own task."""
+    from pebble import ProcessExpired, ProcessPool
+
+    n_workers = min(cores.concurrent_runs(), len(partitions))
+    with ProcessPool(n_workers, initializer=_start_worker, context=get_context("spawn")) as pool:
+        try:
+            futures = [pool.schedule(task, [partition]) for partition in partitions]
+            return [
+                "Its process was killed, perhaps for lack of memory."
+                if isinstance(future.exception(), ProcessExpired)
+                else future.result()
+                for future in futures
+            ]
+        finally:
+            pool.stop()  # type: ignore[no-untyped-call]
+
+
+def _start_worker() -> None:
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    prepare_process()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _show_progress() -> None:
+    progress = logging.getLogger("pricing_assets.progress")
+    progress.handlers, progress.propagate = [_Tell()], False
+    progress.setLevel(logging.INFO)
+
+
+class _Tell(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
 
 
 def _chosen(project: Project, only: Mapping[str, Sequence[str]]) -> list[tuple[Subject, str]]:
@@ -45,12 +123,12 @@ def _chosen(project: Project, only: Mapping[str, Sequence[str]]) -> list[tuple[S
     for subject in SUBJECTS:
         for message in project.overlooked(subject):
             tell(f"Warning: {message}")
-        folders = subject.folders(project.home)
+        folders = project.names(subject)
         for name in folders if everything else dict.fromkeys(only[subject.partition_column]):
             if name not in folders:
                 raise UserError(
                     f"There are no files in {subject.folder(project.home, name)}. "
-                    f"Folders with files: {', '.join(folders) or 'none'}."
+                    f"Choose from: {', '.join(folders) or 'none'}."
                 )
             chosen.append((subject, name))
     if not chosen:

@@ -17,6 +17,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.subjects import open_project
 
+FIRST_PAGE = "/asset-groups"
 _CODE = ["--module-name", "pricing_assets.definitions", "--log-level", "warning"]
 
 
@@ -34,10 +35,13 @@ def serve(home: Home, port: int, workers: int) -> None:
         if workers:  # the sensor hands them whatever is stale
             services = cluster.start_cluster(stack, home, workers)
         else:
-            refresh(home, {}, force=False, overrides={})
             services = stack.enter_context(Services(home.private / "logs"))
+        stopped = _stopped_automation(home)
+        if not workers and "input_changes" not in stopped:
+            refresh(home, {}, force=False, overrides={})
         _start_dagster(services, home, port, workers)
-        show(f"The UI is at http://{HOST}:{port}/asset-groups and automation is on. Ctrl-C stops.")
+        state = f"these are stopped there: {', '.join(stopped)}" if stopped else "automation is on"
+        show(f"The UI is at http://{HOST}:{port}{FIRST_PAGE} and {state}. Ctrl-C stops.")
         sys.stdout.flush()
         while True:
             time.sleep(5)
@@ -51,6 +55,13 @@ def work(home: Home) -> None:
     open_instance(home).dispose()
     os.chdir(home.private)
     os.execv(command[0], command)
+
+
+def _stopped_automation(home: Home) -> list[str]:
+    """The sensors and schedules that someone has switched off in the UI."""
+    with open_instance(home) as instance:
+        states = instance.all_instigator_state()
+    return sorted({state.name for state in states if not state.is_running})
 
 
 def _start_dagster(services: Services, home: Home, port: int, workers: int) -> None:

@@ -1,123 +1,99 @@
-"""Each step as a Dagster multi-asset: one asset for each table that it writes."""
+"""Each subject as one Dagster multi-asset, with an asset for each of its tables."""
 
-import logging
-import time
+import re
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 import dagster as dg
 
-from pricing_assets.defs import launchpad, metadata, tags
-from pricing_assets.defs.executor import update_for
-from pricing_assets.errors import UserError
+from pricing_assets.defs import launchpad, metadata
+from pricing_assets.defs.materializing import Result, materialize
+from pricing_assets.defs.resources import scratch_folder, stored_tables
 from pricing_assets.pipeline.checks import checks_of
-from pricing_assets.pipeline.execution import Built
+from pricing_assets.pipeline.configuration import Automation
+from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
-from pricing_assets.pipeline.update import Update, arrivals_step, folder_checks
-
-progress = logging.getLogger("pricing_assets.progress")
-progress.addHandler(logging.NullHandler())
+from pricing_assets.pipeline.update import folder_checks
+from pricing_assets.warehouse.schema import Table
 
 # Without partitioned checks, one city's result would stand for all.
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
+
+CORE_TABLES = (
+    *("raw_listings", "cleaned_listings", "price_bins", "forest_model"),
+    *("variogram_fit", "kriging_grid", "lag_features", "hurdle_models", "conversion_forecast"),
+)
+"""The backbone of the two pipelines, tagged `core` so that the lineage can be cut down to it."""
 
 
 def partitions_of(subject: Subject) -> dg.DynamicPartitionsDefinition:
     return dg.DynamicPartitionsDefinition(name=subject.partition_column)
 
 
-def asset_keys(steps: Iterable[Step]) -> list[dg.AssetKey]:
-    return [dg.AssetKey(table.name) for step in steps for table in step.writes]
+def assets_of(
+    subject: Subject, subjects: Sequence[Subject], automation: Automation
+) -> dg.AssetsDefinition:
+    """One op builds on a draft, commits and only then reports, so Dagster sees nothing else."""
+    window = timedelta(days=automation.overdue_days(subject))
+    freshness = dg.FreshnessPolicy.time_window(fail_window=2 * window, warn_window=window)
+    checks = [check for step in subject.steps for check in checks_of(step)]
 
-
-def assets_of(subject: Subject, step: Step) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        name=step.name,
-        description=step.description,
-        specs=_asset_specs(subject, step),
-        check_specs=_check_specs(subject, step),
-        config_schema=launchpad.config_schema(step.settings),
+        name=subject.name,
+        description=f"Brings one {subject.partition_column}'s tables up to date, all or none.",
+        specs=[
+            _spec(subject, step, table, freshness)
+            for step in subject.steps
+            for table in step.writes
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(
+                check.name,
+                asset=check.table.name,
+                description=check.description,
+                blocking=check.blocking,
+                partitions_def=partitions_of(subject),
+            )
+            for check in (*checks, *folder_checks(subject))
+        ],
+        config_schema=launchpad.config_schema(subject),
+        required_resource_keys={"pricing_scratch"},
         can_subset=True,
     )
-    def materialize(
-        context: dg.AssetExecutionContext,
-    ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-        with _reported(context, step):
-            update = update_for(context, subject)
-            built = update.build(step, context.op_execution_context.op_config)
-            yield from _results(context, update, step, built)
+    def tables(context: dg.AssetExecutionContext) -> Iterator[Result]:
+        yield from materialize(context, subject, subjects, context.resources.pricing_scratch)
 
-    return materialize
+    resources = {"pricing_scratch": scratch_folder, "pricing_tables": stored_tables}
+    return dg.with_resources([tables], resources)[0]
 
 
-def _asset_specs(subject: Subject, step: Step) -> list[dg.AssetSpec]:
-    return [
-        dg.AssetSpec(
-            table.name,
-            description=table.summary,
-            deps=[read.name for read in step.reads],
-            group_name=subject.name,
-            partitions_def=partitions_of(subject),
-            kinds={"duckdb"},
-            metadata=metadata.definition_metadata(table, subject.partition_column),
-            skippable=True,
-        )
-        for table in step.writes
-    ]
+def stage_of(step: Step, table: Table) -> str:
+    """The table's group in the lineage."""
+    if table.internal and table.name not in CORE_TABLES:
+        return "bookkeeping"
+    if step.files:
+        return "inputs"
+    return "results" if table.title else "models"
 
 
-def _check_specs(subject: Subject, step: Step) -> list[dg.AssetCheckSpec]:
-    checks = checks_of(step) + (folder_checks(step) if step == arrivals_step(subject) else [])
-    return [
-        dg.AssetCheckSpec(
-            check.name,
-            asset=check.table.name,
-            description=check.description,
-            blocking=check.blocking,
-            partitions_def=partitions_of(subject),
-        )
-        for check in checks
-    ]
-
-
-@contextmanager
-def _reported(context: dg.AssetExecutionContext, step: Step) -> Iterator[None]:
-    """Show progress, and turn a user's mistake into a failure that is not retried."""
-    start, run_id = time.perf_counter(), context.run.run_id
-    if context.op_execution_context.op_config:
-        context.instance.add_run_tags(run_id, {tags.OVERRIDDEN: "true"})
-    try:
-        yield
-    except UserError as error:
-        context.instance.add_run_tags(run_id, {tags.REFUSED: "true"})
-        raise dg.Failure(str(error), allow_retries=False) from None
-    progress.info("%s: %s (%.1f s)", context.partition_key, step.name, time.perf_counter() - start)
-
-
-def _results(
-    context: dg.AssetExecutionContext, update: Update, step: Step, built: Built
-) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    """A step builds all of its tables. Dagster hears of those that the run selected."""
-    with update.draft.limited_to(step.writes, []):
-        for table, report in built.reports.items():
-            if dg.AssetKey(table.name) in context.selected_asset_keys:
-                yield dg.MaterializeResult(
-                    asset_key=table.name,
-                    metadata=metadata.materialization_metadata(table, report, update.draft),
-                    data_version=dg.DataVersion(update.built[step.name]),
-                )
-            for note in report.notes:
-                progress.info("%s: %s", context.partition_key, note)
-    for outcome in built.outcomes:
-        check = outcome.check
-        if (
-            dg.AssetCheckKey(dg.AssetKey(check.table.name), check.name)
-            in context.selected_asset_check_keys
-        ):
-            yield metadata.check_result(outcome)
-        if not outcome.passed:
-            if check.blocking:
-                raise UserError(f"{check.table.name} failed its check. {outcome}")
-            progress.warning("%s: warning: %s", context.partition_key, outcome)
+def _spec(subject: Subject, step: Step, table: Table, policy: dg.FreshnessPolicy) -> dg.AssetSpec:
+    is_core = table.name in CORE_TABLES
+    labels = {"core": ""} if is_core else {}
+    if table.title:
+        labels["result"] = re.sub(r"[^a-z0-9]+", "_", table.title.lower()).strip("_")[:63]
+    spec = dg.AssetSpec(
+        table.name,
+        description=f"{table.title}. {table.summary}" if table.title else table.summary,
+        deps=[source.name for source in step.sources_of(table)],
+        group_name=f"{subject.name}/{stage_of(step, table)}",
+        partitions_def=partitions_of(subject),
+        code_version=code_version(step),
+        freshness_policy=policy if is_core or table == subject.arrivals else None,
+        kinds={"duckdb"},
+        tags=labels,
+        metadata=metadata.definition_metadata(table, subject.partition_column),
+        skippable=True,
+    )
+    return spec.with_io_manager_key("pricing_tables")

@@ -14,6 +14,14 @@ concurrency:
         value:
           applyLimitPerUniqueValue: true
         limit: 1
+# A run whose process died is run again. One that failed on its input is not.
+run_retries:
+  enabled: true
+  retry_on_asset_or_op_failure: false
+run_monitoring:
+  enabled: true
+  start_timeout_seconds: 300
+  poll_interval_seconds: 30
 retention:
   schedule:
     purge_after_days: 90

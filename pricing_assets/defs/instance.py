@@ -1,38 +1,28 @@
-"""The Dagster instance of a home: its configuration, its partitions and its dead runs."""
+"""The Dagster instance of a home: its configuration and its partitions."""
 
+import json
 import os
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 import yaml
-from dagster_shared.merger import deep_merge_dicts
 from filelock import FileLock
 
 from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.home import HOME_VARIABLE, Home
 from pricing_assets.inputs.files import replace_text
+from pricing_assets.pipeline.fingerprints import digest
 from pricing_assets.pipeline.project import Project
-from pricing_assets.pipeline.scratch import is_held, live_runs
-
-Status = dg.DagsterRunStatus
-
-# How long a run may stay in each state with no process behind it.
-_GRACE_SECONDS = {
-    Status.NOT_STARTED: 300,
-    Status.STARTING: 300,
-    Status.STARTED: 15,
-    Status.CANCELING: 15,
-}
+from pricing_assets.pipeline.scratch import is_held
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
     """Point this process, and those that it starts, at the home and its run history."""
-    folder = home.private / "dagster"
+    folder = _instance_folder(home)
     os.environ |= {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(folder)}
     with _setup_lock(home):
         replace_text(folder / "dagster.yaml", yaml.safe_dump(instance_settings(home)))
@@ -49,10 +39,12 @@ def instance_settings(home: Home) -> dict[str, Any]:
     files = [Path(__file__).with_name("dagster.yaml"), home.root / "dagster.yaml"]
     if is_held(_temporary_file(home).with_suffix(".lock")):
         files.append(_temporary_file(home))
-    settings: dict[str, Any] = {"concurrency": {"runs": {"max_concurrent_runs": cores.total()}}}
+    settings: dict[str, Any] = {
+        "concurrency": {"runs": {"max_concurrent_runs": cores.concurrent_runs()}}
+    }
     for file in filter(Path.exists, files):
         try:
-            settings = deep_merge_dicts(settings, yaml.safe_load(file.read_bytes()) or {})
+            settings = _merged(settings, yaml.safe_load(file.read_bytes()) or {})
         except yaml.YAMLError as error:
             raise UserError(f"{file} is not valid YAML: {error}") from error
     return settings
@@ -66,6 +58,25 @@ def temporary_settings(home: Home, settings: dict[str, Any]) -> Iterator[None]:
         yield
 
 
+def _instance_folder(home: Home) -> Path:
+    """Dagster puts this path into database URLs unescaped, so an awkward one goes by a link."""
+    folder = home.private / "dagster"
+    if not any(sign in str(folder) for sign in "%?"):
+        return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    link = Path.home() / ".cache" / "pricing-assets" / digest(str(folder))
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(folder)
+    return link
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+
+
 def _setup_lock(home: Home) -> FileLock:
     """Two runs would otherwise both create Dagster's tables, or both add a partition."""
     return FileLock(home.private / "dagster.lock")
@@ -76,21 +87,17 @@ def _temporary_file(home: Home) -> Path:
 
 
 def sync_partitions(instance: dg.DagsterInstance, project: Project) -> None:
+    """Other code locations may share the `city` and `market` keys, so we remove only our own."""
     for subject in project.subjects:
-        column, names = subject.partition_column, project.names(subject)
+        column, names = subject.partition_column, set(project.names(subject))
+        record = project.home.private / "partitions" / f"added-{column}.json"
         with _setup_lock(project.home):
             known = set(instance.get_dynamic_partitions(column))
-            instance.add_dynamic_partitions(column, [name for name in names if name not in known])
-            for name in known.difference(names):
+            added = set(json.loads(record.read_bytes() or "[]")) if record.exists() else names
+            if names - known:
+                instance.add_dynamic_partitions(column, sorted(names - known))
+            for name in (added & known) - names:
                 instance.delete_dynamic_partition(column, name)
-
-
-def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    """A killed run cannot say so itself, and would hold its place in the queue for ever."""
-    alive = live_runs(home)
-    for record in instance.get_run_records(dg.RunsFilter(statuses=list(_GRACE_SECONDS))):
-        run, idle = record.dagster_run, time.time() - record.update_timestamp.timestamp()
-        if run.run_id not in alive and idle > _GRACE_SECONDS[run.status]:
-            instance.report_run_failed(
-                run, "The run's process is gone. The tables hold all of its work or none."
-            )
+            ours = (added & names) | (names - known)
+            if ours != added or not record.exists():
+                replace_text(record, json.dumps(sorted(ours)))

@@ -1,48 +1,66 @@
-"""Running a job in this process, as `pricing run` does."""
+"""Running a partition's job in this process, as the commands do."""
 
+import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import dagster as dg
 
-from pricing_assets.defs import tags
-from pricing_assets.defs.assets import asset_keys
-from pricing_assets.defs.automation import job_name
-from pricing_assets.defs.instance import fail_dead_runs, open_instance, sync_partitions
-from pricing_assets.defs.webhook import failure_reason
-from pricing_assets.pipeline.project import Project
-from pricing_assets.pipeline.step import Step
+from pricing_assets.defs import automation, history, tags
+from pricing_assets.defs.instance import open_instance, sync_partitions
+from pricing_assets.defs.location import definitions_of
+from pricing_assets.defs.materializing import progress
+from pricing_assets.errors import UserError
+from pricing_assets.home import Home
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.subjects import SUBJECTS, open_project
 
 
-def run_steps(
-    project: Project,
+def refresh(
+    home: Home,
     subject: Subject,
     name: str,
-    steps: Sequence[Step],
     overrides: Mapping[str, Any],
-    forced: bool,
+    forced: bool = False,
+    forgotten: Sequence[str] = (),
 ) -> str | None:
-    """Build and publish steps of one partition. Returns the reason if the run fails."""
-    ops = {
-        step.name: {
-            "config": {k: v for k, v in overrides.items() if k in step.settings.model_fields}
-        }
-        for step in steps
-    }
-    with open_instance(project.home) as instance:
-        fail_dead_runs(instance, project.home)
+    """Bring a partition up to date. Returns the run's id, or None if no run was needed."""
+    project = open_project(home)
+    automation.automation_settings(project)
+    overrides = {key: value for key, value in overrides.items() if key in subject.setting_names}
+    run_tags = {tags.PARTITION: name, tags.TRIGGER: tags.COMMAND}
+    run_tags |= {tags.FORCED: "true"} if forced else {}
+    run_tags |= {tags.FORGOTTEN: json.dumps(list(forgotten))} if forgotten else {}
+    with open_instance(home) as instance:
+        history.fail_dead_runs(instance, project)
         sync_partitions(instance, project)
+        history.prune(instance, project, subject)
+        tables = subject.tables
+        if not (forced or forgotten):
+            tables = history.outstanding(instance, project, subject, name, overrides)
+        if not tables:
+            progress.info("%s: up to date", name)
+            return None
+        progress.info("%s: building", name)
+        job = {"home": str(home.root), "name": automation.job_name(subject)}
+        graph = job_named(**job).asset_layer.asset_graph
         result = dg.execute_job(
-            dg.build_reconstructable_job(
-                "pricing_assets.definitions", "job_named", (job_name(subject),)
-            ),
+            dg.build_reconstructable_job(__name__, "job_named", reconstructable_kwargs=job),
             instance,
-            run_config={"ops": ops, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-            tags={tags.PARTITION: name} | ({tags.FORCED: "true"} if forced else {}),
-            asset_selection=asset_keys(steps),
+            run_config={
+                "ops": {subject.name: {"config": overrides}},
+                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+            },
+            tags=run_tags,
+            asset_selection=automation.selection(subject, tables, graph),
         )
-    if result.success:
-        return None
-    failures = [event for event in result.all_events if event.is_run_failure]
-    return failure_reason(failures[-1]) if failures else "The run was canceled."
+        if not result.success:
+            raise UserError(history.failure_reason(instance, result.run_id))
+        return result.run_id
+
+
+@cache
+def job_named(home: str, name: str) -> dg.JobDefinition:
+    """Dagster finds a job by a function and its arguments. Each home has definitions of its own."""
+    return definitions_of(SUBJECTS).resolve_job_def(name)

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import dagster as dg
 
-from pricing_assets.pipeline.settings import Settings, default_text
+from pricing_assets.pipeline.settings import default_text
+from pricing_assets.pipeline.subject import Subject
 
 
-def config_schema(settings: type[Settings]) -> dict[str, dg.Field]:
+def config_schema(subject: Subject) -> dict[str, dg.Field]:
     """No field has a Dagster default: one that is left out takes its value from `pricing.toml`."""
     return {
         name: dg.Field(
@@ -17,15 +18,16 @@ def config_schema(settings: type[Settings]) -> dict[str, dg.Field]:
             is_required=False,
             description=f"{field.description} Default: pricing.toml, else {default_text(field)}.",
         )
-        for name, field in settings.model_fields.items()
+        for step in subject.steps
+        for name, field in step.settings.model_fields.items()
     }
 
 
 def _config_type(annotation: Any) -> Any:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
-        (only,) = (argument for argument in arguments if argument is not NoneType)
-        return dg.Noneable(_config_type(only))
+        kinds = [argument for argument in arguments if argument is not NoneType]
+        return dg.Noneable(_config_type(kinds[0])) if len(kinds) == 1 else dg.Any
     if origin is Annotated:
         return _config_type(arguments[0])
     if origin in (list, tuple):

@@ -1,18 +1,23 @@
 """What the UI shows for a table and for a check."""
 
 import base64
+import json
 import math
 import re
 from typing import Any
 
 import dagster as dg
 
+from pricing_assets.errors import UserError
 from pricing_assets.pipeline.checks import Outcome
+from pricing_assets.pipeline.fingerprints import table_versions
 from pricing_assets.pipeline.step import Report
+from pricing_assets.pipeline.update import Update
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Table, identifier, partition_column
 
-_PREVIEW_ROWS = 5
+DATA_VERSION = "dagster/data_version"
+_PREVIEW_ROWS = 10
 _PREVIEW_CHARACTERS = 60
 
 
@@ -28,28 +33,47 @@ def definition_metadata(table: Table, partitioned_by: str) -> dict[str, Any]:
     }
 
 
-def materialization_metadata(table: Table, report: Report, tables: Reader) -> dict[str, Any]:
-    entries: dict[str, Any] = {}
-    if report.plots:
-        entries["plots"] = dg.MetadataValue.md(_plots(report))
-    if report.notes:
-        entries["note"] = dg.MetadataValue.text(" ".join(report.notes))
-    entries["dagster/row_count"] = tables.value(f"SELECT count(*) FROM {table.name}")
-    for name, value in report.figures.items():
-        if math.isfinite(value):
-            entries[name] = value if isinstance(value, int) else float(f"{value:.6g}")
-    return entries | {"preview": dg.MetadataValue.md(_preview(table, tables))}
+def materializations(update: Update) -> dict[Table, dg.AssetMaterialization]:
+    """An event for each table that the run has rewritten."""
+    if not update.rewrites:
+        return {}
+    tables, versions = update.draft, table_versions(update.builds)
+    with tables.limited_to(update.subject.tables, []):
+        day = tables.value(update.subject.date_sql)
+        return {
+            table: dg.AssetMaterialization(
+                table.name,
+                partition=tables.partition.name,
+                metadata=_entries(table, update, day),
+                tags={DATA_VERSION: versions[table.name]},
+            )
+            for table in update.rewrites
+        }
 
 
-def check_result(outcome: Outcome) -> dg.AssetCheckResult:
+def refusal(table: Table, update: Update, error: UserError) -> dg.AssetObservation:
+    """Puts the reason why a run stopped on the page of the table that it stopped at."""
+    name = update.draft.partition.name
+    entries = {
+        "refused": dg.MetadataValue.text(str(error)),
+        "folder": dg.MetadataValue.text(f"{update.subject.name}/{name}"),
+    }
+    return dg.AssetObservation(
+        table.name, "The run was refused. The published rows are unchanged.", entries, name
+    )
+
+
+def check_evaluation(outcome: Outcome, partition: str) -> dg.AssetCheckEvaluation:
     check, severity = outcome.check, dg.AssetCheckSeverity
-    return dg.AssetCheckResult(
-        asset_key=check.table.name,
+    return dg.AssetCheckEvaluation(
+        asset_key=dg.AssetKey(check.table.name),
         check_name=check.name,
         passed=outcome.passed,
         severity=severity.ERROR if check.blocking else severity.WARN,
         description=as_text(str(outcome)),
         metadata={"value": outcome.value, "at_most": float(check.at_most)},
+        blocking=check.blocking,
+        partition=partition,
     )
 
 
@@ -64,16 +88,39 @@ def as_text(text: str) -> str:
     return f"{fence} {text} {fence}"
 
 
-def _plots(report: Report) -> str:
-    from pricing_assets.pipeline.charts import png
+def _entries(table: Table, update: Update, day: object) -> dict[str, Any]:
+    rewrite, entries = update.rewrites[table], dict[str, Any]()
+    if rewrite.report.plots:
+        entries["plots"] = dg.MetadataValue.md(_plots(rewrite.report, update, day))
+    entries["preview"] = dg.MetadataValue.md(_preview(table, update.draft, rewrite.n_rows))
+    if rewrite.report.notes:
+        entries["note"] = dg.MetadataValue.text(" ".join(rewrite.report.notes))
+    overrides = update.overrides_behind(rewrite.step)
+    listed = ", ".join(f"{name} = {json.dumps(value)}" for name, value in overrides.items())
+    entries["overrides"] = dg.MetadataValue.text(listed or "none: all is as in pricing.toml")
+    entries["dagster/row_count"] = rewrite.n_rows
+    for name, value in rewrite.report.figures.items():
+        if math.isfinite(value):
+            entries[name] = value if isinstance(value, int) else float(f"{value:.6g}")
+    return entries | {"step_seconds": round(rewrite.seconds, 2)}
 
+
+def _plots(report: Report, update: Update, day: object) -> str:
+    from pricing_assets.pipeline.charts import png, stamp
+
+    labels = (getattr(settings, "currency", None) for settings in update.settings.values())
+    currency = next(filter(None, labels), "the files' currency")
+    for figure in report.plots:
+        stamp(figure, update.draft.partition.name, day, currency)
     images = (base64.b64encode(png(figure)).decode() for figure in report.plots)
     return "\n\n".join(f"![plot](data:image/png;base64,{image})" for image in images)
 
 
-def _preview(table: Table, tables: Reader) -> str:
+def _preview(table: Table, tables: Reader, n_rows: int) -> str:
     cells = ", ".join(_cell(column.name, column.type) for column in table.columns)
-    rows = tables.rows(f"SELECT {cells} FROM (FROM {table.name} LIMIT {_PREVIEW_ROWS})")
+    limit = n_rows if n_rows <= 2 * _PREVIEW_ROWS else _PREVIEW_ROWS  # a short table whole
+    chosen = f"FROM (FROM {table.name} {table.preview}\n) LIMIT {limit}"
+    rows = tables.rows(f"SELECT {cells} FROM ({chosen})")
     shown = [[as_text(cell or "").replace("|", r"\|") for cell in row] for row in rows]
     return "\n".join(
         f"| {' | '.join(row)} |" for row in (table.names, ["---"] * len(table.names), *shown)

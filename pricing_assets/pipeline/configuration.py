@@ -1,19 +1,19 @@
 """Reading `pricing.toml`."""
 
 import json
+import re
 import tomllib
 from collections.abc import Collection, Mapping
-from datetime import datetime
 from difflib import get_close_matches
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim, CronSimError
 from pydantic import Field, ValidationError, field_validator
 
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -35,8 +35,10 @@ class Automation(Settings):
     )
     webhook_url: str | None = Field(
         default=None,
-        pattern="^https?://",
-        description="Where to POST a JSON message when a run fails.",
+        description="Where to POST a JSON message when a run fails or a break opens.",
+    )
+    keep_runs_days: float = Field(
+        default=30, gt=0, description="How long Dagster keeps finished runs and their plots."
     )
 
     @field_validator("timezone")
@@ -47,16 +49,12 @@ class Automation(Settings):
         except (KeyError, OSError) as error:
             raise ValueError("expected a time zone such as Europe/Berlin") from error
 
-    @field_validator("cron")
+    @field_validator("webhook_url")
     @classmethod
-    def _valid_cron(cls, text: str) -> str:
-        try:
-            if len(text.split()) != 5:
-                raise CronSimError("wrong number of fields")
-            CronSim(text, datetime.now())
-        except CronSimError as error:
-            raise ValueError(f"expected five cron fields such as 0 5 * * * ({error})") from error
-        return text
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[^\s/]+\S*", url):
+            raise ValueError("expected an address that starts with https:// or http://")
+        return url
 
     def overdue_days(self, subject: Subject) -> float:
         return float(getattr(self, f"{subject.name}_overdue_days"))
@@ -80,6 +78,12 @@ class Configuration:
         """The partitions that have a section."""
         return list(_section(self._values, subject.section))
 
+    def of_steps(
+        self, subject: Subject, name: str, overrides: Mapping[str, Any] | None = None
+    ) -> dict[Step, Settings]:
+        """Every step's settings, so that a mistake in any of them is found before work starts."""
+        return {s: self.settings(subject, name, s.settings, overrides) for s in subject.steps}
+
     def settings(
         self,
         subject: Subject,
@@ -90,9 +94,9 @@ class Configuration:
         """One group of a partition's settings, with a run's own values on top."""
         values = _section(_section(self._values, subject.section), name)
         heading = f"[{subject.section}.{name}]"
-        known = [field for step in subject.steps for field in step.settings.model_fields]
-        _refuse_unknown(values, known, heading)
-        where = "The run's settings" if overrides else f"pricing.toml, {heading}"
+        _refuse_unknown(values, subject.setting_names, heading)
+        is_overridden = any(setting in model.model_fields for setting in overrides or {})
+        where = "The run's settings" if is_overridden else f"pricing.toml, {heading}"
         return _validate(model, {**values, **(overrides or {})}, where)
 
 
@@ -120,5 +124,7 @@ def _validate(model: type[Chosen], values: Mapping[str, Any], where: str) -> Cho
         return model.model_validate_json(json.dumps(own, default=str), strict=True)
     except ValidationError as error:
         fault = error.errors()[0]
-        name = f"`{fault['loc'][0]}` cannot be {fault['input']!r}: " if fault["loc"] else ""
+        # A webhook's address holds its secret, and errors end up in logs.
+        value = "that" if fault["loc"] == ("webhook_url",) else repr(fault["input"])
+        name = f"`{fault['loc'][0]}` cannot be {value}: " if fault["loc"] else ""
         raise UserError(f"{where}: {name}{fault['msg'].removeprefix('Value error, ')}.") from error

@@ -1,50 +1,91 @@
-"""Fingerprints: a step is current when its code, settings, files and upstream steps are unchanged.
+"""Fingerprints: a step is current when its code, settings, files and input tables are unchanged.
 
-They are committed with the data. Dagster's own history cannot serve, because it shows the steps of
-a run that was discarded as materialized.
+They are committed with the rows, so they hold for a restored backup and whatever becomes of
+Dagster's history.
 """
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from pricing_assets.inputs.files import InputFile
-from pricing_assets.pipeline.execution import files_of
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Step
-from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse.builds import Build
 
 _PACKAGE = Path(__file__).parent.parent
-_SHARED_CODE = ("algorithms", "inputs")
+# Code that decides no table's rows.
+_NOT_LOGIC = re.compile(r"^(pipeline|warehouse)/|(plots|plotting)\.py$|^(errors|home)\.py$")
+# Parsing the sources properly would add a third of a second to every command.
+_IMPORT = re.compile(r"^ *from pricing_assets\.?([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def code_version(subject: Subject) -> str:
-    """Follows the source itself, so that nobody has to remember to raise a number."""
-    sources = sorted(
-        path
-        for folder in (subject.name, *_SHARED_CODE)
-        for path in (_PACKAGE / folder).rglob("*")
-        if path.suffix in (".py", ".sql")
-    )
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
-
-
 def fingerprint(
-    subject: Subject,
-    step: Step,
-    code: str,
-    settings: Settings,
-    files: Sequence[InputFile],
-    earlier: Mapping[str, str],
+    step: Step, settings: Settings, files: Sequence[InputFile], builds: Mapping[str, Build]
 ) -> str:
-    """Starts with the code version. `earlier` has the fingerprints of the upstream steps."""
-    return f"{code}-" + digest(
+    """Tables count by their content, so one that is rebuilt the same makes nothing else stale."""
+    versions = table_versions(builds)
+    return digest(
+        code_version(step),
         settings.model_dump(mode="json"),
-        [(file.name, file.digest) for file in files_of(step, files)],
-        [earlier[upstream.name] for upstream in subject.upstream(step)],
+        [(file.name, file.digest) for file in step.select(files)],
+        [versions.get(table.name) for table in step.reads],
+        is_cleared(step, builds),
     )
+
+
+def is_cleared(step: Step, builds: Mapping[str, Build]) -> bool:
+    """Whether a step's tables stay empty, because the partition has nothing to model."""
+    return not step.files and any(build.is_empty for build in builds.values())
+
+
+def table_versions(builds: Mapping[str, Build]) -> dict[str, str]:
+    return {name: version for build in builds.values() for name, version in build.versions.items()}
+
+
+def code_version(step: Step) -> str:
+    """Follows the source itself, so that nobody has to remember to raise a number."""
+    return _version(Path(step.function.__code__.co_filename))
+
+
+def logic_files(module: Path) -> set[Path]:
+    """A module, all of the package that it imports however late, and their SQL. Plots apart."""
+    found, waiting = set(), [module]
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += _uses(path)
+    return found
+
+
+@cache
+def _version(module: Path) -> str:
+    return digest(sorted(map(_source, logic_files(module))))[:8]
+
+
+@cache
+def _source(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+@cache
+def _uses(path: Path) -> list[Path]:
+    source, used = _source(path), []
+    for parent, names in _IMPORT.findall(source):
+        folder = parent.replace(".", "/")
+        candidates = [folder, f"{folder}/__init__"]
+        candidates += [f"{folder}/{name}" for name in re.findall(r"\w+", names) if name.islower()]
+        files = (f"{candidate}.py".lstrip("/") for candidate in candidates)
+        used += [_PACKAGE / file for file in files if not _NOT_LOGIC.search(file)]
+    for owner, name in re.findall(r'sql_beside\(\s*([^,]*),\s*(?:"(\w+)")?', source):
+        # A name or a folder that is worked out at run time could be any of them.
+        pattern = "sql" if owner == "__file__" else "../**/sql"
+        used += path.parent.glob(f"{pattern}/{name or '*'}.sql")
+    return [file for file in used if file.exists()]

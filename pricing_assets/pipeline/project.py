@@ -1,8 +1,8 @@
 """A home with its subjects: which partitions it has, and what is out of date in each."""
 
+import shlex
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,22 +14,16 @@ from pricing_assets.home import Home
 from pricing_assets.inputs.files import InputFile, input_files, stamps, visible_entries
 from pricing_assets.pipeline import fingerprints
 from pricing_assets.pipeline.configuration import Configuration
-from pricing_assets.pipeline.execution import files_of
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse.builds import Build
+from pricing_assets.warehouse.builds import read as read_builds
 from pricing_assets.warehouse.schema import Partition
 from pricing_assets.warehouse.store import Warehouse
 
 
-@dataclass(frozen=True)
-class Plan:
-    stale: list[Step]
-    state: str
-    """Stands for the partition's files, settings and code: equal states give equal results."""
-
-
 class Project:
-    """Reads the settings and the stored fingerprints once, so make a new one for each decision."""
+    """Reads the settings and the build records once, so make a new one for each decision."""
 
     def __init__(self, home: Home, subjects: Sequence[Subject]):
         if not home.root.is_dir():
@@ -46,12 +40,13 @@ class Project:
         return Configuration(self.home, self.subjects)
 
     @cached_property
-    def stored(self) -> dict[Partition, dict[str, str]]:
-        return self.warehouse.fingerprints()
+    def stored(self) -> dict[Partition, dict[str, Build]]:
+        with self.warehouse.reading() as connection:
+            return read_builds(connection)
 
-    @cached_property
-    def code_versions(self) -> dict[str, str]:
-        return {subject.name: fingerprints.code_version(subject) for subject in self.subjects}
+    def builds(self, subject: Subject, name: str) -> dict[str, Build]:
+        """How each step of a partition was last built."""
+        return self.stored.get(subject.partition(name), {})
 
     def names(self, subject: Subject) -> list[str]:
         """Partitions with a folder, and those whose rows outlive theirs."""
@@ -84,22 +79,36 @@ class Project:
             return False
         return time.time() - max(changes, default=0) >= self.configuration.automation.settle_seconds
 
-    def plan(self, subject: Subject, name: str, overrides: Mapping[str, Any] | None = None) -> Plan:
-        """With a mistake in the partition's settings all is stale, and the run reports it."""
-        configuration, code = self.configuration, self.code_versions[subject.name]
-        wanted: dict[str, str] = {}
+    def stale_steps(
+        self, subject: Subject, name: str, overrides: Mapping[str, Any] | None = None
+    ) -> list[Step]:
+        """The steps that are out of date, and those that follow them and so may turn out to be.
+
+        With a mistake in the partition's settings all are, and the run reports the mistake.
+        """
+        configuration, builds = self.configuration, self.builds(subject, name)
         try:
+            settings = configuration.of_steps(subject, name, overrides)
             files = self.files(subject, name)
-            for step in subject.steps:
-                settings = configuration.settings(subject, name, step.settings, overrides)
-                wanted[step.name] = fingerprints.fingerprint(
-                    subject, step, code, settings, files, wanted
-                )
+        except UserError:
+            return list(subject.steps)
+        stale: list[Step] = []
+        for step in subject.steps:
+            wanted = fingerprints.fingerprint(step, settings[step], files, builds)
+            is_changed = builds.get(step.name, Build()).fingerprint != wanted
+            if is_changed or any(upstream in stale for upstream in subject.upstream(step)):
+                stale.append(step)
+        return stale
+
+    def inputs_digest(self, subject: Subject, name: str) -> str:
+        """Stands for the partition's code, files and settings: equal inputs give equal results."""
+        code = [fingerprints.code_version(step) for step in subject.steps]
+        try:
+            settings = self.configuration.of_steps(subject, name).values()
+            files = [(file.name, file.digest) for file in self.files(subject, name)]
         except UserError as error:
-            return Plan(list(subject.steps), fingerprints.digest(code, str(error)))
-        stored = self.stored.get(subject.partition(name), {})
-        stale = [step for step in subject.steps if stored.get(step.name) != wanted[step.name]]
-        return Plan(stale, fingerprints.digest(wanted))
+            return fingerprints.digest(code, str(error))
+        return fingerprints.digest(code, files, [s.model_dump(mode="json") for s in settings])
 
     def overlooked(self, subject: Subject) -> list[str]:
         """What users put in the home that no run will use, each with the reason."""
@@ -114,10 +123,11 @@ class Project:
             for name in self.configuration.names(subject)
             if name not in folders
         ]
+        found += [
+            f"{subject.partition(name)} has stored history, but {subject.name}/{name} has no files."
+            " If you renamed the folder, rename it back: history stays with the old name. To remove"
+            f" it, run `pricing forget --{subject.partition_column} {shlex.quote(name)}`."
+            for name in self.names(subject)
+            if name not in folders
+        ]
         return found
-
-
-def unused_entries(subject: Subject, folder: Path, files: Sequence[InputFile]) -> list[str]:
-    """The files and subfolders of a partition's folder that no step loads."""
-    used = {file.name for step in subject.steps for file in files_of(step, files)}
-    return [path.name for path in visible_entries(folder) if path.name not in used]

@@ -1,5 +1,6 @@
 """Runs' scratch folders. A run holds a lock in its own, which shows that it is alive."""
 
+import glob
 import shutil
 import socket
 from collections.abc import Iterator
@@ -27,15 +28,19 @@ def scratch_folder(home: Home, run_id: str) -> Iterator[Path]:
 
 
 def live_runs(home: Home, *, this_machine: bool = False) -> set[str]:
-    """The ids of the runs under way. What dead runs left behind is removed on the way."""
-    alive = set()
+    """The ids of the runs under way."""
+    machine = glob.escape(socket.gethostname()) if this_machine else "*"
     with _guard(home):
-        for folder in list(_root(home).glob("*/*")):
-            if not is_held(folder / "alive.lock"):
-                shutil.rmtree(folder, ignore_errors=True)
-            elif not this_machine or folder.parent.name == socket.gethostname():
-                alive.add(folder.name)
-    return alive
+        return {f.name for f in _root(home).glob(f"{machine}/*") if is_held(f / "alive.lock")}
+
+
+def clear_dead_runs(home: Home) -> set[str]:
+    """Remove the folders that killed runs left behind, and return those runs' ids."""
+    with _guard(home):
+        dead = [folder for folder in _root(home).glob("*/*") if not is_held(folder / "alive.lock")]
+        for folder in dead:
+            shutil.rmtree(folder, ignore_errors=True)
+    return {folder.name for folder in dead}
 
 
 def is_held(lock: Path) -> bool:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import input_files
 from pricing_assets.pipeline.checks import Outcome
-from pricing_assets.pipeline.execution import run_step
-from pricing_assets.pipeline.step import Report, Step
+from pricing_assets.pipeline.step import Report, Run, Step
+from pricing_assets.pipeline.update import run_step
 from pricing_assets.warehouse import published
+from pricing_assets.warehouse.builds import Build
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Partition, Table
 from pricing_assets.warehouse.store import Warehouse
@@ -51,7 +52,7 @@ def build(
     given: Mapping[Table, pd.DataFrame] | None = None,
     forced: bool = False,
     forgotten: Sequence[str] = (),
-    partition: Partition = PARTITION,
+    partition: Partition | None = None,
     **settings: Any,
 ) -> Result:
     """Run steps in order and commit, in a warehouse under `root` that later calls build on.
@@ -59,7 +60,21 @@ def build(
     `folder` holds the input files. `given` maps tables to DataFrames that stand in for upstream
     steps; columns that a frame lacks are NULL. A blocking check that fails is an AssertionError.
     """
-    given = given or {}
+    is_market = any(".conversion." in step.function.__module__ for step in steps)
+    partition = partition or (Partition("market", PARTITION.name) if is_market else PARTITION)
+    stand_ins = {table.name for table in given or {}}
+
+    def stored(table: Table) -> Table:
+        """A view that is given becomes a plain table."""
+        if table.name in stand_ins:
+            return replace(table, view="", sources=())
+        return replace(table, sources=tuple(map(stored, table.sources)))
+
+    given = {stored(table): frame for table, frame in (given or {}).items()}
+    steps = [
+        replace(step, reads=tuple(map(stored, step.reads)), writes=tuple(map(stored, step.writes)))
+        for step in steps
+    ]
     declared = [*(table for step in steps for table in (*step.reads, *step.writes)), *given]
     tables = list(dict.fromkeys(t for table in declared for t in (*table.sources, table)))
     unknown = set(settings).difference(*(step.settings.model_fields for step in steps))
@@ -74,15 +89,14 @@ def build(
                 draft.write(table, frame.assign(**{n: None for n in table.names if n not in frame}))
         for step in steps:
             own = {name: settings[name] for name in step.settings.model_fields if name in settings}
-            reports, outcomes = run_step(
-                step, draft, step.settings(**own), files, forced, forgotten
-            )
-            result.reports |= {table.name: report for table, report in reports.items()}
+            run = Run(draft, step.select(files), forced, forgotten)
+            outcomes = run_step(step, run, step.settings(**own))
+            result.reports |= {t.name: run.reports.get(t, Report()) for t in step.writes}
             for outcome in outcomes:
                 assert outcome.passed or not outcome.check.blocking, (
                     outcome.check.table.name,
                     str(outcome),
                 )
                 result.checks[outcome.check.name] = outcome
-        warehouse.commit(draft, {step.name: "" for step in steps} or {"given": ""}, "")
+        warehouse.commit(draft, {s.name: Build() for s in steps} or {"given": Build()}, "")
     return result

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 from pricing_assets.inputs.files import InputFile
@@ -34,6 +35,10 @@ class Check:
     blocking: bool = False
     """Whether failing it fails the run. Otherwise it is a warning."""
 
+    @property
+    def key(self) -> str:
+        return f"{self.table.name}.{self.name}"
+
 
 @dataclass
 class Report:
@@ -55,6 +60,10 @@ class Run:
     """Whether files that are already loaded must be read again."""
     forgotten: Sequence[str] = ()
     """The files that `pricing forget --file` takes back in this run."""
+    used: Sequence[str] | None = None
+    """Set it to the names of the files that are of this step's kind, if not all of them are."""
+    is_empty: bool = False
+    """Set it when taking files back has left nothing to model: the other tables are cleared."""
     reports: dict[Table, Report] = field(default_factory=dict)
 
     @property
@@ -87,6 +96,10 @@ class Step:
     checks: tuple[Check, ...]
     files: str | None
     lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
+
+    def select(self, files: Sequence[InputFile]) -> list[InputFile]:
+        """The files that this step is given."""
+        return [file for file in files if self.files and fnmatchcase(file.name.lower(), self.files)]
 
     def sources_of(self, table: Table) -> Sequence[Table]:
         """The tables that a written table follows from."""

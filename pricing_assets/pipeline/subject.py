@@ -23,6 +23,12 @@ class Subject:
     """Each after those that it reads from."""
     headline_sql: str
     """Selects the lines of text that `pricing run` prints for a partition."""
+    date_sql: str
+    """Selects the day that a partition's results are as of."""
+    arrivals: Table
+    """The table of the files that should keep arriving."""
+    alerts: Table | None = None
+    """The table whose rows with `is_open` go to the webhook, by `alert_id` and `message`."""
 
     @property
     def tables(self) -> list[Table]:
@@ -46,6 +52,13 @@ class Subject:
         if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in path.name):
             return "its name is not UTF-8, or has a control character"
         return None if os.access(path, os.R_OK | os.X_OK) else "its permissions forbid reading"
+
+    @property
+    def setting_names(self) -> set[str]:
+        return {name for step in self.steps for name in step.settings.model_fields}
+
+    def writer(self, table: Table) -> Step:
+        return next(step for step in self.steps if table in step.writes)
 
     def upstream(self, step: Step) -> list[Step]:
         return _upstream(step, self.steps)

@@ -1,108 +1,212 @@
-"""One run's work on one partition: build steps on a draft, then commit all of it or none."""
+"""One run's work on one partition: build what is stale on a draft, then commit all or none."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
-from pricing_assets.pipeline import execution, fingerprints, scratch
+from pricing_assets.pipeline import checks, fingerprints, scratch
 from pricing_assets.pipeline.checks import Outcome
-from pricing_assets.pipeline.project import Project, unused_entries
-from pricing_assets.pipeline.step import Check, Step
+from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Check, Report, Run, Step
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse.builds import Build
 from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.schema import Table, identifier
 
 _SECONDS_A_DAY = 86_400
+_LARGEST_VIEW_HASHED = 500_000  # rows; a larger one takes its version from its sources
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a run is asked for, beyond bringing its partition up to date."""
+
+    run_id: str
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    forced: bool = False
+    """Read every file and build every step again."""
+    forgotten: Sequence[str] = ()
+    """Files to take back."""
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A table that the run has written."""
+
+    step: Step
+    report: Report
+    n_rows: int
+    seconds: float
+
+
+class CheckFailedError(UserError):
+    def __init__(self, outcome: Outcome):
+        super().__init__(f"{outcome.check.table.name} failed its check. {outcome}")
+        self.outcome = outcome
 
 
 class Update:
-    def __init__(self, project: Project, subject: Subject, draft: Draft, forced: bool):
+    """Building every step that `needs` says, in order, gives the same tables as a full build."""
+
+    def __init__(self, project: Project, subject: Subject, draft: Draft, request: Request):
         self.subject = subject
         self.draft = draft
         self._project = project
-        self._forced = forced
-        self._name = draft.partition.name
-        self._files = project.files(subject, self._name)
-        self._stored = project.warehouse.fingerprints().get(draft.partition, {})
-        self.built: dict[str, str] = {}
-        """The fingerprint of each step built so far."""
+        self._request = request
+        self._name = name = draft.partition.name
+        self.settings = project.configuration.of_steps(subject, name, request.overrides)
+        self._files = project.files(subject, name)
+        self.builds = dict(project.builds(subject, name))
+        """Each step's build as it will be after the commit."""
+        self.built: list[Step] = []
+        self.rewrites: dict[Table, Rewrite] = {}
 
-    def build(self, step: Step, overrides: Mapping[str, Any]) -> execution.Built:
-        """Run a step on what this run has built and, for the rest, on what is stored."""
-        earlier = self._stored | self.built
-        for upstream in self.subject.upstream(step):
-            if upstream.name not in earlier:
-                raise UserError(
-                    f"{step.writes[0].name} needs {upstream.writes[0].name}, which {self._name} "
-                    "does not have yet. Materialize its upstream assets too."
-                )
-        settings = self._project.configuration.settings(
-            self.subject, self._name, step.settings, overrides
-        )
-        code = self._project.code_versions[self.subject.name]
+    def needs(self, step: Step) -> bool:
+        if self._request.forced or (step.files and self._request.forgotten):
+            return True
+        return self.builds.get(step.name, Build()).fingerprint != self._fingerprint(step)
+
+    def build(self, step: Step, wanted: Collection[Table] = ()) -> None:
+        """Run a step. The `wanted` tables count as rewritten even if it leaves them as they are."""
+        start, request, code = time.perf_counter(), self._request, fingerprints.code_version(step)
+        before = self.builds.get(step.name, Build(code=code))
         # New code may read the same file differently.
-        read_again = self._forced or not self._stored.get(step.name, code).startswith(code)
-        built = execution.build(step, self.draft, settings, self._files, read_again)
-        if step.files:
-            self._require_unchanged(step)
-        if step == arrivals_step(self.subject):
-            built.outcomes.extend(self._folder_outcomes(step))
-        self.built[step.name] = fingerprints.fingerprint(
-            self.subject, step, code, settings, self._files, earlier
+        forced = request.forced or before.code != code
+        run = Run(self.draft, step.select(self._files), forced, request.forgotten)
+        if fingerprints.is_cleared(step, self.builds):
+            step_to_run = replace(step, function=lambda *_: self._clear(step), checks=())
+        else:
+            step_to_run = step
+        outcomes = run_step(step_to_run, run, self.settings[step])
+        self._require_unchanged(run)
+        for outcome in outcomes:
+            if outcome.check.blocking and not outcome.passed:
+                raise CheckFailedError(outcome)
+
+        versions, seconds = dict(before.versions), time.perf_counter() - start
+        for table in sorted(step.writes, key=lambda table: bool(table.view)):
+            is_new = forced or table in wanted or table.name not in versions
+            sources_changed = any(source in self.rewrites for source in table.sources)
+            if is_new or sources_changed or self.draft.has_written(table):
+                n_rows, versions[table.name] = self._measure(table, versions)
+                report = run.reports.get(table, Report())
+                self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
+        self.built.append(step)
+        self.builds[step.name] = Build(
+            self._fingerprint(step),
+            code,
+            {table.name: versions[table.name] for table in step.writes},
+            before.written_by | {t.name: request.run_id for t in step.writes if t in self.rewrites},
+            self._own_overrides(step),
+            [file.name for file in run.files] if run.used is None else list(run.used),
+            run.is_empty,
+            {outcome.check.key: (outcome.value, outcome.detail) for outcome in outcomes},
         )
-        return built
 
-    def commit(self, run_id: str) -> None:
-        self._project.warehouse.commit(self.draft, self.built, run_id)
+    def commit(self) -> None:
+        if self.built:
+            built = {step.name: self.builds[step.name] for step in self.built}
+            self.draft.leaves_no_trace |= bool(self._request.forgotten)
+            self._project.warehouse.commit(self.draft, built, self._request.run_id)
 
-    def _require_unchanged(self, step: Step) -> None:
-        now = {file.name: file.digest for file in self._project.files(self.subject, self._name)}
-        for file in execution.files_of(step, self._files):
-            if now.get(file.name) != file.digest:
+    def outcomes(self, step: Step) -> list[Outcome]:
+        """How a step's checks came out when it was last built."""
+        results = self.builds[step.name].checks
+        return [Outcome(c, *results[c.key]) for c in checks.checks_of(step) if c.key in results]
+
+    def folder_outcomes(self) -> list[Outcome]:
+        overdue_days = self._project.configuration.automation.overdue_days(self.subject)
+        fresh, all_used = folder_checks(self.subject, overdue_days)
+        own = self.builds[self.subject.writer(fresh.table).name].used_files
+        arrivals = [file.arrived for file in self._files if file.name in own]
+        used = {name for step in self.subject.steps for name in self.builds[step.name].used_files}
+        unused = [file.name for file in self._files if file.name not in used]
+        outcomes = [Outcome(all_used, float(len(unused)), ", ".join(unused[:10]))]
+        if arrivals:
+            days = round(max(0, time.time() - max(arrivals)) / _SECONDS_A_DAY, 2)
+            overdue = f"No new {fresh.table.name.removeprefix('raw_')} have arrived."
+            outcomes.append(Outcome(fresh, days, overdue if days > overdue_days else ""))
+        return outcomes
+
+    def overrides_behind(self, step: Step) -> dict[str, Any]:
+        """The settings other than `pricing.toml`'s that a step's tables reflect."""
+        behind, found = {step}, dict[str, Any]()
+        for earlier in reversed(self.subject.steps):
+            if earlier in behind:
+                behind.update(self.subject.upstream(earlier))
+                found |= self.builds[earlier.name].overrides
+        return found
+
+    def _clear(self, step: Step) -> None:
+        for table in step.writes:
+            if not table.view:
+                self.draft.clear(table)
+
+    def _fingerprint(self, step: Step) -> str:
+        return fingerprints.fingerprint(step, self.settings[step], self._files, self.builds)
+
+    def _measure(self, table: Table, own_versions: Mapping[str, str]) -> tuple[int, str]:
+        """A table's row count, and a version that depends on its rows but not on their order."""
+        with self.draft.limited_to([table], []):
+            n_rows = self.draft.value(f"SELECT count(*) FROM {table.name}") if table.view else 0
+            if n_rows > _LARGEST_VIEW_HASHED:
+                versions = fingerprints.table_versions(self.builds) | dict(own_versions)
+                content = [table.view, *(versions[source.name] for source in table.sources)]
+            else:
+                # Hashed twice, as a sum of plain row hashes can miss values that trade places.
+                row = f"hash(hash({', '.join(map(identifier, table.names))}))"
+                [(n_rows, content)] = self.draft.rows(
+                    f"SELECT count(*), sum({row}) FROM {table.name}"
+                )
+        return n_rows, fingerprints.digest(table.names, table.version, n_rows, content)
+
+    def _own_overrides(self, step: Step) -> dict[str, Any]:
+        used = self.settings[step].model_dump(mode="json")
+        names = [name for name in self._request.overrides if name in used]
+        try:
+            usual = self._project.configuration.settings(self.subject, self._name, step.settings)
+        except UserError:  # the override stands in for a mistake in the file
+            return {name: used[name] for name in names}
+        return {n: used[n] for n in names if getattr(usual, n) != getattr(self.settings[step], n)}
+
+    def _require_unchanged(self, run: Run) -> None:
+        now = self._project.files(self.subject, self._name) if run.files else []
+        digests = {file.name: file.digest for file in now}
+        for file in run.files:
+            if digests.get(file.name) != file.digest:
                 raise UserError(
                     f"{file.name} changed while it was read. Run again once it is saved."
                 )
 
-    def _folder_outcomes(self, step: Step) -> list[Outcome]:
-        overdue_days = self._project.configuration.automation.overdue_days(self.subject)
-        fresh, all_used = folder_checks(step, overdue_days)
-        arrivals = [file.arrived for file in execution.files_of(step, self._files)]
-        days = round(max(0, time.time() - max(arrivals, default=0)) / _SECONDS_A_DAY, 2)
-        what = step.writes[0].name.removeprefix("raw_")
-        folder = self.subject.folder(self._project.home, self._name)
-        unused = unused_entries(self.subject, folder, self._files)
-        return [
-            Outcome(fresh, days, f"No new {what} have arrived." if days > overdue_days else ""),
-            Outcome(all_used, float(len(unused)), ", ".join(unused[:10])),
-        ]
+
+def run_step(step: Step, run: Run, settings: Settings) -> list[Outcome]:
+    """Run a step, which sees only the tables that it declares, and evaluate its checks."""
+    with run.tables.limited_to(step.reads, step.writes):
+        step.function(run, settings)
+        return [checks.evaluate(check, run.tables, settings) for check in checks.checks_of(step)]
 
 
-def arrivals_step(subject: Subject) -> Step:
-    """The step that loads the files that keep arriving: the last of those that load any."""
-    return [step for step in subject.steps if step.files][-1]
-
-
-def folder_checks(step: Step, overdue_days: float = 0) -> list[Check]:
+def folder_checks(subject: Subject, overdue_days: float = 0) -> list[Check]:
     """Checks on the input folder itself, which no SQL can see."""
-    table = step.writes[0]
     return [
-        Check("fresh", table, "Days since a new file arrived", "", overdue_days),
-        Check("all_files_used", table, "Files and subfolders that no step loads", ""),
+        Check("fresh", subject.arrivals, "Days since a new file arrived", "", overdue_days),
+        Check("all_files_used", subject.arrivals, "Files that no step loads", ""),
     ]
 
 
 @contextmanager
 def updating(
-    project: Project, subject: Subject, name: str, scratch_folder: Path, forced: bool
+    project: Project, subject: Subject, name: str, request: Request, scratch_folder: Path
 ) -> Iterator[Update]:
-    """Runs for one partition take turns, so the stored rows that a run reads stay as they are."""
-    partition = subject.partition(name)
+    """The caller holds `project.lock`, from before `project.stored` was first read."""
     with (
-        project.lock(partition),
         cores.shared_between(lambda: len(scratch.live_runs(project.home, this_machine=True))),
-        project.warehouse.draft(partition, scratch_folder / "spill") as draft,
+        project.warehouse.draft(subject.partition(name), scratch_folder / "spill") as draft,
     ):
-        yield Update(project, subject, draft, forced)
+        yield Update(project, subject, draft, request)

@@ -1,6 +1,9 @@
 """`meta.builds`: which inputs each step's stored tables were built from."""
 
+import json
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.schema import Partition
@@ -12,6 +15,25 @@ CREATE = """
     );
     COMMENT ON TABLE store.meta.builds IS 'When, and by which run, each step was last built.';
 """
+
+
+@dataclass(frozen=True)
+class Build:
+    """How a step's stored tables were made. All but the fingerprint is stored as `details`."""
+
+    fingerprint: str = ""
+    code: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
+    """A digest of each table's rows."""
+    written_by: dict[str, str] = field(default_factory=dict)
+    """The run that last wrote each table."""
+    overrides: dict[str, Any] = field(default_factory=dict)
+    """The run's own settings, where they differed from `pricing.toml`."""
+    used_files: list[str] = field(default_factory=list)
+    is_empty: bool = False
+    """Whether a loading step was left with nothing to model."""
+    checks: dict[str, tuple[float, str]] = field(default_factory=dict)
+    """The value and the explanation of each check."""
 
 
 def fingerprints(connection: Connection) -> dict[Partition, dict[str, str]]:
@@ -28,19 +50,33 @@ def partitions(connection: Connection, column: str) -> list[str]:
     return sorted(found.name for found in fingerprints(connection) if found.column == column)
 
 
+def read(connection: Connection) -> dict[Partition, dict[str, Build]]:
+    """For each stored partition, the build of each step."""
+    found: dict[Partition, dict[str, Build]] = {}
+    for column, name, step, fingerprint, details in connection.execute(
+        "SELECT partition_column, partition_name, step, fingerprint, details FROM store.meta.builds"
+    ).fetchall():
+        build = Build(fingerprint, **json.loads(details or "{}"))
+        found.setdefault(Partition(column, name), {})[step] = build
+    return found
+
+
 def record(
-    connection: Connection, partition: Partition, built: Mapping[str, str], run_id: str
+    connection: Connection, partition: Partition, built: Mapping[str, Build], run_id: str
 ) -> None:
-    where = {"column": partition.column, "name": partition.name, "steps": list(built)}
+    # As one JSON text, because binding a Python list makes DuckDB import pandas.
+    rows = json.dumps({step: asdict(build) for step, build in built.items()})
+    where = {"column": partition.column, "name": partition.name, "rows": rows}
     connection.execute(
-        "DELETE FROM store.meta.builds "
-        "WHERE partition_column = $column AND partition_name = $name AND step IN $steps",
+        "DELETE FROM store.meta.builds WHERE partition_column = $column "
+        "AND partition_name = $name AND step IN json_keys($rows)",
         where,
     )
     connection.execute(
-        "INSERT INTO store.meta.builds SELECT $column, $name, unnest($steps::VARCHAR[]), "
-        "unnest($fingerprints::VARCHAR[]), $run_id, make_timestamp(epoch_us(now())), NULL",
-        where | {"fingerprints": list(built.values()), "run_id": run_id},
+        "INSERT INTO store.meta.builds SELECT $column, $name, key, value ->> 'fingerprint', "
+        "$run_id, make_timestamp(epoch_us(now())), "
+        "json_merge_patch(value, '{\"fingerprint\": null}') FROM json_each($rows)",
+        where | {"run_id": run_id},
     )
 
 

@@ -65,6 +65,9 @@ class Draft(Reader):
             for (name,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE temporary"):
                 self.connection.execute(f"DROP TABLE temp.{identifier(name)}")
 
+    def has_written(self, table: Table) -> bool:
+        return table in self._written
+
     def execute(self, sql: str, /, **arguments: Any) -> None:
         """Run a statement, such as CREATE TEMP TABLE."""
         self.rows(sql, **arguments)

@@ -48,7 +48,7 @@ class Warehouse:
         with connect(scratch) as connection:
             yield Draft(connection, partition, lambda: self._open(connection))
 
-    def commit(self, draft: Draft, built: Mapping[str, str], run_id: str) -> None:
+    def commit(self, draft: Draft, built: Mapping[str, builds.Build], run_id: str) -> None:
         """Store and publish a draft with the fingerprints of its steps, all or nothing."""
         with self._transaction(draft.connection, wipe=draft.leaves_no_trace):
             draft.apply()

@@ -1,0 +1,217 @@
+"""The body of a run: build, commit, and then tell Dagster what was published."""
+
+import json
+import logging
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import dagster as dg
+import duckdb
+
+from pricing_assets.algorithms import cores
+from pricing_assets.defs import history, metadata, tags
+from pricing_assets.errors import UserError
+from pricing_assets.home import Home
+from pricing_assets.pipeline.checks import Outcome
+from pricing_assets.pipeline.fingerprints import table_versions
+from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.step import Step
+from pricing_assets.pipeline.subject import Subject
+from pricing_assets.pipeline.update import CheckFailedError, Request, Update, updating
+from pricing_assets.warehouse.schema import Table
+
+Context = dg.AssetExecutionContext
+Result = dg.MaterializeResult[None] | dg.AssetCheckResult
+
+progress = logging.getLogger("pricing_assets.progress")
+progress.addHandler(logging.NullHandler())
+
+_RETRY_SECONDS = (10, 120, 1800)
+
+
+class _StorageError(Exception):
+    """The warehouse could not be written, which says nothing against the input."""
+
+
+def materialize(
+    context: Context, subject: Subject, subjects: Sequence[Subject], scratch: Path
+) -> Iterator[Result]:
+    """Runs of one partition take turns, reports included, so events come in commit order."""
+    cores.keep_blas_to_one_thread()
+    run, name, project = context.run, context.partition_key, Project(Home.find(), subjects)
+    request = Request(
+        run.run_id,
+        context.op_execution_context.op_config or {},
+        tags.FORCED in run.tags,
+        json.loads(run.tags.get(tags.FORGOTTEN, "[]")),
+    )
+    with _explained(context, subject, request), project.lock(subject.partition(name)):
+        _tag_start(context, project, subject)
+        with updating(project, subject, name, request, scratch) as update:
+            project.warehouse.catch_up()
+            events = _build(context, update)
+            _stop_if_canceled(context)
+            try:
+                with _uninterrupted():
+                    update.commit()
+            except UserError as error:
+                raise _StorageError(str(error)) from error
+            yield from _report(context, update, events)
+
+
+def _build(context: Context, update: Update) -> list[dg.AssetMaterialization]:
+    """Build what is stale or asked for, and return the events to send once it is published."""
+    subject, name = update.subject, context.partition_key
+    backlog = history.backlog(context.instance, subject, name, update.builds)
+    selected = {t for t in subject.tables if dg.AssetKey(t.name) in context.selected_asset_keys}
+    wanted = set() if tags.TRIGGER in context.run.tags else set(selected)
+    if tags.FORGOTTEN in context.run.tags:  # the earlier events, previews and all, will be erased
+        wanted = set(subject.tables)
+    doubtful = subject.tables if backlog.is_behind else backlog.failed
+    wanted |= {table for table in doubtful if not _last_report(context, update, table)}
+    for step in subject.steps:
+        if update.needs(step) or not wanted.isdisjoint(step.writes):
+            _stop_if_canceled(context)
+            _build_step(context, update, step, wanted)
+
+    events = metadata.materializations(update)
+    for table in (backlog.failed | _also_awaited(context, update) & selected) - set(events):
+        if earlier := _last_report(context, update, table):
+            events[table] = earlier
+    # Dagster notes the versions of an asset's inputs as it hears of it, so they come first.
+    sources = {table: step.sources_of(table) for step in subject.steps for table in step.writes}
+    return [events[t] for t in TopologicalSorter(sources).static_order() if t in events]
+
+
+def _build_step(context: Context, update: Update, step: Step, wanted: set[Table]) -> None:
+    name, start = context.partition_key, time.perf_counter()
+    try:
+        update.build(step, wanted)
+    except UserError as error:
+        for table in [table for table in step.writes if not table.internal][:1]:
+            context.log_event(metadata.refusal(table, update, error))
+        raise
+    line = f"{name}: {step.name} ({time.perf_counter() - start:.1f} s)"
+    context.log.info(line)
+    progress.info(line)
+    reports = [update.rewrites[table].report for table in step.writes if table in update.rewrites]
+    for note in dict.fromkeys(note for report in reports for note in report.notes):
+        progress.info("%s: %s", name, note)
+
+
+def _last_report(context: Context, update: Update, table: Table) -> dg.AssetMaterialization | None:
+    """The table's latest materialization, if it describes the rows that are stored."""
+    only = dg.AssetRecordsFilter(dg.AssetKey(table.name), [context.partition_key])
+    version = table_versions(update.builds).get(table.name)
+    for record in context.instance.fetch_materializations(only, limit=1).records:
+        event: dg.AssetMaterialization | None = record.asset_materialization
+        if event and version and (event.tags or {}).get(metadata.DATA_VERSION) == version:
+            return event
+    return None
+
+
+def _also_awaited(context: Context, update: Update) -> set[Table]:
+    """Dagster skips a user's asset unless all its selected inputs arrive, changed or not."""
+    graph, awaited = context.job_def.asset_layer.asset_graph, set()
+    ours = {dg.AssetKey(table.name): table for table in update.subject.tables}
+    for key in graph.executable_asset_keys - set(ours):
+        parents = graph.get(key).parent_keys
+        if any(parent not in ours or ours[parent] in update.rewrites for parent in parents):
+            awaited |= {ours[parent] for parent in parents if parent in ours}
+    return awaited
+
+
+def _report(
+    context: Context, update: Update, events: list[dg.AssetMaterialization]
+) -> Iterator[Result]:
+    try:
+        while events:
+            event = events.pop(0)
+            if event.asset_key in context.selected_asset_keys:
+                version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
+                yield dg.MaterializeResult(
+                    asset_key=event.asset_key, metadata=event.metadata, data_version=version
+                )
+            else:
+                context.log_event(event)
+    finally:  # terminated after the commit: the tables are published all the same
+        for event in events:
+            context.instance.report_runless_asset_event(event)
+
+    for step in update.subject.steps:
+        for outcome in update.outcomes(step):
+            yield from _check(context, outcome, is_new=step in update.built)
+    for outcome in update.folder_outcomes():
+        yield from _check(context, outcome, is_new=True)
+    done = {tags.REPORTED: context.run.run_id, tags.TABLES: history.tables_digest(update.builds)}
+    context.instance.add_run_tags(context.run.run_id, done)
+
+
+def _check(context: Context, outcome: Outcome, *, is_new: bool) -> Iterator[Result]:
+    """A selected check gets its stored result again, as Dagster would show it as skipped."""
+    result = metadata.check_evaluation(outcome, context.partition_key)
+    if result.asset_check_key in context.selected_asset_check_keys:
+        yield dg.AssetCheckResult(
+            asset_key=result.asset_key,
+            check_name=result.check_name,
+            passed=result.passed,
+            severity=result.severity,
+            description=result.description,
+            metadata=result.metadata,
+        )
+    elif is_new:
+        context.log_event(result)
+    if is_new and not outcome.passed:
+        progress.warning("%s: warning: %s", context.partition_key, outcome)
+
+
+def _tag_start(context: Context, project: Project, subject: Subject) -> None:
+    run, name = context.run, context.partition_key
+    found = history.state_tags(project, subject, name)
+    if run.tags.get(tags.TRIGGER) == tags.AUTOMATION and not run.parent_run_id:
+        # The sensor's digest stays: a worker with another release would never satisfy it.
+        del found[tags.INPUTS]
+    context.instance.add_run_tags(run.run_id, found)
+
+
+@contextmanager
+def _explained(context: Context, subject: Subject, request: Request) -> Iterator[None]:
+    """Turn a user's mistake into a plain failure, and have Dagster retry a full disk."""
+    try:
+        yield
+    except UserError as error:
+        if isinstance(error, CheckFailedError):
+            context.log_event(metadata.check_evaluation(error.outcome, context.partition_key))
+        refused = {} if request.overrides or request.forgotten else {tags.REFUSED: request.run_id}
+        context.instance.add_run_tags(request.run_id, {tags.SUBJECT: subject.name} | refused)
+        raise dg.Failure(f"{error} Nothing was published.", allow_retries=False) from None
+    except (_StorageError, OSError, MemoryError, duckdb.OperationalError) as error:
+        is_unattended = context.run.tags.get(tags.TRIGGER) == tags.AUTOMATION
+        if is_unattended and (tries := context.retry_number) < len(_RETRY_SECONDS):
+            raise dg.RetryRequested(len(_RETRY_SECONDS), _RETRY_SECONDS[tries]) from error
+        raise dg.Failure(str(error) or "The run ran out of memory.") from error
+
+
+def _stop_if_canceled(context: Context) -> None:
+    """Dagster cancels by interrupting, and a library that is being imported can swallow that."""
+    run = context.instance.get_run_by_id(context.run.run_id)
+    if run is None or run.status != dg.DagsterRunStatus.STARTED:
+        raise dg.DagsterExecutionInterruptedError
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Once the commit has begun it is too late to terminate, so the run finishes and reports."""
+    is_main = threading.current_thread() is threading.main_thread()  # no other gets signals
+    stops = [signal.SIGINT, signal.SIGTERM] if is_main else []
+    handlers = {stop: signal.signal(stop, signal.SIG_IGN) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
