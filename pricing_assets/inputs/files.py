@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -14,12 +15,15 @@ from pricing_assets.errors import UserError
 _PASSED_OVER_STARTS = (".", "~$", "#")
 _PASSED_OVER_ENDS = ("~", ".tmp", ".part", ".partial", ".crdownload", ".download", ".swp", ".lock")
 _PASSED_OVER_NAMES = ("thumbs.db", "desktop.ini", "__macosx")
+# Deep enough for Inside Airbnb's own layout, such as 2025-06-19/data/listings.csv.gz.
+_DEEPEST_SUBFOLDER = 3
 
 
 @dataclass(frozen=True)
 class InputFile:
     path: Path
     name: str
+    """Its path within the partition's folder, such as `2025-06-19/calendar.csv.gz`."""
     digest: str
     """Changes when, and only when, the content does."""
     arrived: float = 0.0
@@ -39,14 +43,22 @@ def visible_entries(folder: Path) -> list[Path]:
     )
 
 
+def _visible_files(folder: Path, depth: int = _DEEPEST_SUBFOLDER) -> Iterator[Path]:
+    for path in visible_entries(folder):
+        if path.is_file():
+            yield path
+        elif depth and os.access(path, os.R_OK | os.X_OK):
+            yield from _visible_files(path, depth - 1)
+
+
 def stamps(folder: Path) -> dict[str, list[int]]:
     """Each file's size, modification time and change time: cheap, and moved by any write."""
-    found = {path.name: path.stat() for path in visible_entries(folder) if path.is_file()}
+    found = {path.relative_to(folder).as_posix(): path.stat() for path in _visible_files(folder)}
     return {name: [s.st_size, s.st_mtime_ns, s.st_ctime_ns] for name, s in found.items()}
 
 
 def input_files(folder: Path, cache: Path) -> list[InputFile]:
-    """The folder's files in name order. Only those whose stamp has moved are hashed again."""
+    """The files of a folder and its subfolders. Only those whose stamp moved are hashed again."""
     try:
         known = json.loads(cache.read_bytes())
     except (FileNotFoundError, ValueError):  # a power cut can leave the cache empty

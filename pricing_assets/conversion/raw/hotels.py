@@ -1,27 +1,37 @@
-"""Loading a market's hotels file."""
+"""Working out raw_hotels from the ledger."""
 
-from collections.abc import Sequence
+from pricing_assets.conversion.raw.layout import MarketReading
+from pricing_assets.conversion.raw.tables import (
+    HOTEL_ENTRIES,
+    HOTEL_FILES,
+    HOTEL_REJECTIONS,
+    RAW_HOTELS,
+    REJECTED_HOTELS,
+)
+from pricing_assets.ledger.loading import Ledger, Source, as_table, write_rows
+from pricing_assets.warehouse.reader import sql_beside
 
-import pyarrow as pa
 
-from pricing_assets.conversion.raw.tables import HOTEL_FILES, RAW_HOTELS, REJECTED_HOTELS
-from pricing_assets.conversion.raw.vetting import read_market_file
-from pricing_assets.errors import UserError
-from pricing_assets.inputs.files import InputFile
-from pricing_assets.inputs.options import Options
-from pricing_assets.warehouse.draft import Draft
-
-
-def load_file(tables: Draft, files: Sequence[InputFile], options: Options, forced: bool) -> None:
-    """Replace the stored hotels, unless they came from this very file."""
-    if len({file.digest for file in files}) > 1:
-        names = " and ".join(file.name for file in files)
-        raise UserError(f"{names} differ, and a market has one hotels file. Keep one of them.")
-    file = files[0]
-    loaded = tables.rows("SELECT source_file, digest, read_with FROM hotel_files")
-    if not forced and (file.name, file.digest, options.read_with) in loaded:
+def derive_hotels(ledger: Ledger, settings: MarketReading) -> None:
+    if not ledger.read and not ledger.forgot:
         return
-    rows = read_market_file(file.path, options)
-    tables.write(RAW_HOTELS, rows.table.select(RAW_HOTELS.names))
-    tables.write(REJECTED_HOTELS, rows.rejected.select(REJECTED_HOTELS.names))
-    tables.write(HOTEL_FILES, pa.Table.from_pylist([rows.record(file.digest, options.read_with)]))
+    tables, copies = ledger.tables, ledger.deliveries.copies()
+    counted = [delivery for delivery in ledger.deliveries.live() if delivery not in copies]
+    tables.write(RAW_HOTELS, sql_beside(__file__, "raw_hotels"), deliveries=as_table(counted))
+    tables.write(
+        REJECTED_HOTELS,
+        "SELECT source_file, source_row, reason, detail "
+        "FROM hotel_rejections JOIN deliveries USING (content)",
+        deliveries=as_table(counted[-1:]),
+    )
+    write_rows(tables, HOTEL_FILES, map(vars, counted[-1:]))
+
+
+HOTELS = Source(
+    kind="hotels",
+    entries={
+        HOTEL_ENTRIES: f"SELECT {', '.join(RAW_HOTELS.names)} FROM parsed",
+        HOTEL_REJECTIONS: "SELECT source_row, reason, detail FROM rejected",
+    },
+    derive=derive_hotels,
+)

@@ -1,109 +1,194 @@
-"""Loading metrics files. Only new or changed files are read, and only their days are rewritten."""
+"""Working out raw_metrics from the ledger. Only days whose deliveries changed are redone.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A file's rows for one day are a page, stored once under their hash however many files have them.
+"""
+
+import json
+from datetime import date
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from pricing_assets.algorithms import cores
+from pricing_assets.conversion.raw.ambiguity import refuse_ambiguous_files
+from pricing_assets.conversion.raw.settings import MetricsLoading
+from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.conversion.raw.tables import (
+    METRIC_DAY_STATES,
     METRIC_DAYS,
+    METRIC_DELIVERIES,
+    METRIC_ENTRIES,
     METRIC_FILES,
+    METRIC_PAGES,
+    METRIC_REJECTIONS,
+    OPTIONAL_METRICS,
     RAW_METRICS,
-    REJECTED_METRICS,
+    STRAY_DAY,
     SUPERSEDED,
+    UNUSED_FIGURES,
 )
-from pricing_assets.conversion.raw.vetting import read_market_file
-from pricing_assets.errors import UserError
-from pricing_assets.inputs.files import InputFile
-from pricing_assets.inputs.options import Options
+from pricing_assets.ledger.loading import Ledger, Source, as_table, staged, write_rows
+from pricing_assets.ledger.remedies import trust_or_forget
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
-
-@dataclass(frozen=True)
-class Fresh:
-    """A file that has just been read."""
-
-    file: InputFile
-    usable: pa.Table
-    unusable: pa.Table
-    record: dict[str, Any]
+_LAST_NEW_VALUE = (
+    "last_value(if(has_new_counts OR figure.{0} IS DISTINCT FROM before.{0}, figure.{0}, NULL) "
+    "IGNORE NULLS) OVER so_far AS {0}"
+)
 
 
-def load_files(tables: Draft, files: Sequence[InputFile], options: Options, forced: bool) -> int:
-    """Returns how many files had to be read."""
-    loaded = set(tables.rows("SELECT source_file, digest, read_with FROM metric_files"))
-    changed = [f for f in files if forced or (f.name, f.digest, options.read_with) not in loaded]
-    if not changed:
-        return 0
-    fresh = cores.in_parallel(lambda file: _read(file, options), changed)
-
-    present = {(file.name, file.digest) for file in files}
-    seen = {(name, digest) for name, digest, _ in loaded}
-    moved = {digest for _, digest in present - seen}
-    renamed = [name for name, digest in seen - present if digest in moved]
-    again = [file.name for file in changed if (file.name, file.digest) in seen]
-    names = {name for name, _ in seen}
-    is_overwriting = bool(renamed) or any(file.name in names for file in changed)
-    _merge(tables, fresh, renamed, again, is_overwriting)
-    records = pa.Table.from_pylist([new.record for new in fresh])
-    tables.write(METRIC_FILES, records, replacing=("source_file", renamed))
-    del fresh
-    pa.default_memory_pool().release_unused()  # gigabytes that the models will need
-    return len(changed)
-
-
-def refuse_stray_days(tables: Draft) -> None:
-    """A mistyped date far ahead would become the last day, and the forecast would follow it."""
-    if stray := tables.rows(sql_beside(__file__, "stray_row")):
-        [(file, row, day, gap)] = stray
-        raise UserError(
-            f"{file}, row {row}: {day} is {gap:,} days after the other metrics, and has few rows. "
-            "Correct the date, or add the days between."
-        )
-
-
-def _read(file: InputFile, options: Options) -> Fresh:
-    rows = read_market_file(file.path, options)
-    extras = ["cost", "revenue", "impressions"]
-    usable = rows.table.drop_columns([*extras, "signals"])
-    span = pc.min_max(usable["date"]).as_py()
-    record = rows.record(file.digest, options.read_with) | {
-        "first_date": span["min"],
-        "last_date": span["max"],
+def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
+    tables, live, copies = ledger.tables, ledger.deliveries.live(), ledger.deliveries.copies()
+    refuse_ambiguous_files(ledger, settings)
+    _store_pages(ledger)
+    rules = {
+        "is_summed": settings.overlapping_files == "sum",
+        "replace_days": settings.replace_days,
+        "stray_days": _set_stray_days_aside(ledger, settings),
     }
-    return Fresh(file, usable, rows.rejected.drop_columns(extras), record)
+    counted = as_table(delivery for delivery in live if delivery not in copies)
+    _create(tables, "mentions", deliveries=counted, **rules)
+    _redo_changed_days(tables, rules)
+
+    select = sql_beside(__file__, "metric_deliveries")
+    tables.write(METRIC_DELIVERIES, select, deliveries=as_table(live), **rules)
+    newest = {d.source_file: d for d in sorted(live, key=lambda delivery: delivery.version)}
+    write_rows(tables, METRIC_FILES, (vars(d) | json.loads(d.facts) for d in newest.values()))
 
 
-def _merge(
-    tables: Draft,
-    fresh: Sequence[Fresh],
-    renamed: list[str],
-    again: list[str],
-    is_overwriting: bool,
-) -> None:
-    usable = pa.concat_tables([new.usable for new in fresh])
-    unusable = pa.concat_tables([new.unusable for new in fresh])
-    touched = {None, *pc.unique(usable["date"]).to_pylist(), *unusable["date"].unique().to_pylist()}
-    given = {"usable": usable, "unusable": unusable, "superseded": SUPERSEDED}
-    tables.execute(
-        f"CREATE TEMP TABLE retired AS {sql_beside(__file__, 'retired_spans')}",
-        usable=usable,
-        changed=[new.file.name for new in fresh],
-        renamed=renamed,
-        again=again,
-        superseded=SUPERSEDED,
-        earliest=pc.min(usable["date"]).as_py(),
+def replacements(ledger: Ledger, settings: MetricsLoading) -> tuple[int, list[str]]:
+    """How many figures this run's files replaced, and sentences that say so."""
+    live = ledger.deliveries.live()
+    new = {d.arrival: d.source_file for d in live if d.batch == ledger.deliveries.batch}
+    counts = ledger.tables.rows(
+        "SELECT replaced_by, count(*) AS n FROM unused_figures WHERE replaced_by >= $first "
+        "GROUP BY replaced_by ORDER BY n DESC, replaced_by",
+        first=min(new, default=None),
     )
-    if is_overwriting:
-        touched |= {day for (day,) in tables.rows(sql_beside(__file__, "retired_days"), **given)}
-    days = sorted(filter(None, touched))
-    given |= {"days": days, "first": min(days, default=None), "last": max(days, default=None)}
+    total, sentences = sum(n for _, n in counts), []
+    if total:
+        most = ", ".join(f"{n:,} by {new[arrival]}" for arrival, n in counts[:3])
+        sentences.append(
+            f"Replaced {total:,} earlier figure{'s' * (total > 1)} ({most}), which "
+            "rejected_metrics keeps as superseded."
+        )
+    if settings.overlapping_files == "sum":
+        parts = sorted({delivery.series for delivery in live})
+        sentences.append(f"The parts that are added up are: {', '.join(parts)}.")
+    return total, sentences
 
-    for name in ("earlier_rows", "superseded_rows"):
-        tables.execute(f"CREATE TEMP TABLE {name} AS {sql_beside(__file__, name)}", **given)
-    for table in (RAW_METRICS, REJECTED_METRICS, METRIC_DAYS):
-        tables.write(table, sql_beside(__file__, table.name), ("date", touched), **given)
+
+def _store_pages(ledger: Ledger) -> None:
+    """Add the pages that are new, and remove those that no file has any more."""
+    tables = ledger.tables
+    if not ledger.read and not ledger.forgot:
+        return
+    ledger.stage(METRIC_ENTRIES)
+    # What was read again may have lost pages on any day, and so may what was forgotten.
+    has_losses = ledger.forgot or ledger.has_read_again
+    tables.execute(
+        f"""
+        CREATE TEMP TABLE stored_pages AS SELECT DISTINCT date, page FROM metric_entries
+        WHERE $everywhere OR date IN (SELECT DISTINCT date FROM {staged(METRIC_ENTRIES)})
+        """,
+        everywhere=bool(has_losses),
+    )
+    tables.execute(
+        f"""
+        CREATE TEMP TABLE new_pages AS SELECT date, page, min(content) AS content
+        FROM {staged(METRIC_ENTRIES)} ANTI JOIN stored_pages USING (date, page) GROUP BY date, page
+        """
+    )
+    days = _days(
+        tables,
+        "SELECT date FROM new_pages UNION "
+        "SELECT date FROM stored_pages ANTI JOIN metric_pages USING (date, page)",
+    )
+    if days:
+        tables.execute(
+            "CREATE TEMP TABLE wanted_pages AS "
+            "FROM metric_pages WHERE date IN (SELECT unnest($days))",
+            days=days,
+        )
+        select = sql_beside(__file__, "metric_entries")
+        tables.write(METRIC_ENTRIES, select, ("date", days), first=days[0], last=days[-1])
+    tables.execute(f"DROP TABLE {staged(METRIC_ENTRIES)}")
+
+
+def _set_stray_days_aside(ledger: Ledger, settings: MetricsLoading) -> list[date]:
+    live = ledger.deliveries.live()
+    listed = ledger.tables.rows(
+        "SELECT date, max(n_rows), list(content) FROM metric_pages GROUP BY date"
+    )
+    senders = {day: set(contents) for day, _, contents in listed}
+    trusted = {d.content for d in live if d.source_file in settings.trusted_files}
+    found = stray_days({day: n_rows for day, n_rows, _ in listed}, date.today())
+    days = [day for day in found if not senders[day] & trusted]
+    for delivery in live:
+        own = [day for day in days if delivery.content in senders[day]]
+        delivery.set_aside = None
+        if own and delivery.is_latest:
+            delivery.set_aside = (
+                f"{own[0]} is long after the other days, or in the future, so its rows are left "
+                f"out. Correct the date. {trust_or_forget(ledger, 'markets', delivery)}"
+            )
+    return days
+
+
+def _redo_changed_days(tables: Draft, rules: dict[str, Any]) -> None:
+    tables.execute(
+        f"CREATE TEMP TABLE states AS {sql_beside(__file__, 'metric_day_states')}", **rules
+    )
+    days = _days(
+        tables,
+        "SELECT date FROM states FULL JOIN metric_day_states AS earlier USING (date) "
+        "WHERE states.digest IS DISTINCT FROM earlier.digest",
+    )
+    if not days:
+        return
+    given = {"first": days[0], "last": days[-1], "superseded": SUPERSEDED, "stray_day": STRAY_DAY}
+    tables.execute(
+        """
+        CREATE TEMP TABLE redone_days AS
+        SELECT date, count(*) FILTER (is_needed AND NOT is_stray) > 1 AS is_contested
+        FROM mentions WHERE date IN (SELECT unnest($days)) GROUP BY date
+        """,
+        days=days,
+    )
+    tables.execute(
+        """
+        CREATE TEMP TABLE contested_entries AS FROM metric_entries
+        WHERE date BETWEEN $first AND $last
+            AND date IN (SELECT date FROM redone_days WHERE is_contested)
+        """,
+        **given,
+    )
+    optional = ", ".join(_LAST_NEW_VALUE.format(column.name) for column in OPTIONAL_METRICS)
+    _create(tables, "part_figures", {"optional_metrics": optional})
+    if rules["is_summed"]:
+        _create(tables, "summed_figures")
+    figures = "summed_figures" if rules["is_summed"] else "part_figures"
+    _create(tables, "contested_figures", {"figures": figures})
+    for table in (RAW_METRICS, UNUSED_FIGURES, METRIC_DAYS):
+        tables.write(table, sql_beside(__file__, table.name), ("date", days), **given)
+    tables.write(METRIC_DAY_STATES, "FROM states")
+
+
+def _create(tables: Draft, name: str, blanks: dict[str, str] | None = None, **given: Any) -> None:
+    """A temporary table from the SQL file of its name."""
+    select = sql_beside(__file__, name).format_map(blanks or {})
+    tables.execute(f"CREATE TEMP TABLE {name} AS\n{select}", **given)
+
+
+def _days(tables: Draft, select: str) -> list[date]:
+    return sorted(day for (day,) in tables.rows(select))
+
+
+METRICS = Source(
+    kind="metrics",
+    entries={
+        METRIC_ENTRIES: sql_beside(__file__, "file_entries"),
+        METRIC_PAGES: sql_beside(__file__, "file_pages"),
+        METRIC_REJECTIONS: f"SELECT {', '.join(METRIC_REJECTIONS.names[1:])} FROM rejected",
+    },
+    derive=derive_metrics,
+    facts=("first_date", "last_date"),
+)

@@ -1,22 +1,45 @@
 """The steps that load a market's hotels and metrics."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pricing_assets.algorithms import cores
 from pricing_assets.conversion.raw.layout import MarketReading
+from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.conversion.raw.tables import (
+    HOTEL_ENTRIES,
     HOTEL_FILES,
+    HOTEL_LEDGER,
+    HOTEL_REJECTIONS,
+    METRIC_DAY_STATES,
     METRIC_DAYS,
     METRIC_DELIVERIES,
+    METRIC_ENTRIES,
     METRIC_FIGURES,
     METRIC_FILES,
+    METRIC_LEDGER,
+    METRIC_PAGES,
+    METRIC_REJECTIONS,
     RAW_HOTELS,
     RAW_METRICS,
     REJECTED_HOTELS,
     REJECTED_METRICS,
+    STRAY_DAY,
     SUPERSEDED,
+    UNUSED_FIGURES,
 )
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.columns import CONFLICT, DUPLICATE, rejections_sql, warnings_sql
+from pricing_assets.inputs.columns import CONFLICT, DUPLICATE
+from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.formats import TEXT_ENDINGS, tables_among
+from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.schema import Table
+
+if TYPE_CHECKING:
+    from pricing_assets.inputs.contents import Contents
+    from pricing_assets.ledger.loading import Ledger, Source
 
 _REPEATS = f"reason IN {DUPLICATE, CONFLICT}"
 
@@ -37,7 +60,7 @@ HOTEL_CHECKS = (
         name="hotels_file_read_cleanly",
         table=RAW_HOTELS,
         description="Warnings from reading the hotels file",
-        sql=warnings_sql(HOTEL_FILES),
+        sql=warnings_sql(HOTEL_LEDGER),
     ),
     Check(
         name="hotels_rows_usable",
@@ -52,7 +75,13 @@ METRIC_CHECKS = (
         name="metrics_files_read_cleanly",
         table=RAW_METRICS,
         description="Warnings from reading the metrics files",
-        sql=warnings_sql(METRIC_FILES),
+        sql=warnings_sql(METRIC_LEDGER),
+    ),
+    Check(
+        name="days_set_aside",
+        table=RAW_METRICS,
+        description="Files with a day that looks mistyped",
+        sql=set_aside_sql(METRIC_LEDGER),
     ),
     Check(
         name="rows_without_clicks",
@@ -91,51 +120,90 @@ METRIC_CHECKS = (
         name="unreadable_rows",
         table=REJECTED_METRICS,
         description="Rows of metrics files that cannot be read",
-        sql=rejections_sql(REJECTED_METRICS, f"reason NOT IN {DUPLICATE, CONFLICT, SUPERSEDED}"),
+        sql=rejections_sql(
+            REJECTED_METRICS, f"reason NOT IN {DUPLICATE, CONFLICT, SUPERSEDED, STRAY_DAY}"
+        ),
     ),
 )
 
 
-@step(writes=[RAW_HOTELS, REJECTED_HOTELS, HOTEL_FILES], checks=HOTEL_CHECKS, files="hotels.*")
+_HOTEL_LINEAGE = {
+    RAW_HOTELS: [HOTEL_LEDGER, HOTEL_ENTRIES],
+    REJECTED_HOTELS: [HOTEL_LEDGER, HOTEL_REJECTIONS],
+    HOTEL_FILES: [HOTEL_LEDGER],
+    HOTEL_ENTRIES: [HOTEL_LEDGER],
+    HOTEL_REJECTIONS: [HOTEL_LEDGER],
+    HOTEL_LEDGER: [],
+}
+
+_METRIC_LINEAGE = {
+    RAW_METRICS: [METRIC_LEDGER, METRIC_PAGES, METRIC_ENTRIES],
+    UNUSED_FIGURES: [METRIC_LEDGER, METRIC_PAGES, METRIC_ENTRIES],
+    METRIC_DAYS: [RAW_METRICS],
+    METRIC_FILES: [METRIC_LEDGER],
+    METRIC_DELIVERIES: [METRIC_LEDGER, METRIC_PAGES],
+    METRIC_DAY_STATES: [METRIC_LEDGER, METRIC_PAGES],
+    METRIC_PAGES: [METRIC_LEDGER],
+    METRIC_ENTRIES: [METRIC_LEDGER],
+    METRIC_REJECTIONS: [METRIC_LEDGER],
+    METRIC_LEDGER: [],
+}
+
+
+@step(writes=list(_HOTEL_LINEAGE), checks=HOTEL_CHECKS, files="hotels.*", lineage=_HOTEL_LINEAGE)
 def load_hotels(run: Run, settings: MarketReading) -> None:
     """Read the hotels file, if there is one and it has changed."""
-    from pricing_assets.conversion.raw.hotels import load_file
+    from pricing_assets.conversion.raw.hotels import HOTELS
 
-    files, note = tables_among(run.files, TEXT_ENDINGS)
-    if files:
-        load_file(run.tables, files, settings, run.forced)
-    else:
-        note = f"The folder has no hotels file. {note}".strip()
-    run.report(RAW_HOTELS, note=note)
+    ledger, notes = _load(run, HOTEL_LEDGER, HOTELS, settings)
+    if not ledger.deliveries.live():
+        notes.insert(0, "The folder has no hotels file.")
+    run.report(RAW_HOTELS, note=" ".join(notes))
 
 
+# It reads raw_hotels only for a check, so no table follows from that.
 @step(
     reads=[RAW_HOTELS],
-    writes=[
-        RAW_METRICS,
-        REJECTED_METRICS,
-        METRIC_FILES,
-        METRIC_DAYS,
-        METRIC_FIGURES,
-        METRIC_DELIVERIES,
-    ],
+    writes=[*_METRIC_LINEAGE, REJECTED_METRICS, METRIC_FIGURES],
     checks=METRIC_CHECKS,
     files="metrics*",
+    lineage=_METRIC_LINEAGE,
 )
-def load_metrics(run: Run, settings: MarketReading) -> None:
-    """Read the metrics files that are new or changed, and rewrite the days that they touch."""
-    from pricing_assets.conversion.raw.metrics import load_files, refuse_stray_days
+def load_metrics(run: Run, settings: MetricsLoading) -> None:
+    """Read the metrics files that are new or changed, and work out the days that they touch."""
+    from pricing_assets.conversion.raw.metrics import METRICS, replacements
 
-    files, note = tables_among(run.files, TEXT_ENDINGS)
-    n_read = load_files(run.tables, files, settings, run.forced)
+    ledger, notes = _load(run, METRIC_LEDGER, METRICS, settings)
     [(n_days, first, last)] = run.tables.rows(
         "SELECT count(*), min(date), max(date) FROM metric_days"
     )
-    if not n_days:
-        raise UserError(f"The folder has no file named metrics* that has rows. {note}".strip())
-    refuse_stray_days(run.tables)
-    note = f"Metrics run from {first} to {last}. {note}".strip()
-    run.report(RAW_METRICS, {"days": n_days, "files_read": n_read}, note=note)
+    if not n_days and not run.forgotten:
+        absence = f"conversion/{run.partition} has no file named metrics* that has rows."
+        raise UserError(" ".join([absence, *notes]))
+    n_replaced, summary = replacements(ledger, settings)
+    span = [f"Metrics run from {first} to {last}."] if n_days else []
+    figures = {"days": n_days, "files_read": ledger.n_read, "figures_replaced": n_replaced}
+    run.report(RAW_METRICS, figures, note=" ".join([*span, *summary, *notes]))
+
+
+def _load(
+    run: Run, table: Table, source: Source, settings: MarketReading
+) -> tuple[Ledger, list[str]]:
+    from pricing_assets.conversion.raw.vetting import read_market_file
+    from pricing_assets.ledger.loading import load
+
+    def read(file: InputFile) -> Contents:
+        contents = read_market_file(file.path, settings, file.name, run.partition)
+        if contents.kind != source.kind:
+            raise UserError(
+                f"{file.name} is named as a {source.kind} file, but has the columns of a "
+                f"{contents.kind} file. Rename it, or see `pricing check` for what it lacks."
+            )
+        return contents
+
+    files, passed_over = tables_among(run.files, TEXT_ENDINGS)
+    ledger = load(run, table, [source], files, read, settings, files_at_once=cores.available())
+    return ledger, [note for note in (*ledger.notes(), passed_over) if note]
 
 
 STEPS = (load_hotels, load_metrics)

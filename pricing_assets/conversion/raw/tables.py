@@ -2,11 +2,21 @@
 
 from dataclasses import replace
 
-from pricing_assets.inputs.columns import DETAIL, LOADED_FILE, REASON, SOURCE_FILE, SOURCE_ROW
+from pricing_assets.ledger.tables import (
+    ARRIVAL,
+    CONTENT,
+    DETAIL,
+    LOADED_FILE,
+    REASON,
+    SOURCE_FILE,
+    SOURCE_ROW,
+    ledger_table,
+)
+from pricing_assets.warehouse.reader import sql_beside
 from pricing_assets.warehouse.schema import Column, Table
 
-SUPERSEDED = "superseded"
-"""The reason of a row that a later file has corrected."""
+SUPERSEDED, STRAY_DAY = "superseded", "stray day"
+"""The reasons of a row that a later file has replaced, and of one whose date looks mistyped."""
 
 DATE = Column("date", "DATE", "The day of the clickouts.", required=True)
 HOTEL_ID = Column("hotel_id", "VARCHAR", "The hotel's id.", required=True)
@@ -19,17 +29,21 @@ METRIC_COLUMNS = (
     Column("n_bookings", "DOUBLE", "Bookings; may exceed the clickouts.", 0, 1e12, required=True),
 )
 OPTIONAL_METRICS = (
-    Column("cost", "DOUBLE", "What the clickouts cost; null if the file does not say."),
-    Column("revenue", "DOUBLE", "What the bookings brought; null if the file does not say."),
-    Column("impressions", "DOUBLE", "Times the offer was shown; null if the file does not say."),
+    Column("cost", "DOUBLE", "What the clickouts cost; null if no file says."),
+    Column("revenue", "DOUBLE", "What the bookings brought; null if no file says."),
+    Column("impressions", "DOUBLE", "Times the offer was shown; null if no file says."),
     Column("signals", "MAP(VARCHAR, DOUBLE)", "The file's other numeric columns, by header."),
 )
-ARRIVAL = Column("arrival", "INTEGER", "The order of arrival: higher is later.", required=True)
-EXPORT_DATE = Column("export_date", "DATE", "The last day in the files that arrived together.")
+EXPORT_DATE = Column("export_date", "DATE", "The last day that had metrics once it had arrived.")
+_FIGURE = (*METRIC_COLUMNS, *OPTIONAL_METRICS)
+_READABLE_VALUES = tuple(replace(column, required=False) for column in METRIC_COLUMNS)
+_PAGE = Column("page", "UBIGINT", "A hash of one day's rows in a file.", required=True)
+
+HOTEL_LEDGER = ledger_table("hotel_ledger", "hotels files")
 
 RAW_HOTELS = Table(
     name="raw_hotels",
-    description="The hotels file, typed. Empty where the market has none.",
+    description="The hotels, each as it was last described. Empty where the market has no file.",
     grain="hotel",
     key=("hotel_id",),
     columns=(
@@ -38,7 +52,26 @@ RAW_HOTELS = Table(
         Column("n_reviews", "BIGINT", "Guest reviews.", 0, 1e12),
         Column("rating", "DOUBLE", "Guest rating, on the file's own scale.", 0, 100),
         Column("city_id", "VARCHAR", "The id of the hotel's city."),
+        Column("booking_value", "DOUBLE", "What a booking at this hotel is worth.", 0),
     ),
+)
+
+HOTEL_ENTRIES = Table(
+    name="hotel_entries",
+    description="The usable rows of every hotels file in the ledger.",
+    grain="file and hotel",
+    key=("content", "hotel_id"),
+    internal=True,
+    columns=(CONTENT, *RAW_HOTELS.columns),
+)
+
+HOTEL_REJECTIONS = Table(
+    name="hotel_rejections",
+    description="The unusable rows of every hotels file in the ledger.",
+    grain="unusable row of a file",
+    key=("content", "source_row"),
+    internal=True,
+    columns=(CONTENT, SOURCE_ROW, REASON, DETAIL),
 )
 
 REJECTED_HOTELS = Table(
@@ -51,39 +84,98 @@ REJECTED_HOTELS = Table(
 
 HOTEL_FILES = Table(
     name="hotel_files",
-    description="The file that the hotels were read from.",
+    description="The hotels file that arrived last.",
     grain="hotels file",
     key=("source_file",),
     columns=LOADED_FILE,
+)
+
+METRIC_LEDGER = ledger_table("metric_ledger", "metrics files")
+
+METRIC_PAGES = Table(
+    name="metric_pages",
+    description="The days of each metrics file. Files whose day is the same share its entries.",
+    grain="file and day",
+    key=("content", "date"),
+    internal=True,
+    columns=(
+        CONTENT,
+        DATE,
+        _PAGE,
+        Column("first_row", "INTEGER", "The first row of that day in the file.", required=True),
+        Column("n_rows", "INTEGER", "Pairs that it has for that day.", 1, required=True),
+    ),
+)
+
+METRIC_ENTRIES = Table(
+    name="metric_entries",
+    description="The usable rows of every metrics file in the ledger.",
+    grain="page and pair",
+    key=("date", "page", "hotel_id", "advertiser_id"),
+    internal=True,
+    columns=(
+        _PAGE,
+        *_FIGURE,
+        Column("row_offset", "INTEGER", "Rows after the page's first row.", 0, required=True),
+    ),
+)
+
+METRIC_REJECTIONS = Table(
+    name="metric_rejections",
+    description="The unusable rows of every metrics file in the ledger.",
+    grain="unusable row of a file",
+    key=("content", "source_row"),
+    internal=True,
+    columns=(CONTENT, SOURCE_ROW, REASON, DETAIL, *_READABLE_VALUES),
+)
+
+METRIC_DAY_STATES = Table(
+    name="metric_day_states",
+    description="What each day was worked out from, so that a run redoes only days that changed.",
+    grain="day that a file mentions",
+    key=("date",),
+    internal=True,
+    columns=(DATE, Column("digest", "UBIGINT", "A hash of its pages and settings.", required=True)),
 )
 
 RAW_METRICS = Table(
     name="raw_metrics",
     description=(
         "Daily clickouts and bookings, uncapped, rows without clicks included. Where files "
-        "overlap, the one whose name sorts last wins."
+        "overlap, the figure that arrived last wins."
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
-    columns=(*METRIC_COLUMNS, *OPTIONAL_METRICS, SOURCE_FILE, SOURCE_ROW),
+    preview="WHERE date = (SELECT max(date) FROM raw_metrics) ORDER BY n_clickouts DESC",
+    columns=(*_FIGURE, SOURCE_FILE, SOURCE_ROW, ARRIVAL),
+)
+
+UNUSED_FIGURES = Table(
+    name="unused_figures",
+    description="The figures that a later file has replaced, and those of stray days.",
+    grain="day, pair and arrival",
+    key=("date", "hotel_id", "advertiser_id", "arrival"),
+    internal=True,
+    columns=(
+        *RAW_METRICS.columns,
+        REASON,
+        DETAIL,
+        Column("replaced_by", "INTEGER", "The arrival that replaced it."),
+    ),
 )
 
 REJECTED_METRICS = Table(
     name="rejected_metrics",
     description=(
-        "The rows of metrics files that are not in raw_metrics: unreadable, repeated, or "
-        "superseded by a later file. They keep whatever values could be read."
+        "The rows of metrics files that are not in raw_metrics: unreadable, repeated, on a stray "
+        "day, or superseded by a later file. They keep whatever values could be read."
     ),
     grain="unusable row",
-    # An overwritten file keeps its earlier days, so a row number can occur more than once.
-    key=("source_file", "source_row", "date", "hotel_id", "advertiser_id", "reason"),
-    columns=(
-        SOURCE_FILE,
-        SOURCE_ROW,
-        REASON,
-        DETAIL,
-        *(replace(column, required=False) for column in METRIC_COLUMNS),
-    ),
+    # The versions of a file share its name, so a row number can occur more than once.
+    key=("source_file", "source_row", "arrival", "date", "hotel_id", "advertiser_id", "reason"),
+    columns=(SOURCE_FILE, SOURCE_ROW, REASON, DETAIL, *_READABLE_VALUES, ARRIVAL),
+    view=sql_beside(__file__, "rejected_metrics"),
+    sources=(METRIC_LEDGER, METRIC_REJECTIONS, UNUSED_FIGURES),
 )
 
 METRIC_FILES = Table(
@@ -91,6 +183,7 @@ METRIC_FILES = Table(
     description="The metrics files that have been read, each as it last was.",
     grain="metrics file",
     key=("source_file",),
+    preview="ORDER BY last_date DESC",
     columns=(
         *LOADED_FILE,
         Column("first_date", "DATE", "The file's first day; null if it has no rows."),
@@ -98,16 +191,17 @@ METRIC_FILES = Table(
     ),
 )
 
-METRIC_DAYS = Table(
-    name="metric_days",
-    description="Counts of raw_metrics, kept by day so that no run has to go through all of it.",
-    grain="day that has metrics",
-    key=("date",),
+METRIC_DELIVERIES = Table(
+    name="metric_deliveries",
+    description="Every version of a metrics file that has arrived, unchanged ones too.",
+    grain="version of a file",
+    key=("arrival",),
+    internal=True,
     columns=(
-        DATE,
-        Column("n_rows", "INTEGER", "Pairs with a row.", 1, required=True),
-        Column("n_without_clicks", "INTEGER", "Rows with no clickout.", 0, required=True),
-        Column("n_overbooked", "INTEGER", "Rows with bookings above clickouts.", 0, required=True),
+        ARRIVAL,
+        SOURCE_FILE,
+        EXPORT_DATE,
+        Column("days", "DATE[]", "The days for which it has usable rows."),
     ),
 )
 
@@ -119,18 +213,22 @@ METRIC_FIGURES = Table(
     ),
     grain="day, pair and arrival that changed its figure",
     key=("date", "hotel_id", "advertiser_id", "arrival"),
-    columns=(*METRIC_COLUMNS, *OPTIONAL_METRICS, ARRIVAL, EXPORT_DATE, SOURCE_FILE, SOURCE_ROW),
+    columns=(*_FIGURE, ARRIVAL, EXPORT_DATE, SOURCE_FILE, SOURCE_ROW),
+    view=sql_beside(__file__, "metric_figures"),
+    sources=(RAW_METRICS, UNUSED_FIGURES, METRIC_DELIVERIES),
 )
 
-METRIC_DELIVERIES = Table(
-    name="metric_deliveries",
-    description="Every version of a metrics file that has arrived.",
-    grain="version of a file",
-    key=("arrival",),
+METRIC_DAYS = Table(
+    name="metric_days",
+    description="Counts of raw_metrics, kept by day so that no run has to go through all of it.",
+    grain="day that has metrics",
+    key=("date",),
+    internal=True,
     columns=(
-        ARRIVAL,
-        SOURCE_FILE,
-        EXPORT_DATE,
-        Column("days", "DATE[]", "The days for which it has usable rows."),
+        DATE,
+        Column("n_rows", "INTEGER", "Pairs with a row.", 1, required=True),
+        Column("n_without_clicks", "INTEGER", "Rows with no clickout.", 0, required=True),
+        Column("n_overbooked", "INTEGER", "Rows with bookings above clickouts.", 0, required=True),
+        Column("digest", "UBIGINT", "A hash of the day's figures in raw_metrics."),
     ),
 )

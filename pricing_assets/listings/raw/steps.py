@@ -1,10 +1,14 @@
-"""The steps that load a city's listings and choose the snapshot to model."""
+"""The steps that load a city's files and choose the snapshot to model."""
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.columns import rejections_sql, warnings_sql
-from pricing_assets.inputs.formats import TABLE_ENDINGS, tables_among
-from pricing_assets.listings.raw.layout import ListingsReading
+from pricing_assets.inputs.formats import SHAPE_ENDINGS, TABLE_ENDINGS, tables_among
+from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
+from pricing_assets.listings.raw.settings import CityLoading
 from pricing_assets.listings.raw.tables import (
+    CALENDAR_ENTRIES,
+    CALENDAR_LINKS,
+    CITY_LEDGER,
+    LISTING_ENTRIES,
     LISTING_FILES,
     MODELLED_LISTINGS,
     NEIGHBOURHOOD_SHAPES,
@@ -13,19 +17,28 @@ from pricing_assets.listings.raw.tables import (
     RAW_LISTINGS,
     RAW_REVIEWS,
     REJECTED_LISTINGS,
+    REVIEW_ENTRIES,
+    REVIEW_LINKS,
+    SHAPE_ENTRIES,
 )
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
 
-_NEWEST = "snapshot_date = (SELECT max(snapshot_date) FROM listing_files)"
+_NEWEST = "snapshot_date = (SELECT max(snapshot_date) FROM listing_files WHERE is_trusted)"
 
 CHECKS = (
     Check(
         name="listings_files_read_cleanly",
         table=RAW_LISTINGS,
-        description="Warnings from reading the listings files",
-        sql=warnings_sql(LISTING_FILES),
+        description="Warnings from reading the city's files",
+        sql=warnings_sql(CITY_LEDGER),
+    ),
+    Check(
+        name="files_set_aside",
+        table=RAW_LISTINGS,
+        description="Files that are kept but set aside",
+        sql=set_aside_sql(CITY_LEDGER),
     ),
     Check(
         name="listings_rows_readable",
@@ -36,29 +49,57 @@ CHECKS = (
     ),
 )
 
+_LINEAGE = {
+    CITY_LEDGER: [],
+    LISTING_ENTRIES: [CITY_LEDGER],
+    CALENDAR_ENTRIES: [CITY_LEDGER],
+    REVIEW_ENTRIES: [CITY_LEDGER],
+    SHAPE_ENTRIES: [CITY_LEDGER],
+    LISTING_FILES: [CITY_LEDGER, LISTING_ENTRIES],
+    CALENDAR_LINKS: [CITY_LEDGER, CALENDAR_ENTRIES, LISTING_ENTRIES, LISTING_FILES],
+    REVIEW_LINKS: [REVIEW_ENTRIES, LISTING_ENTRIES, LISTING_FILES],
+    NEIGHBOURHOOD_SHAPES: [CITY_LEDGER, SHAPE_ENTRIES, LISTING_ENTRIES, LISTING_FILES],
+}
 
-@step(writes=[RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES], checks=CHECKS, files="*")
-def load_listings(run: Run, settings: ListingsReading) -> None:
-    """Read the listings files that are new or changed. Each is one snapshot."""
-    from pricing_assets.listings.raw.loading import load_snapshots
 
-    files, note = tables_among(run.files, TABLE_ENDINGS)
-    n_read = load_snapshots(run.tables, files, settings, run.forced)
+@step(
+    writes=[RAW_LISTINGS, REJECTED_LISTINGS, RAW_CALENDAR, RAW_REVIEWS, *_LINEAGE],
+    checks=CHECKS,
+    files="*",
+    lineage=_LINEAGE,
+)
+def load_listings(run: Run, settings: CityLoading) -> None:
+    """Read the listings, calendars, reviews and shapes that are new or changed."""
+    from pricing_assets.ledger.loading import load
+    from pricing_assets.listings.raw.sources import SOURCES
+    from pricing_assets.listings.raw.vetting import read_city_file
+
+    files, passed_over = tables_among(run.files, (*TABLE_ENDINGS, *SHAPE_ENDINGS))
+    ledger = load(
+        run,
+        CITY_LEDGER,
+        SOURCES,
+        files,
+        lambda file: read_city_file(file.path, settings, file.name, run.partition),
+        settings,
+    )
+    note = " ".join([*ledger.notes(), passed_over]).strip()
     snapshots = run.tables.rows("SELECT source_file, n_usable FROM listing_files ORDER BY ALL")
+    run.report(RAW_LISTINGS, {"snapshots": len(snapshots), "files_read": ledger.n_read}, note=note)
+    if any(n_usable for _, n_usable in snapshots) or run.forgotten:
+        return
     if not snapshots:
-        raise UserError(f"The folder has no listings file. {note}".strip())
-    if not any(n_usable for _, n_usable in snapshots):
-        names = ", ".join(name for name, _ in snapshots)
-        raise UserError(f"{names}: no row has a price. Add a snapshot that has prices.")
-    run.report(RAW_LISTINGS, {"snapshots": len(snapshots), "files_read": n_read}, note=note)
+        raise UserError(f"listings/{run.partition} has no listings file. {note}".strip())
+    names = ", ".join(name for name, _ in snapshots)
+    raise UserError(f"{names}: no row has a price. Add a snapshot that has prices.")
 
 
 @step(reads=[RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES], writes=[MODELLED_LISTINGS])
 def choose_snapshot(run: Run, settings: Settings) -> None:
-    """Take the listings of the newest snapshot that has prices."""
+    """Take the listings of the newest snapshot that has prices and is not set aside."""
     [(day, name)] = run.tables.rows(
         "SELECT max(snapshot_date), max_by(source_file, snapshot_date) "
-        "FROM listing_files WHERE n_usable > 0"
+        "FROM listing_files WHERE n_usable > 0 AND is_trusted"
     )
     select = sql_beside(__file__, "modelled_listings")
     run.tables.write(MODELLED_LISTINGS, select, day=day, price_reasons=list(PRICE_REASONS))
@@ -69,9 +110,4 @@ def choose_snapshot(run: Run, settings: Settings) -> None:
     run.report(MODELLED_LISTINGS, figures, note=f"The models use {name}, dated {day}.")
 
 
-@step(reads=[LISTING_FILES], writes=[RAW_CALENDAR, RAW_REVIEWS, NEIGHBOURHOOD_SHAPES])
-def load_extras(run: Run, settings: Settings) -> None:
-    """Read the calendars, reviews and neighbourhood shapes."""
-
-
-STEPS = (load_listings, load_extras, choose_snapshot)
+STEPS = (load_listings, choose_snapshot)

@@ -1,15 +1,59 @@
-"""The tables that hold listings as they were read."""
+"""The tables that hold a city's listings, calendars, reviews and shapes as they were read.
+
+Rows are stored once, under the ledger's `content` number. The raw tables are views that show the
+ones in use, so a snapshot can be dated anew, set aside or taken back without moving any.
+"""
 
 from dataclasses import replace
 
-from pricing_assets.inputs.columns import DETAIL, LOADED_FILE, REASON, SOURCE_FILE, SOURCE_ROW
+from pricing_assets.ledger.tables import (
+    CONTENT,
+    DETAIL,
+    LOADED_FILE,
+    REASON,
+    SOURCE_FILE,
+    SOURCE_ROW,
+    ledger_table,
+)
 from pricing_assets.listings.raw.columns import LISTING_COLUMNS
-from pricing_assets.warehouse.schema import Column, Table
+from pricing_assets.warehouse.reader import sql_beside
+from pricing_assets.warehouse.schema import Column, Table, identifier
 
 SNAPSHOT_DATE = Column("snapshot_date", "DATE", "The day the snapshot stands for.", required=True)
+LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
 PRICE_REASONS = ("unreadable price", "no price", "price not above zero")
 """A row rejected for one of these is still a listing, and gets a recommendation."""
 _NEVER_NULL = ("listing_id", "latitude", "longitude", "room_type")
+_LISTING_NAMES = ", ".join(identifier(column.name) for column in LISTING_COLUMNS)
+
+CITY_LEDGER = ledger_table("city_ledger", "a city's files")
+
+LISTING_ENTRIES = Table(
+    name="listing_entries",
+    description="The rows of every listings file in the ledger, whether it is in use or not.",
+    grain="row of a file",
+    key=("content", "source_row"),
+    internal=True,
+    columns=(CONTENT, SOURCE_ROW, *LISTING_COLUMNS, replace(REASON, required=False), DETAIL),
+)
+
+LISTING_FILES = Table(
+    name="listing_files",
+    description="The file that each snapshot was read from.",
+    grain="snapshot",
+    key=("snapshot_date",),
+    preview="ORDER BY snapshot_date DESC",
+    columns=(
+        SNAPSHOT_DATE,
+        Column("dated_by", "VARCHAR", "file name, last_scraped, last_review or first load."),
+        *LOADED_FILE,
+        Column("n_usable", "INTEGER", "Rows that are not rejected.", 0, required=True),
+        Column("n_rounded_ids", "INTEGER", "Rows whose id a spreadsheet had rounded.", 0),
+        Column("prices_are_quotes", "BOOLEAN", "Whether its prices are quotes for a stay."),
+        Column("is_trusted", "BOOLEAN", "False if it is set aside, and so not modelled."),
+        CONTENT,
+    ),
+)
 
 RAW_LISTINGS = Table(
     name="raw_listings",
@@ -17,6 +61,8 @@ RAW_LISTINGS = Table(
     grain="row of a snapshot",
     key=("snapshot_date", "source_row"),
     columns=(SNAPSHOT_DATE, SOURCE_FILE, SOURCE_ROW, *LISTING_COLUMNS),
+    view=sql_beside(__file__, "raw_listings").format(listing_columns=_LISTING_NAMES),
+    sources=(LISTING_ENTRIES, LISTING_FILES),
 )
 
 REJECTED_LISTINGS = Table(
@@ -27,30 +73,17 @@ REJECTED_LISTINGS = Table(
     ),
     grain="unusable row",
     key=("snapshot_date", "source_row"),
+    preview="ORDER BY snapshot_date DESC, reason = 'no price', source_row",
     columns=(SNAPSHOT_DATE, SOURCE_FILE, SOURCE_ROW, LISTING_COLUMNS[0], REASON, DETAIL),
-)
-
-LISTING_FILES = Table(
-    name="listing_files",
-    description="The file that each snapshot was read from.",
-    grain="snapshot",
-    key=("snapshot_date",),
-    columns=(
-        SNAPSHOT_DATE,
-        Column("dated_by", "VARCHAR", "file name, last_scraped, last_review or first load."),
-        *LOADED_FILE,
-        Column("n_usable", "INTEGER", "Rows that are not rejected.", 0, required=True),
-        Column("n_rounded_ids", "INTEGER", "Rows whose id a spreadsheet had rounded.", 0),
-        Column("prices_are_quotes", "BOOLEAN", "Whether its prices are quotes for a stay."),
-        Column("is_trusted", "BOOLEAN", "False if it is set aside, and so not modelled."),
-    ),
+    view=sql_beside(__file__, "rejected_listings"),
+    sources=(LISTING_ENTRIES, LISTING_FILES),
 )
 
 MODELLED_LISTINGS = Table(
     name="modelled_listings",
     description=(
-        "The listings of the newest snapshot that has prices. The price is null unless it is "
-        "above zero."
+        "The listings of the newest snapshot that has prices and is not set aside. The price is "
+        "null unless it is above zero."
     ),
     grain="listing with a usable location, priced or not",
     key=("listing_id",),
@@ -60,22 +93,65 @@ MODELLED_LISTINGS = Table(
     ),
 )
 
-LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
+_RUN_OF_NIGHTS = (
+    LISTING_ID,
+    Column("first_date", "DATE", "The first night of the run.", required=True),
+    Column("last_date", "DATE", "Its last night, inclusive.", required=True),
+    Column("is_available", "BOOLEAN", "False if the nights are booked or blocked."),
+    Column("price", "DOUBLE", "The price of each night, where the calendar gives one."),
+    Column("minimum_nights", "INTEGER", "The shortest stay that may start on these nights."),
+)
+
+CALENDAR_ENTRIES = Table(
+    name="calendar_entries",
+    description="The nights of every calendar in the ledger, whether it is in use or not.",
+    grain="file, listing and run of like nights",
+    key=("content", "listing_id", "first_date"),
+    internal=True,
+    columns=(CONTENT, *_RUN_OF_NIGHTS),
+)
+
+CALENDAR_LINKS = Table(
+    name="calendar_links",
+    description="The calendar that each listing's nights are taken from.",
+    grain="snapshot and listing with a calendar",
+    key=("snapshot_date", "listing_id"),
+    internal=True,
+    columns=(SNAPSHOT_DATE, LISTING_ID, CONTENT),
+)
 
 RAW_CALENDAR = Table(
     name="raw_calendar",
     description="Each snapshot's calendar, with consecutive nights that are alike as one row.",
     grain="snapshot, listing and run of like nights",
     key=("snapshot_date", "listing_id", "first_date"),
-    columns=(
-        SNAPSHOT_DATE,
-        LISTING_ID,
-        Column("first_date", "DATE", "The first night of the run.", required=True),
-        Column("last_date", "DATE", "Its last night, inclusive.", required=True),
-        Column("is_available", "BOOLEAN", "False if the nights are booked or blocked."),
-        Column("price", "DOUBLE", "The price of each night, where the calendar gives one."),
-        Column("minimum_nights", "INTEGER", "The shortest stay that may start on these nights."),
-    ),
+    columns=(SNAPSHOT_DATE, *_RUN_OF_NIGHTS),
+    view=sql_beside(__file__, "raw_calendar"),
+    sources=(CALENDAR_ENTRIES, CALENDAR_LINKS),
+)
+
+_DAY_WITH_REVIEWS = (
+    LISTING_ID,
+    Column("date", "DATE", "The day of the reviews.", required=True),
+    Column("n_reviews", "INTEGER", "Reviews on that day.", 1, required=True),
+)
+
+REVIEW_ENTRIES = Table(
+    name="review_entries",
+    description="The days of every reviews file in the ledger, whether it is in use or not.",
+    grain="file, listing and day with reviews",
+    key=("content", "listing_id", "date"),
+    internal=True,
+    columns=(CONTENT, *_DAY_WITH_REVIEWS),
+)
+
+REVIEW_LINKS = Table(
+    name="review_links",
+    description="The reviews files that are about this city's listings.",
+    grain="reviews file in use",
+    key=("content",),
+    internal=True,
+    columns=(CONTENT,),
 )
 
 RAW_REVIEWS = Table(
@@ -83,11 +159,9 @@ RAW_REVIEWS = Table(
     description="The days on which listings were reviewed, from all downloads together.",
     grain="listing and day with reviews",
     key=("listing_id", "date"),
-    columns=(
-        LISTING_ID,
-        Column("date", "DATE", "The day of the reviews.", required=True),
-        Column("n_reviews", "INTEGER", "Reviews on that day.", 1, required=True),
-    ),
+    columns=_DAY_WITH_REVIEWS,
+    view=sql_beside(__file__, "raw_reviews"),
+    sources=(REVIEW_ENTRIES, REVIEW_LINKS),
 )
 
 NEIGHBOURHOOD_SHAPES = Table(
@@ -100,4 +174,13 @@ NEIGHBOURHOOD_SHAPES = Table(
         Column("neighbourhood_group", "VARCHAR", "The borough or district that it lies in."),
         Column("geometry", "VARCHAR", "Its outline, as a GeoJSON geometry.", required=True),
     ),
+)
+
+SHAPE_ENTRIES = Table(
+    name="shape_entries",
+    description="The outlines of every shapes file in the ledger, whether it is in use or not.",
+    grain="file and neighbourhood",
+    key=("content", *NEIGHBOURHOOD_SHAPES.key),
+    internal=True,
+    columns=(CONTENT, *NEIGHBOURHOOD_SHAPES.columns),
 )

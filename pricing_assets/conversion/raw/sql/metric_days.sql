@@ -1,8 +1,12 @@
-select
+SELECT
     date,
-    count(*) as n_rows,
-    count(*) filter (n_clickouts = 0) as n_without_clicks,
-    count(*) filter (n_bookings > n_clickouts) as n_overbooked
-from raw_metrics
-where date between $first and $last
-group by date
+    count(*) AS n_rows,
+    count(*) FILTER (n_clickouts = 0) AS n_without_clicks,
+    count(*) FILTER (n_bookings > n_clickouts) AS n_overbooked,
+    hash(sum(hash(hash(
+        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals
+    )))) AS digest
+FROM raw_metrics
+SEMI JOIN redone_days USING (date)
+WHERE date BETWEEN $first AND $last
+GROUP BY date

@@ -1,11 +1,14 @@
-from earlier_rows
-where reason is not null
+-- What was wrong with a version that has been overwritten no longer matters.
+SELECT
+    market, source_file, source_row, reason, detail,
+    date, hotel_id, advertiser_id, n_clickouts, n_bookings, arrival
+FROM metric_rejections
+JOIN metric_ledger USING (market, content)
+WHERE is_latest
 
-union all by name
+UNION ALL
 
-from unusable
-
-union all by name
-
-select * exclude (winner), $superseded as reason, 'by ' || winner as detail
-from superseded_rows
+SELECT
+    market, source_file, source_row, reason, detail,
+    date, hotel_id, advertiser_id, n_clickouts, n_bookings, arrival
+FROM unused_figures

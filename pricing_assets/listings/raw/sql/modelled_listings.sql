@@ -1,18 +1,18 @@
-with snapshot as (
-    from raw_listings
-    where snapshot_date = $day
+WITH snapshot AS (
+    FROM raw_listings
+    WHERE snapshot_date = $day
 ),
 
-rejected as (
-    select source_row, reason
-    from rejected_listings
-    where snapshot_date = $day
+rejected AS (
+    SELECT source_row, reason
+    FROM rejected_listings
+    WHERE snapshot_date = $day
 )
 
-select
-    snapshot.* exclude (source_file, source_row)
-    replace (case when rejected.reason is null then snapshot.price end as price)
-from snapshot
-left join rejected using (source_row)
-where rejected.reason is null or list_contains($price_reasons, rejected.reason)
-order by snapshot.listing_id
+SELECT
+    snapshot.* EXCLUDE (source_file, source_row)
+    REPLACE (CASE WHEN rejected.reason IS NULL THEN snapshot.price END AS price)
+FROM snapshot
+LEFT JOIN rejected USING (source_row)
+WHERE rejected.reason IS NULL OR list_contains($price_reasons, rejected.reason)
+ORDER BY snapshot.listing_id
