@@ -1,97 +1,134 @@
-"""Tomorrow's clickouts per pair: exponential smoothing, with a learned weekday pattern."""
+"""Clickouts to come: a forecast of the market's total, times each pair's smoothed share of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.contest import Contest
+from pricing_assets.algorithms.pooling.market_level import MarketLevel
 
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
 _FLOOR = 0.05  # clicks a day that even a long silent pair may get, when half-lives are scored
+_MEMORY = 0.95  # of the dispersion, from one day to the next
+_PRIOR_DAYS = 2  # the weight of the market's record of silent days in a pair's own
+
+
+@dataclass(frozen=True)
+class PairClicks:
+    """One day's forecast for every pair, those that have had no click yet included."""
+
+    expected: Floats
+    if_any: Floats
+    """Expected clicks, given that there is at least one."""
+    silence: Floats
+    """The chance of no click at all, by the pair's record."""
 
 
 class ClickSmoother:
     """Pairs are numbered as they first appear. A known pair without a row had no clicks."""
 
     def __init__(self, n_pairs: int, half_lives: Sequence[float]) -> None:
+        self.n_known = 0
+        self._total = MarketLevel(
+            steps=(0.0, 0.02, 0.05, 0.12, 0.3),
+            weekdays=(0.0, 0.05, 0.12, 0.25),
+            shocks=(0.015, 0.03, 0.06, 0.12, 0.25, 0.5),
+        )
         self._keep = 0.5 ** (1 / np.array([np.inf, *half_lives]))[:, None]
-        shape = (len(self._keep), n_pairs)
-        self._clicks, self._days = np.zeros(shape), np.zeros(shape)
-        self._if_any = np.zeros(n_pairs)  # mean clicks on days with any, recent ones first
-        self._active_days = np.zeros(n_pairs)
         self._contest = Contest(np.zeros(len(self._keep)))
-        self._known = 0
-        self._total_squared_error = 0.0
-        self._weekday_surprise = np.zeros(7)
-        self._weekday_count = np.zeros(7)
-        self._first_clicks = np.array([1.0, 1.0])  # total and count, over pairs' first days
-        self._excess = np.array([0.2, 1.0])  # total and count of relative variance beyond Poisson
+        # Under each half-life: a pair's clicks, and the market's since the pair appeared.
+        self._clicks = np.zeros((len(self._keep), n_pairs))
+        self._exposure = np.zeros_like(self._clicks)
+        self._share_if_any = np.zeros(n_pairs)
+        self._active_days = np.zeros(n_pairs)  # fading, to weigh the line above
+        self._days, self._silent_days = np.zeros(n_pairs), np.zeros(n_pairs)
+        self._new_share = 0.0  # of recent days' clicks, that which went to pairs not seen before
+        # Each is a total and a count, started at a guess.
+        self._first_clicks = np.array([1.0, 1.0])
+        self._excess = np.array([0.2, 1.0])  # relative variance beyond Poisson
+        self._busy_silence = np.array([1.0, 20.0])
 
     @property
     def dispersion(self) -> float:
         """The negative binomial dispersion of clicks around their forecast; 0 is Poisson."""
         return float(np.clip(self._excess[0] / self._excess[1], 1e-3, 10))
 
-    def forecast(self, day: int, pairs: Integers) -> tuple[Floats, Floats]:
-        """Expected clicks, and expected clicks given that there is at least one."""
-        factor = self._weekday_factor(day)
-        known = pairs < self._known
-        rates = self._clicks[:, pairs] / np.where(known, self._days[:, pairs], 1)
-        expected = factor * (self._contest.weights @ rates)
-        if_any = np.maximum(np.maximum(factor * self._if_any[pairs], expected), 1)
-        new_expected, new_if_any = self.forecast_new_pair()
-        expected = np.where(known, expected, new_expected)
-        return expected, np.where(known, if_any, new_if_any)
+    def forecast_total(self, days: Integers) -> tuple[Floats, Floats]:
+        """The market's clicks on days to come, and the variance of their logarithm."""
+        log_total, variance = self._total.forecast(days)
+        return np.exp(log_total), variance
 
-    def forecast_total(self, day: int) -> tuple[float, float]:
-        """Expected clicks of all known pairs together, and the mean squared log error so far."""
-        total = self.forecast(day, np.arange(self._known))[0].sum()
-        return float(total), self._total_squared_error / max(self._weekday_count.sum(), 1)
+    def forecast(self, total: float) -> PairClicks:
+        """Divide a day's total among the pairs."""
+        known = slice(self.n_known)
+        expected, if_any = (np.full(len(self._days), new) for new in self.forecast_new_pair())
+        expected[known] = total * (1 - self._new_share) * (self._contest.weights @ self._shares())
+        if_any[known] = np.maximum(total * self._share_if_any[known], expected[known])
+        usual = self._busy_silence[0] / self._busy_silence[1]
+        silence = (self._silent_days + _PRIOR_DAYS * usual) / (self._days + _PRIOR_DAYS)
+        return PairClicks(expected, np.maximum(if_any, 1), silence)
 
     def forecast_new_pair(self) -> tuple[float, float]:
-        """`forecast` for a pair without a click so far; its chance of one is by Laplace's rule."""
+        """Clicks, and clicks if any, of a pair with none so far. Its chance is Laplace's rule."""
         first_clicks = float(self._first_clicks[0] / self._first_clicks[1])
-        return first_clicks / (self._weekday_count.sum() + 3), first_clicks
+        return first_clicks / (self._days[0] + 2), first_clicks
 
-    def observe(self, day: int, pairs: Integers, clicks: Floats) -> None:
-        """Learn from one day's rows, each with at least one click."""
-        if self._known:
-            self._learn_from_surprise(day, pairs, clicks)
-        is_new = pairs >= self._known
-        plain = clicks / self._weekday_factor(day)
-        self._clicks *= self._keep
-        self._days *= self._keep
-        self._clicks[:, pairs] += plain * np.where(is_new, _FIRST_DAY_WEIGHT, 1)
-        self._days[:, : self._known] += 1
-        self._days[:, pairs[is_new]] = _FIRST_DAY_WEIGHT
-        self._known += int(is_new.sum())
-        self._active_days[pairs] = 1 + self._active_days[pairs] * (
-            self._contest.weights @ self._keep
-        )
-        self._if_any[pairs] += (plain - self._if_any[pairs]) / self._active_days[pairs]
-
-    def _weekday_factor(self, day: int) -> float:
-        surprise = self._weekday_surprise / (self._weekday_count + 2)  # two ordinary days as prior
-        return float(np.exp(surprise[day % 7] - surprise.mean()))
-
-    def _learn_from_surprise(self, day: int, pairs: Integers, clicks: Floats) -> None:
-        old = pairs < self._known
-        self._first_clicks += clicks[~old].sum(), (~old).sum()
-        pairs, clicks = pairs[old], clicks[old]
-        if not len(pairs):
+    def observe(self, day: int, clicks: Floats, ignored: NDArray[np.bool_] | None = None) -> None:
+        """Learn from every pair's clicks on a day. `ignored` pairs keep their shares."""
+        old = self.n_known
+        counted = np.ones(len(clicks), bool) if ignored is None else ~ignored
+        counted[old:] = clicks[old:] > 0
+        if not clicks[counted].any():
             return
-        self._total_squared_error += np.log(clicks.sum() / self.forecast_total(day)[0]) ** 2
-        expected = self.forecast(day, pairs)[1]
-        busy = expected >= _BUSY_CLICKS
-        excess = (np.square(clicks - expected) - expected)[busy] / np.square(expected[busy])
-        self._excess += np.minimum(excess, 10).sum(), busy.sum()
+        if old:
+            usual = self.forecast(float(self.forecast_total(np.array([day]))[0][0]))
+            clicks = np.where(counted | (np.arange(len(clicks)) >= old), clicks, usual.expected)
+            self._learn_from_surprise(clicks, counted, usual)
+        self.n_known += int(counted[old:].sum())
+        total, known = float(clicks.sum()), slice(self.n_known)
+        self._total.observe(day, np.log(total), 1 / total)
 
-        rates = self._clicks[:, : self._known] / self._days[:, : self._known] + _FLOOR
-        totals = rates.sum(axis=1)
-        self._weekday_surprise[day % 7] += np.log(clicks.sum() / (self._contest.weights @ totals))
-        self._weekday_count[day % 7] += 1
-        factor = self._weekday_factor(day)
-        poisson = np.log(rates[:, pairs]) @ clicks - factor * totals
+        weight = np.where(np.arange(self.n_known) < old, 1, _FIRST_DAY_WEIGHT)
+        self._clicks[:, known] = self._keep * self._clicks[:, known] + weight * clicks[known]
+        self._exposure[:, known] = self._keep * self._exposure[:, known] + weight * total
+        self._days += counted
+        self._silent_days += counted & (clicks == 0)
+        active = np.flatnonzero(counted & (clicks > 0))
+        keep = self._contest.weights @ self._keep
+        self._active_days[active] = 1 + keep * self._active_days[active]
+        surprise = clicks[active] / total - self._share_if_any[active]
+        self._share_if_any[active] += surprise / self._active_days[active]
+
+    def rescale(self, pairs: Integers, factor: float) -> None:
+        """Take it that these pairs' traffic has changed for good."""
+        self._clicks[:, pairs] *= factor
+        self._share_if_any[pairs] *= factor
+
+    def _shares(self) -> Floats:
+        """Each known pair's share of the known pairs' clicks, a row for each half-life."""
+        shares = self._clicks[:, : self.n_known] / self._exposure[:, : self.n_known]
+        total: Floats = shares.sum(axis=1, keepdims=True)
+        return shares / np.maximum(total, 1e-300)
+
+    def _learn_from_surprise(
+        self, clicks: Floats, counted: NDArray[np.bool_], usual: PairClicks
+    ) -> None:
+        clicks, new = clicks[: self.n_known], clicks[self.n_known :]
+        self._first_clicks += new.sum(), np.count_nonzero(new)
+        self._new_share = (self._new_share + new.sum() / (new.sum() + clicks.sum())) / 3
+        if not clicks.any():
+            return
+        expected = usual.if_any[: self.n_known]
+        busy = counted[: self.n_known] & (usual.expected[: self.n_known] >= _BUSY_CLICKS)
+        self._busy_silence += np.count_nonzero(busy & (clicks == 0)), busy.sum()
+        busy &= clicks > 0
+        excess = (np.square(clicks - expected) - expected)[busy] / np.square(expected[busy])
+        self._excess = _MEMORY * self._excess + [np.minimum(excess, 10).sum(), busy.sum()]
+
+        rates = self._shares() * clicks.sum() + _FLOOR
+        poisson = np.log(rates) @ clicks
         self._contest.add(poisson / (1 + self.dispersion * clicks @ clicks / clicks.sum()))

@@ -16,10 +16,11 @@ SAMPLE_SEED = 7
 _N_ADVERTISERS = 43
 _PAIRS_PER_HOTEL = 10.6
 _REVERSION = 0.98  # keeps drifting rates from wandering off over years
+_GAP_SD, _GAP_MEMORY = 6.0, 0.9  # of a price gap, in points, and from one day to the next
 
 
 @dataclass(frozen=True)
-class Design:
+class Scenario:
     """The size and nature of a market. The defaults give the shipped sample."""
 
     n_hotels: int = 224
@@ -30,60 +31,94 @@ class Design:
     """The standard deviation of a pair's daily step in log-odds; the market's is a third of it."""
     noise: float = 0.1
     """The standard deviation of a pair's one-day departures in log-odds."""
+    gap_effect: float = -0.04
+    """The change in log-odds for each point by which a pair's price is above the others'."""
+    weekly_swing: float = 0.1
+    """How far the busiest weekday's traffic is above the mean, in logs."""
+    pauses: bool = True
+    """Whether pairs are off the site on some days."""
 
 
-SAMPLE = Design()
+SAMPLE = Scenario()
+Design = Scenario
 
 
 @dataclass(frozen=True)
-class Market:
+class SimulatedMarket:
     hotels: pd.DataFrame
     metrics: pd.DataFrame
-    next_day: pd.DataFrame
-    """Every pair's outcome on the day after the metrics, with its `true_rate` from 0 to 1."""
+    next_week: pd.DataFrame
+    """Every pair on the seven days after the metrics: its outcome, and the truth behind that.
+
+    `true_rate` is from 0 to 1, `true_clickouts` the mean at `true_cpc`, and `true_value` the mean
+    value of a booking.
+    """
+
+    @property
+    def next_day(self) -> pd.DataFrame:
+        return self.next_week.query("ymd == ymd.min()")
 
 
-def simulate_market(seed: int = SAMPLE_SEED, design: Design = SAMPLE) -> Market:
-    """Log-odds are a sum of city, hotel, advertiser, pair, weekday and day effects."""
+def simulate_market(seed: int = SAMPLE_SEED, scenario: Scenario = SAMPLE) -> SimulatedMarket:
+    """Log-odds are a sum of city, hotel, advertiser, pair, weekday, day and price effects."""
     random = np.random.default_rng(seed)
-    hotels, quality = _hotels(random, design.n_hotels)
-    hotel, advertiser, traffic = _pairs(random, design.n_hotels)
+    hotels, quality = _hotels(random, scenario.n_hotels)
+    hotel, advertiser, traffic = _pairs(random, scenario.n_hotels)
+    n_pairs = len(hotel)
     log_odds = (
         -3.9
         + quality[hotel]
         + random.normal(0, 0.35, _N_ADVERTISERS)[advertiser]
-        + random.normal(0, 0.3, len(hotel))
+        + random.normal(0, 0.3, n_pairs)
     )
-    availability = random.beta(1.2, 0.7, len(hotel))  # the share of days that a pair is on offer
+    availability = np.maximum(random.beta(1.2, 0.7, n_pairs), not scenario.pauses)
     weekday_effect = random.normal(0, 0.04, 7)
-    wander = np.zeros(len(hotel))
+    stars = hotels["stars"].to_numpy()
+    value = (45 * np.exp(0.15 * (stars - 3) + random.normal(-0.07, 0.35, len(stars))))[hotel]
+    cpc = 0.45 * np.exp(random.normal(0, 0.25, _N_ADVERTISERS))[advertiser]
+    cpc *= np.exp(random.normal(0, 0.25, n_pairs))
+    wander, gap = np.zeros(n_pairs), random.normal(0, _GAP_SD, n_pairs)
 
-    days = []
-    for number in range(design.n_days + 1):
-        day = design.first_day + timedelta(number)
-        steps = random.normal(0, 1, len(hotel)) + random.normal(0, 1 / 3)
-        wander = _REVERSION * wander + design.drift * steps
-        shocks = weekday_effect[day.weekday()] + random.normal(0, design.noise, len(hotel))
-        rate = logistic(log_odds + wander + shocks)
-        clicks = random.poisson(traffic * random.gamma(6, 1 / 6, len(hotel)))
-        clicks *= random.random(len(hotel)) < availability
+    past, future = [], []
+    for number in range(scenario.n_days + 7):
+        day = scenario.first_day + timedelta(number)
+        steps = random.normal(0, 1, n_pairs) + random.normal(0, 1 / 3)
+        wander = _REVERSION * wander + scenario.drift * steps
+        gap = _GAP_MEMORY * gap + random.normal(0, _GAP_SD * np.sqrt(1 - _GAP_MEMORY**2), n_pairs)
+        shocks = weekday_effect[day.weekday()] + random.normal(0, scenario.noise, n_pairs)
+        rate = logistic(log_odds + wander + scenario.gap_effect * gap + shocks)
+        # Sundays are busiest, and the week tails off from there.
+        usual = traffic * np.exp(scenario.weekly_swing * (1 - day.isoweekday() % 7 / 3))
+        clicks = random.poisson(usual * random.gamma(6, 1 / 6, n_pairs))
+        clicks *= random.random(n_pairs) < availability
+        bookings = random.binomial(clicks, rate)
         outcomes = pd.DataFrame(
             {
                 "ymd": int(f"{day:%Y%m%d}"),
                 "hotel_id": hotel + 1,
                 "advertiser_id": advertiser + 1,
                 "n_clickouts": clicks,
-                "n_bookings": random.binomial(clicks, rate),
+                "n_bookings": bookings,
             },
             dtype=np.int32,
+        ).assign(
+            cost=(clicks * cpc * np.exp(random.normal(0, 0.05, n_pairs))).round(2),
+            revenue=random.gamma(2 * bookings, value / 2).round(2),
+            price_gap_pct=gap.round(1),
         )
-        days.append(outcomes[clicks > 0])
-    return Market(hotels, pd.concat(days[:-1], ignore_index=True), outcomes.assign(true_rate=rate))
+        if number < scenario.n_days:
+            past.append(outcomes[clicks > 0])
+        else:
+            truth = {"rate": rate, "clickouts": usual * availability, "value": value, "cpc": cpc}
+            future.append(outcomes.assign(**{f"true_{name}": v for name, v in truth.items()}))
+    return SimulatedMarket(hotels, *(pd.concat(days, ignore_index=True) for days in (past, future)))
 
 
-def write_market(folder: Path, seed: int = SAMPLE_SEED, design: Design = SAMPLE) -> Market:
+def write_market(
+    folder: Path, seed: int = SAMPLE_SEED, scenario: Scenario = SAMPLE
+) -> SimulatedMarket:
     """Write hotels.csv and metrics.csv."""
-    market = simulate_market(seed, design)
+    market = simulate_market(seed, scenario)
     folder.mkdir(parents=True, exist_ok=True)
     plain = pyarrow.csv.WriteOptions(quoting_header="none")
     for name, frame in (("hotels", market.hotels), ("metrics", market.metrics)):

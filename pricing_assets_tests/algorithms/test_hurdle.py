@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from pricing_assets.algorithms.hurdle.search import Plan, fit_for_days, grid
-from pricing_assets.algorithms.hurdle.stages import STAGES, Cases, Examples, predict
+from pricing_assets.algorithms.hurdle import search
+from pricing_assets.algorithms.hurdle.search import Search, Trainer, grid
+from pricing_assets.algorithms.hurdle.stages import STAGES, PairDays, TrainingSet, predict, train
+from pricing_assets.conversion.hurdle.model import load_booster
 
-PLAN = Plan(grid([5, 60], [0.15], [2], [4]), penalty=100, training_days=30, tuning_days=6)
+SEARCH = Search(grid([5, 60], [0.15], [2], [4]), penalty=100, training_days=30, tuning_days=6)
 
 
 def examples(truth_of):
@@ -15,20 +17,25 @@ def examples(truth_of):
     booked = random.binomial(40, truth_of(features)).astype(float)
     ones = np.ones(len(features))
     day = np.arange(len(features)) // 800
-    return Examples(
+    return TrainingSet(
         features, 0.03 * ones, 0 * ones, clicks, 1e-3 * ones, day, clicks, booked, 0 * ones
     )
 
 
-def outputs(fit, cases):
-    return [predict(fit.boosters[stage], cases.features, cases.starts()[stage]) for stage in STAGES]
+def fit_for_days(rows, days):
+    return Trainer(rows, SEARCH, {}).fit(days)
+
+
+def outputs(fit, rows):
+    boosters = {stage: load_booster(model.content) for stage, model in fit.models.items()}
+    return [predict(boosters[stage], rows.features, rows.starts()[stage]) for stage in STAGES]
 
 
 def test_the_starts_match_simulated_days_and_multiply_to_the_pooled_rate():
     random = np.random.default_rng(0)
     rates = 1 / (1 + np.exp(-random.normal(-3, 0.6, 400_000)))
     clicks = 1 + random.negative_binomial(2, 2 / 21, len(rates))
-    case = Cases(np.zeros((1, 1)), *(np.array([v]) for v in (rates.mean(), 0.6, 20.0, 0.5)))
+    case = PairDays(np.zeros((1, 1)), *(np.array([v]) for v in (rates.mean(), 0.6, 20.0, 0.5)))
 
     chance, if_booked = (predict(None, case.features, case.starts()[stage]) for stage in STAGES)
 
@@ -39,7 +46,7 @@ def test_the_starts_match_simulated_days_and_multiply_to_the_pooled_rate():
 def test_both_stages_learn_what_the_pooled_rate_misses():
     rows = examples(lambda features: np.where(features[:, 0] > 0.5, 0.05, 0.01))
 
-    [fit] = fit_for_days(rows, PLAN, [12])
+    [fit] = fit_for_days(rows, [12])
 
     chance, if_booked = outputs(fit, rows)
     high = rows.features[:, 0] > 0.5
@@ -52,7 +59,7 @@ def test_both_stages_learn_what_the_pooled_rate_misses():
 def test_with_nothing_to_learn_the_forecast_stays_at_the_pooled_rate():
     rows = examples(lambda features: np.full(len(features), 0.03))
 
-    [fit] = fit_for_days(rows, PLAN, [12])
+    [fit] = fit_for_days(rows, [12])
 
     assert [shape.n_trees for shape in fit.shapes.values()] == [5, 5]
     assert np.prod(outputs(fit, rows), axis=0) == pytest.approx(0.03, rel=0.06)
@@ -61,12 +68,29 @@ def test_with_nothing_to_learn_the_forecast_stays_at_the_pooled_rate():
 def test_a_days_fit_ignores_that_day_and_the_thread_count(monkeypatch):
     rows = examples(lambda features: 0.06 * features[:, 1])
     monkeypatch.setenv("PRICING_THREADS", "1")
-    [alone] = fit_for_days(rows.between(0, 8), PLAN, [8])
+    [alone] = fit_for_days(rows.between(0, 8), [8])
     monkeypatch.setenv("PRICING_THREADS", "3")
 
-    among_others = fit_for_days(rows, PLAN, [7, 8, 9])[1]
+    among_others = fit_for_days(rows, [7, 8, 9])[1]
 
     assert np.array_equal(outputs(alone, rows), outputs(among_others, rows))
+
+
+def test_a_new_day_reuses_what_is_known_and_gives_the_same_models(monkeypatch):
+    rows = examples(lambda features: 0.06 * features[:, 1])
+    yesterday = Trainer(rows.between(0, 11), SEARCH, {})
+    models = [model for fit in yesterday.fit([9, 10, 11]) for model in fit.models.values()]
+    known = {each.digest: each.content for each in (*models, *yesterday.validations.values())}
+    afresh = fit_for_days(rows, [10, 11, 12])
+    trained = []
+    monkeypatch.setattr(search, "train", lambda *given: trained.append(given) or train(*given))
+
+    reused = Trainer(rows, SEARCH, known).fit([10, 11, 12])
+
+    assert [fit.models for fit in reused] == [fit.models for fit in afresh]
+    assert len(trained) == 4  # each stage on the newest fold, and for the newest day
+    rows.booked[0] += 1
+    assert Trainer(rows, SEARCH, known).fit([11])[0].models != afresh[1].models
 
 
 def test_the_grid_drops_leaf_limits_that_change_nothing():

@@ -4,10 +4,11 @@ import pandas as pd
 
 from pricing_assets.conversion.features.steps import lag_features
 from pricing_assets.conversion.history.steps import conversion_history
+from pricing_assets.conversion.lag.steps import booking_lag
 from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
-from pricing_assets.conversion.simulate import Design, simulate_market
+from pricing_assets.conversion.simulate import Scenario, simulate_market
 from pricing_assets.conversion.steps import STEPS
-from pricing_assets_tests.support import build
+from pricing_assets.pipeline.standalone import build
 
 PAIR = ["hotel_id", "advertiser_id"]
 # A small search keeps the tests quick.
@@ -19,10 +20,12 @@ QUICK = {
 }
 
 
-def small_market(seed=0, **design):
+def small_market(seed=0, **scenario):
     """Metrics and hotels as the raw tables hold them, and the simulation itself."""
-    market = simulate_market(seed, Design(**{"n_hotels": 50, "n_days": 8} | design))
-    metrics = market.metrics.astype(int).astype(dict.fromkeys(PAIR, str))
+    market = simulate_market(seed, Scenario(**{"n_hotels": 50, "n_days": 8} | scenario))
+    metrics = market.metrics.astype(
+        {"n_clickouts": int, "n_bookings": int} | dict.fromkeys(PAIR, str)
+    )
     metrics.insert(0, "date", pd.to_datetime(metrics.pop("ymd").astype(str)))
     return metrics, market.hotels.astype({"hotel_id": str, "city_id": str}), market
 
@@ -35,6 +38,9 @@ def metrics_of(*rows):
 
 def raw_tables(metrics, hotels):
     hotels = pd.DataFrame({"hotel_id": pd.Series(dtype=str)}) if hotels is None else hotels
+    if "price_gap_pct" in metrics:
+        signals = [{"key": ["price_gap_pct"], "value": [gap]} for gap in metrics["price_gap_pct"]]
+        metrics = metrics.drop(columns="price_gap_pct").assign(signals=signals)
     return {RAW_METRICS: metrics, RAW_HOTELS: hotels}
 
 
@@ -43,5 +49,5 @@ def run(root, metrics, hotels=None, **settings):
 
 
 def features_of(root, metrics, hotels=None):
-    steps = (conversion_history, lag_features)
+    steps = (conversion_history, booking_lag, lag_features)
     return build(steps, root, given=raw_tables(metrics, hotels))["lag_features"]

@@ -43,7 +43,8 @@ def test_it_is_close_to_the_true_rate_and_its_ranges_cover_it(tmp_path):
 @pytest.mark.parametrize("stage", ["classifier", "regressor"])
 def test_each_stored_stage_shapes_the_forecast(ordinary, stage):
     with ordinary.reader() as tables:
-        hurdle, features = Hurdle.load(tables), features_on(tables, forecast_day(tables))
+        hurdle = Hurdle.load(tables)
+        features = features_on(tables, forecast_day(tables), hurdle.features)
     stored = ordinary["conversion_forecast"]["c2b_pct"]
 
     without = Hurdle(hurdle.boosters | {stage: None}, hurdle.features)
@@ -120,7 +121,7 @@ def test_forecasts_stay_are_scored_and_warn_when_the_market_breaks(tmp_path):
 def test_every_plot_draws(ordinary):
     plots = [plot for report in ordinary.reports.values() for plot in report.plots]
 
-    assert len(plots) == 11
+    assert len(plots) == 13
     assert all(png(plot).startswith(b"\x89PNG") for plot in plots)
 
 

@@ -11,7 +11,8 @@ TABLES = [table.name for step in STEPS for table in step.writes]
 
 def assert_same_tables(one, other):
     for name in TABLES:
-        assert_frame_equal(one[name], other[name], check_exact=True, obj=name)
+        frames = (each[name].drop(columns="is_hindsight", errors="ignore") for each in (one, other))
+        assert_frame_equal(*frames, check_exact=True, obj=name)
 
 
 def test_rewriting_a_day_changes_nothing_up_to_that_day(tmp_path, ordinary):

@@ -25,7 +25,7 @@ def test_withdrawn_metrics_take_their_forecasts_and_scores_along_but_as_of_does_
     cut = run_up_to(tmp_path, 3)
 
     assert days_of(cut) == [[3, 4], [3, 4], [3]]
-    assert "up to 2023-08-06, are removed" in cut.reports["conversion_forecast"].notes[0]
+    assert "up to 2023-08-06, are removed" in cut.reports["conversion_forecast"].notes[1]
 
 
 def test_a_score_keeps_its_baseline_when_its_day_becomes_the_windows_first(tmp_path):

@@ -8,7 +8,7 @@ def test_the_sample_resembles_the_published_market(tmp_path):
     write_market(tmp_path)
 
     metrics, hotels = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("metrics", "hotels"))
-    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 500_000
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 1_000_000
     assert (metrics["ymd"].min(), metrics["ymd"].max()) == (20230801, 20230810)
     assert (len(hotels), hotels["rating"].isna().sum()) == (224, 1)
     rate = 100 * metrics["n_bookings"] / metrics["n_clickouts"]

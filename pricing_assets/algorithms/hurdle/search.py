@@ -1,6 +1,7 @@
 """Choosing both stages' shapes on time-ordered folds, and fitting them."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -9,7 +10,14 @@ import xgboost as xgb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.hurdle.stages import STAGES, Examples, Shape, Stage, predict, train
+from pricing_assets.algorithms.hurdle.stages import (
+    STAGES,
+    Shape,
+    Stage,
+    TrainingSet,
+    predict,
+    train,
+)
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
 FOLD_DAYS = 3
@@ -32,7 +40,7 @@ def grid(
 
 
 @dataclass(frozen=True)
-class Plan:
+class Search:
     shapes: list[Shape]
     penalty: float
     training_days: int
@@ -45,41 +53,127 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Result:
+    """A trained stage, or a day's validation losses."""
+
+    digest: str
+    """Of the rows and the settings that it follows from."""
+    content: bytes
+    """XGBoost's UBJSON, empty if there was nothing to train on; or an array of doubles."""
+
+
+@dataclass(frozen=True)
 class Fit:
-    boosters: dict[Stage, xgb.Booster | None]
+    models: dict[Stage, Result]
     shapes: dict[Stage, Shape]
     losses: dict[Stage, Floats]
     """Validation log loss per click of each shape beside the other stage's choice; NaN if none."""
 
 
-def fit_for_days(examples: Examples, plan: Plan, days: Sequence[int]) -> list[Fit]:
-    """For each forecast day, the hurdle tuned and fitted on the days before it only."""
-    seen = np.unique(examples.day)
-    validated = [[int(d) for d in seen if day - plan.tuning_days <= d < day] for day in days]
-    scores = _score_days(examples, plan, {day for each in validated for day in each})
+class Trainer:
+    """Tunes and fits for any forecast day, on the days before it only.
 
-    def fit(task: tuple[int, list[int]]) -> Fit:
-        day, validation_days = task
-        (first, second), losses = _choose([scores[d] for d in validation_days if d in scores], plan)
-        shapes = dict(zip(STAGES, (plan.shapes[first], plan.shapes[second]), strict=True))
-        past = examples.between(day - plan.training_days, day)
-        return Fit(
-            {stage: train(past.matrix(stage), shapes[stage], plan.penalty) for stage in STAGES},
-            shapes,
-            {"classifier": losses[:, second], "regressor": losses[first]},
+    Every result is a pure function of its digest. One that is in `known` is not computed again, so
+    a new day costs one fold and one fit, and gives exactly what starting afresh would.
+    """
+
+    def __init__(self, rows: TrainingSet, search: Search, known: Mapping[str, bytes]) -> None:
+        self._rows, self._search, self._known = rows, search, known
+        self._day_digests = rows.digests()
+        self.validations: dict[int, Result] = {}
+        """Each validated day's total log loss for every pair of shapes."""
+
+    def fit(self, days: Sequence[int]) -> list[Fit]:
+        tuning_days = self._search.tuning_days
+        self._validate(
+            [seen for seen in self._day_digests if any(0 < d - seen <= tuning_days for d in days)]
+        )
+        return cores.in_parallel(self._fit_day, days)
+
+    def _digest(self, end_day: int, *more: object) -> str:
+        """Of the training rows that end before a day, and whatever else matters."""
+        first_day = end_day - self._search.training_days
+        rows = [digest for day, digest in self._day_digests.items() if first_day <= day < end_day]
+        parts = xgb.__version__, self._search.penalty, rows, more
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _fit_day(self, day: int) -> Fit:
+        search, size = self._search, len(self._search.shapes)
+        scores = [
+            (np.frombuffer(result.content).reshape(size, size), self._clicks_on(seen))
+            for seen, result in self.validations.items()
+            if 0 < day - seen <= search.tuning_days
+        ]
+        (first, second), losses = _choose(scores, size)
+        shapes = dict(zip(STAGES, (search.shapes[first], search.shapes[second]), strict=True))
+        models = {}
+        for stage, shape in shapes.items():
+            digest = self._digest(day, stage, shape)
+            content = self._known.get(digest)
+            if content is None:
+                matrix = self._rows.between(day - search.training_days, day).matrix(stage)
+                booster = train(matrix, shape, search.penalty)
+                content = bytes(booster.save_raw("ubj")) if booster is not None else b""
+            models[stage] = Result(digest, content)
+        return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
+
+    def _clicks_on(self, day: int) -> float:
+        return float(self._rows.clicks[self._rows.day == day].sum())
+
+    def _validate(self, days: Sequence[int]) -> None:
+        starts = {day: day - day % FOLD_DAYS for day in days}
+        digests = {
+            day: self._digest(start, self._search.shapes, self._day_digests[day])
+            for day, start in starts.items()
+            if start > min(self._day_digests)
+        }
+        folds = sorted({starts[day] for day in digests if digests[day] not in self._known})
+        tasks = list(product(folds, STAGES))
+        outputs = dict(zip(tasks, cores.in_parallel(self._fold_outputs, tasks), strict=True))
+        for day, digest in digests.items():
+            content = self._known.get(digest)
+            if content is None:
+                fold = self._rows.between(starts[day], starts[day] + FOLD_DAYS)
+                rows = fold.day == day
+                chances, if_booked = (outputs[starts[day], stage][:, rows] for stage in STAGES)
+                content = _losses(
+                    chances, if_booked, fold.booked[rows], fold.clicks[rows]
+                ).tobytes()
+            self.validations[day] = Result(digest, content)
+
+    def _fold_outputs(self, task: tuple[int, Stage]) -> Floats:
+        """One stage's forecasts of a fold, a row per shape. Fewer trees are a prefix of more."""
+        (start, stage), search = task, self._search
+        matrix = self._rows.between(start - search.training_days, start).matrix(stage)
+        fold = self._rows.between(start, start + FOLD_DAYS)
+        most = max(shape.n_trees for shape in search.shapes)
+        longest = {shape: replace(shape, n_trees=most) for shape in search.shapes}
+        boosters = {shape: train(matrix, shape, search.penalty) for shape in set(longest.values())}
+        begin = fold.starts()[stage]
+        return np.array(
+            [
+                predict(boosters[longest[shape]], fold.features, begin, shape.n_trees)
+                for shape in search.shapes
+            ]
         )
 
-    return cores.in_parallel(fit, zip(days, validated, strict=True))
+
+def _losses(chances: Floats, if_booked: Floats, booked: Floats, clicks: Floats) -> Floats:
+    """The total log loss of every classifier's output times every regressor's."""
+    rates = (chance * if_booked for chance in chances)
+    return np.array(
+        [-(np.log(r) * booked + np.log1p(-r) * (clicks - booked)).sum(1) for r in rates]
+    )
 
 
-def _choose(scores: list[tuple[Floats, float]], plan: Plan) -> tuple[tuple[int, int], Floats]:
+def _choose(scores: list[tuple[Floats, float]], n_shapes: int) -> tuple[tuple[int, int], Floats]:
     """The best pair of shapes, and every pair's log loss per click.
 
     A pair is charged for the uncertainty of its daily gain over the most cautious pair, so where
     the trees have nothing to add, luck does not buy them a larger say.
     """
     if len(scores) < _MIN_VALIDATION_DAYS:
-        return (0, 0), np.full((len(plan.shapes),) * 2, np.nan)
+        return (0, 0), np.full((n_shapes, n_shapes), np.nan)
     daily = np.array([loss for loss, _ in scores])
     excess = daily - daily[:, :1, :1]
     charged = excess.mean(axis=0) + _STANDARD_ERRORS * excess.std(axis=0, ddof=1) / np.sqrt(
@@ -87,45 +181,3 @@ def _choose(scores: list[tuple[Floats, float]], plan: Plan) -> tuple[tuple[int, 
     )
     first, second = np.unravel_index(charged.argmin(), charged.shape)
     return (int(first), int(second)), daily.sum(axis=0) / sum(clicks for _, clicks in scores)
-
-
-def _score_days(
-    examples: Examples, plan: Plan, days: Iterable[int]
-) -> dict[int, tuple[Floats, float]]:
-    """Each day's total log loss for every pair of shapes, and its clicks."""
-    starts = sorted({day - day % FOLD_DAYS for day in days})
-    starts = [start for start in starts if (examples.day < start).any()]
-    tasks = list(product(starts, STAGES))
-    outputs = cores.in_parallel(lambda task: _fold_outputs(examples, plan, *task), tasks)
-    output = dict(zip(tasks, outputs, strict=True))
-
-    scores = {}
-    for start in starts:
-        fold = examples.between(start, start + FOLD_DAYS)
-        for day in np.unique(fold.day):
-            rows = fold.day == day
-            booked, clicks = fold.booked[rows], fold.clicks[rows]
-            if_booked = output[start, "regressor"][:, rows]
-            loss = [
-                -np.log(chance * if_booked) @ booked
-                - np.log1p(-chance * if_booked) @ (clicks - booked)
-                for chance in output[start, "classifier"][:, rows]
-            ]
-            scores[int(day)] = np.array(loss), float(clicks.sum())
-    return scores
-
-
-def _fold_outputs(examples: Examples, plan: Plan, start: int, stage: Stage) -> Floats:
-    """One stage's forecasts of a fold, a row per shape. Fewer trees are a prefix of more."""
-    matrix = examples.between(start - plan.training_days, start).matrix(stage)
-    fold = examples.between(start, start + FOLD_DAYS)
-    most = max(shape.n_trees for shape in plan.shapes)
-    longest = {shape: replace(shape, n_trees=most) for shape in plan.shapes}
-    boosters = {shape: train(matrix, shape, plan.penalty) for shape in set(longest.values())}
-    begin = fold.starts()[stage]
-    return np.array(
-        [
-            predict(boosters[longest[shape]], fold.features, begin, shape.n_trees)
-            for shape in plan.shapes
-        ]
-    )

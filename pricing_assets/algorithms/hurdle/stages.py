@@ -5,6 +5,7 @@ is the pooled rate. In training the start allows for the clicks that the row rea
 learn about conversion and not about traffic; a forecast allows for the clicks that are expected.
 """
 
+import hashlib
 from dataclasses import dataclass, fields
 from typing import Literal, Self
 
@@ -22,7 +23,7 @@ _SHOCK_SHARE = 2 / 3  # the rest stays, so that a pattern such as the weekday's 
 
 
 @dataclass(frozen=True)
-class Cases:
+class PairDays:
     """Pair-days to forecast, each described from the days before it."""
 
     features: Singles
@@ -46,8 +47,8 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class Examples(Cases):
-    """Cases whose day has passed with at least one click."""
+class TrainingSet(PairDays):
+    """Pair-days whose day has passed with at least one click."""
 
     day: Integers
     clicks: Floats
@@ -55,8 +56,17 @@ class Examples(Cases):
     shock: Floats  # see `day_shocks`
 
     def between(self, first_day: int, end_day: int) -> Self:
-        """The examples from one day up to, and without, another."""
+        """The rows from one day up to, and without, another."""
         return self.take((self.day >= first_day) & (self.day < end_day))
+
+    def digests(self) -> dict[int, bytes]:
+        """For each day, a hash of everything that its rows could teach."""
+        found = {}
+        for day in np.unique(self.day):
+            rows = self.take(self.day == day)
+            parts = (getattr(rows, field.name).tobytes() for field in fields(rows))
+            found[int(day)] = hashlib.sha256(b"".join(parts)).digest()
+        return found
 
     def matrix(self, stage: Stage) -> xgb.DMatrix | None:
         """What a stage trains on, or None if there is nothing."""

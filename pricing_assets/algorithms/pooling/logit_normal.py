@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.normal import Z_80
 
 NODES, _RAW_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 WEIGHTS = _RAW_WEIGHTS / _RAW_WEIGHTS.sum()
@@ -12,22 +13,25 @@ WEIGHTS = _RAW_WEIGHTS / _RAW_WEIGHTS.sum()
 MARGIN = 1e-7
 
 
+def _bounded(rate: Floats) -> Floats:
+    return np.minimum(np.maximum(rate, MARGIN), 1 - MARGIN)  # np.clip is slow on small arrays
+
+
 def logistic(log_odds: Floats) -> Floats:
     """The rate with these log-odds."""
-    return np.clip(0.5 + 0.5 * np.tanh(0.5 * log_odds), MARGIN, 1 - MARGIN)
+    return _bounded(0.5 + 0.5 * np.tanh(0.5 * log_odds))
 
 
 def logit(rate: Floats) -> Floats:
     """The log-odds of a rate."""
-    rate = np.clip(rate, MARGIN, 1 - MARGIN)
+    rate = _bounded(rate)
     return np.log(rate / (1 - rate))
 
 
 def expect(function: Callable[[Floats], Floats], mean: Floats, sd: Floats) -> Floats:
     """The mean of function(rate), by Gauss-Hermite quadrature."""
-    total = np.zeros_like(mean)
-    for node, weight in zip(NODES, WEIGHTS, strict=True):
-        total += weight * function(logistic(mean + node * sd))
+    values = function(logistic(mean + NODES[:, None] * sd))
+    total: Floats = (WEIGHTS[:, None] * values).sum(axis=0)
     return total
 
 
@@ -43,3 +47,10 @@ def centre(rate: Floats, sd: Floats) -> Floats:
     for _ in range(4):
         mean = mean + target - logit(mean_rate(mean, sd))
     return mean
+
+
+def rate_range(rate: Floats, sd: Floats) -> tuple[Floats, Floats]:
+    """The middle 80% around a mean rate, widened where a very skewed belief leaves the mean out."""
+    mean = centre(rate, sd)
+    low, high = logistic(mean - Z_80 * sd), logistic(mean + Z_80 * sd)
+    return np.minimum(low, rate), np.maximum(high, rate)

@@ -1,50 +1,84 @@
-"""The shift that all pairs share on a day: a trend, a weekday pattern, traffic's effect, noise."""
+"""A daily series that all pairs share: a trend, a weekday pattern, traffic's effect, and shocks."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
-_MEMORY_DAYS = 56
-# Standard deviations tried for the trend's daily step, the weekday effects, one-day shocks, and the
-# level's response to log clicks: where extra traffic is of the idle kind, busy days convert worse.
-_CANDIDATES = np.array(
-    list(product((0.0, 0.015, 0.035, 0.07), (0.0, 0.03, 0.07), (0.0, 0.03, 0.06, 0.12), (0.0, 0.3)))
-)
+from pricing_assets.algorithms.arrays import Floats, Integers
+
+_SCORE_MEMORY = 0.98  # a day's verdict on the candidates fades with a half-life of five weeks
+_PATTERN_DAYS = 300  # the weekday effects and the response to traffic renew in about this long
+_TREND, _WEEKDAYS, _RESPONSE, _STATES = 0, 1, 8, 9
 
 
 class MarketLevel:
-    """A Gaussian process over days, averaged over candidate variances by their likelihood."""
+    """A structural time series model, averaged over candidate variances by their likelihood.
 
-    def __init__(self) -> None:
-        self._observations: list[tuple[int, float, float, float]] = []
+        level = random walk + weekday effect + response × traffic + one-day shock
 
-    def observe(self, day: int, clicks: float, level: float, variance: float) -> None:
-        """Record a day's total clicks and its measured level."""
-        observation = day, clicks, level, variance
-        self._observations = [*self._observations[1 - _MEMORY_DAYS :], observation]
+    Each argument lists the standard deviations to try for one term, and every combination runs its
+    own Kalman filter.
+    """
 
-    def estimate(self, day: int, clicks: float, log_variance: float = 0) -> tuple[float, float]:
-        """Mean and variance of the level on a day, past or to come, with this many clicks.
+    def __init__(
+        self,
+        steps: Sequence[float],
+        weekdays: Sequence[float],
+        shocks: Sequence[float],
+        responses: Sequence[float] = (0.0,),
+    ) -> None:
+        step, weekday, self._shock, response = np.square(
+            list(product(steps, weekdays, shocks, responses))
+        ).T
+        prior = np.column_stack([np.ones_like(step), *[weekday] * 7, response])
+        self._daily_variance = np.column_stack([step, prior[:, 1:] / _PATTERN_DAYS])
+        self._mean = np.zeros_like(prior)
+        self._covariance = prior[:, :, None] * np.eye(_STATES)
+        self._scores = np.zeros_like(step)
+        self._day: int | None = None
 
-        If the clicks are a forecast, `log_variance` is that of its logarithm.
-        """
-        seen, past_clicks, level, noise = np.array(self._observations).T
-        every = np.append(seen, day) - seen[0]
-        gap = every[:, None] - every
-        traffic = np.log(np.append(past_clicks, clicks) / past_clicks[0])
-        shapes = np.stack(
-            [np.minimum.outer(every, every), gap % 7 == 0, gap == 0, np.outer(traffic, traffic)]
+    def observe(self, day: int, level: float, variance: float, traffic: float = 0) -> float:
+        """Learn from a day's measured level; return the level with its sampling error removed."""
+        if self._day is None:
+            self._mean[:, _TREND], self._day = level, day
+        self._covariance += (day - self._day) * self._daily_variance[:, :, None] * np.eye(_STATES)
+        self._day = day
+        [loading] = _loadings(np.array([day]), np.array([traffic]))
+        cross = self._covariance @ loading
+        total = cross @ loading + self._shock + variance
+        surprise = level - self._mean @ loading
+        gain = cross / total[:, None]
+        self._mean += gain * surprise[:, None]
+        self._covariance -= gain[:, :, None] * cross[:, None, :]
+        self._scores = _SCORE_MEMORY * self._scores - (surprise**2 / total + np.log(total)) / 2
+        return float(level - self._weights() @ (surprise * variance / total))
+
+    def forecast(
+        self, days: Integers, traffic: Floats | float = 0, traffic_variance: Floats | float = 0
+    ) -> tuple[Floats, Floats]:
+        """Mean and variance of the level on days to come, given a forecast of their traffic."""
+        loadings = _loadings(days, np.broadcast_to(traffic, days.shape))
+        means = self._mean @ loadings.T
+        variances = (
+            ((loadings @ self._covariance) * loadings).sum(axis=2)
+            + (self._daily_variance @ np.square(loadings).T) * (days - (self._day or 0))
+            + self._shock[:, None]
+            + np.square(self._mean[:, [_RESPONSE]]) * traffic_variance
         )
-        kernel = 1 + np.tensordot(_CANDIDATES**2, shapes, axes=1)  # the 1 frees the starting level
-        observed, cross = kernel[:, :-1, :-1] + np.diag(noise), kernel[:, :-1, -1]
-        centred = level - level[0]
-        solved = np.linalg.solve(observed, np.stack(np.broadcast_arrays(centred, cross), axis=2))
-        log_likelihood = -(solved[:, :, 0] @ centred + np.linalg.slogdet(observed)[1]) / 2
-        weight = np.exp(log_likelihood - log_likelihood.max())
-        weight /= weight.sum()
-        means = level[0] + solved[:, :, 1] @ centred
-        variances = kernel[:, -1, -1] - (cross * solved[:, :, 1]).sum(axis=1)
-        responses = _CANDIDATES[:, -1] ** 2 * (solved[:, :, 0] @ traffic[:-1])
-        variances += responses**2 * log_variance
-        mean = weight @ means
-        return float(mean), float(weight @ (variances + (means - mean) ** 2))
+        weights = self._weights()
+        mean = weights @ means
+        return mean, weights @ (variances + np.square(means - mean))
+
+    def _weights(self) -> Floats:
+        odds: Floats = np.exp(self._scores - self._scores.max())
+        return odds / float(odds.sum())
+
+
+def _loadings(days: Integers, traffic: Floats) -> Floats:
+    """For each day, what to multiply the state by to get its level."""
+    loadings = np.zeros((len(days), _STATES))
+    loadings[:, _TREND] = 1
+    loadings[np.arange(len(days)), _WEEKDAYS + days % 7] = 1
+    loadings[:, _RESPONSE] = traffic
+    return loadings

@@ -16,7 +16,7 @@ _SDS, _CLUMPINGS = np.array(
     list(product((0.0, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 0.9), (0.0, 1.0, 4.0)))
 ).T
 _CLUMPING_LOG_PRIOR = -4.0
-_ROWS = 5000  # of a day
+_ROWS = 2000  # of a day
 
 
 class DailyNoise:
@@ -33,10 +33,10 @@ class DailyNoise:
     def observe(self, booked: Floats, clicks: Floats, rate: Floats, variance: Floats) -> None:
         """Count a day's rows, given their expected rates and the variance of their log-odds."""
         some = slice(None, None, math.ceil(len(booked) / _ROWS))
-        booked, clicks, rate, variance = booked[some], clicks[some], rate[some], variance[some]
-        likelihoods = []
-        for sd, clumping in zip(_SDS, _CLUMPINGS, strict=True):
-            total = variance + sd**2 + clumping / (1 + clicks * rate * (1 - rate))
-            mean = centre(rate, np.sqrt(total))
-            likelihoods.append(posterior_moments(booked, clicks, mean, total)[2].sum())
-        self._contest.add(np.array(likelihoods))
+        booked, clicks, rate, variance = (
+            np.tile(values[some], (len(_SDS), 1)) for values in (booked, clicks, rate, variance)
+        )
+        variance += _SDS[:, None] ** 2 + _CLUMPINGS[:, None] / (1 + clicks * rate * (1 - rate))
+        mean = centre(rate.ravel(), np.sqrt(variance.ravel()))
+        _, _, likelihood = posterior_moments(booked.ravel(), clicks.ravel(), mean, variance.ravel())
+        self._contest.add(likelihood.reshape(len(_SDS), -1).sum(axis=1))

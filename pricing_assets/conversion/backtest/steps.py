@@ -1,7 +1,5 @@
 """The steps that backtest the forecast and score it."""
 
-from pydantic import Field
-
 from pricing_assets.conversion.backtest.tables import (
     CONVERSION_BACKTEST,
     CONVERSION_CALIBRATION,
@@ -9,25 +7,31 @@ from pricing_assets.conversion.backtest.tables import (
 )
 from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
-from pricing_assets.conversion.hurdle.steps import ClassSettings, HurdleSettings
+from pricing_assets.conversion.hurdle.settings import ClassSettings
+from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS
+from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.conversion.scoring import LOG_LOSS_MACRO, calibration_check
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
 
 
-class BacktestSettings(HurdleSettings, ClassSettings):
-    backtest_days: int = Field(
-        14, ge=1, le=366, description="How many of the latest days with clicks are backtested."
-    )
-
-
-@step(reads=[LAG_FEATURES, POOLING_DAYS, CONVERSION_HISTORY], writes=[CONVERSION_BACKTEST])
-def conversion_backtest(run: Run, settings: BacktestSettings) -> None:
+@step(
+    reads=[
+        LAG_FEATURES,
+        POOLING_DAYS,
+        CONVERSION_HISTORY,
+        CONVERSION_DAYS,
+        HURDLE_MODELS,
+        HURDLE_FITS,
+    ],
+    writes=[CONVERSION_BACKTEST],
+)
+def conversion_backtest(run: Run, settings: ClassSettings) -> None:
     """Forecast each recent day as a run on the evening before would have, tuning included."""
-    from pricing_assets.conversion.backtest.report import report_backtest
+    from pricing_assets.conversion.backtest.plots import report_backtest
     from pricing_assets.conversion.backtest.rolling import run_backtest
 
-    run_backtest(run, settings)
+    run_backtest(run, settings.booking_threshold)
     report_backtest(run)
 
 
@@ -46,7 +50,9 @@ def conversion_backtest(run: Run, settings: BacktestSettings) -> None:
             CONVERSION_CALIBRATION,
             "the backtest",
             """
-            SELECT sum(c2b_pct * n_clickouts) / 100 AS forecast, sum(n_bookings) AS actual
+            SELECT
+                sum(c2b_pct * n_clickouts * known_share) / 100 AS forecast,
+                sum(n_bookings) AS actual
             FROM conversion_backtest
             """,
         ),
@@ -54,7 +60,7 @@ def conversion_backtest(run: Run, settings: BacktestSettings) -> None:
 )
 def conversion_scores(run: Run, settings: ClassSettings) -> None:
     """Score the backtest beside the pooled rate alone and two naive baselines."""
-    from pricing_assets.conversion.backtest.report import report_scores
+    from pricing_assets.conversion.backtest.plots import report_scores
 
     run.tables.execute(LOG_LOSS_MACRO)
     forecasts = sql_beside(__file__, "model_forecasts")

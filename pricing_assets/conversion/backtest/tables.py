@@ -2,6 +2,7 @@
 
 from pricing_assets.conversion.forecast.tables import FORECAST_COLUMNS, percent
 from pricing_assets.conversion.history.tables import N_BOOKINGS, N_CLICKOUTS
+from pricing_assets.conversion.lag.tables import KNOWN_SHARE
 from pricing_assets.warehouse.schema import Column, Table
 
 CONVERSION_BACKTEST = Table(
@@ -12,6 +13,8 @@ CONVERSION_BACKTEST = Table(
     ),
     grain="backtested day and pair with clicks",
     key=("forecast_date", "hotel_id", "advertiser_id"),
+    title="Forecast backtest",
+    preview="ORDER BY forecast_date DESC, n_clickouts DESC",
     columns=(
         *FORECAST_COLUMNS,
         Column("clickouts_if_any", "FLOAT", "Clickouts forecast, given one.", 1, required=True),
@@ -21,6 +24,7 @@ CONVERSION_BACKTEST = Table(
         Column("is_new_pair", "BOOLEAN", "Whether it had no earlier click.", required=True),
         N_CLICKOUTS,
         N_BOOKINGS,
+        KNOWN_SHARE,
     ),
 )
 
@@ -36,6 +40,8 @@ CONVERSION_SCORES = Table(
     description="The backtest's scores.",
     grain="model and metric",
     key=("model", "metric"),
+    title="Forecast accuracy",
+    preview="ORDER BY metric <> 'log_loss_per_click', metric, value",
     columns=(
         MODEL,
         Column("metric", "VARCHAR", "What is measured.", required=True),
@@ -49,6 +55,7 @@ CONVERSION_CALIBRATION = Table(
     description="Forecast against actual rates in the backtest, both weighted by clicks.",
     grain="model and decile of its forecasts",
     key=("model", "decile"),
+    preview="WHERE model = 'hurdle' ORDER BY decile",
     columns=(
         MODEL,
         Column("decile", "TINYINT", "1 is lowest. Tied forecasts stay together.", 1, 10, True),

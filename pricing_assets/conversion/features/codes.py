@@ -22,20 +22,17 @@ class Coding:
 
 
 def encode(tables: Draft) -> Coding:
-    """Also creates the temporary tables `pairs` (codes and ids) and `outcomes` (coded history)."""
+    """Also creates the temporary table `pairs`, numbered as the models first learn from them."""
     tables.execute("""
         CREATE TEMP TABLE pairs AS
         SELECT hotel_id, advertiser_id, (row_number() OVER (
-            ORDER BY min(date) FILTER (n_clickouts > 0) NULLS LAST, hotel_id, advertiser_id
+            ORDER BY
+                min(date) FILTER (conversion_history.n_clickouts > 0 AND NOT is_partial) NULLS LAST,
+                hotel_id,
+                advertiser_id
         ) - 1)::INTEGER AS pair
-        FROM conversion_history
+        FROM conversion_history JOIN conversion_days USING (date)
         GROUP BY hotel_id, advertiser_id
-    """)
-    tables.execute("""
-        CREATE TEMP TABLE outcomes AS
-        SELECT date, pair, n_clickouts, n_bookings
-        FROM conversion_history JOIN pairs USING (hotel_id, advertiser_id)
-        ORDER BY date
     """)
     pairs = tables.frame("SELECT hotel_id, advertiser_id FROM pairs ORDER BY pair")
     described = tables.read(RAW_HOTELS).set_index("hotel_id")

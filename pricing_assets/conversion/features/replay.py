@@ -1,153 +1,116 @@
 """Builds the features by replaying the window: each day is described before it is learned from."""
 
-from __future__ import annotations
-
-from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.clicks import ClickSmoother
-from pricing_assets.algorithms.pooling.logit_normal import logistic
-from pricing_assets.algorithms.pooling.pool import RatePool
-from pricing_assets.conversion.features.codes import Coding, encode
+from pricing_assets.algorithms.arrays import Integers
+from pricing_assets.conversion.features.codes import encode
+from pricing_assets.conversion.features.models import DailyModels, Outcomes
+from pricing_assets.conversion.features.settings import FeatureSettings
 from pricing_assets.conversion.features.tables import (
+    CONVERSION_BREAKS,
     LAG_FEATURES,
+    MARKET_OUTLOOK,
     POOLED_COLUMNS,
     POOLED_EFFECTS,
     POOLING_DAYS,
+    SIGNAL_SUFFIXES,
 )
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
+from pricing_assets.warehouse.schema import literal
 
-if TYPE_CHECKING:
-    from pricing_assets.conversion.features.steps import FeatureSettings
+_MOST_SIGNALS = 12
+_OUTLOOK_DAYS = 28  # the latest days, whose week ahead is kept to be scored
 
 
 def build_features(tables: Draft, settings: FeatureSettings) -> None:
-    """Write lag_features, pooling_days and pooled_effects."""
-    coding = encode(tables)
-    replay = _Replay(coding, settings)
-    pooled = ", ".join(f"NULL::{column.type} AS {column.name}" for column in POOLED_COLUMNS)
-    tables.execute(f"CREATE TEMP TABLE pair_days AS SELECT *, {pooled} FROM outcomes LIMIT 0")
+    """Write lag_features and what the replay learned on the way."""
+    coding, signals = encode(tables), _signal_names(tables)
+    rows = _coded_rows(tables, signals)
+    models = DailyModels(coding, len(signals), settings)
+    names = [column.name for column in POOLED_COLUMNS]
+    signal_features = [name + suffix for suffix in SIGNAL_SUFFIXES for name in signals]
+    features = np.full((len(rows), len(names) + len(signal_features)), np.nan, np.float32)
+    calendar = tables.rows("SELECT date, known_share, is_partial FROM conversion_days ORDER BY 1")
+    last_day = calendar[-1][0]
+    calendar.append((last_day + timedelta(1), 1.0, True))
 
-    def describe(day: date, rows: pd.DataFrame) -> dict[str, Any]:
-        replay.advance(day)
-        rows = rows.assign(**replay.pair_features(day, rows["pair"].to_numpy(np.intp)))
-        tables.execute(
-            "INSERT INTO pair_days BY NAME SELECT $day AS date, * FROM described",
-            day=day,
-            described=rows,
-        )
-        return {"date": day, **replay.market_features()}
+    days: list[dict[str, Any]] = []
+    weeks = []
+    for (day, share, is_partial), (span, outcomes) in zip(calendar, _by_day(rows), strict=True):
+        models.advance(day)
+        days.append({"date": day})
+        if not models.is_empty:
+            pooled = models.pair_features(outcomes.pairs)
+            features[span] = np.column_stack(
+                [*(pooled[name] for name in names), models.signal_features(outcomes.pairs)]
+            )
+            days[-1] |= models.market_features()
+            if (last_day - day).days < _OUTLOOK_DAYS:
+                weeks.append(pd.DataFrame({"date": day, **models.outlook()}))
+        if not is_partial:
+            models.observe(outcomes, share)
 
-    days = []
-    for (day,) in tables.rows("SELECT DISTINCT date FROM outcomes ORDER BY date"):
-        rows = tables.frame(
-            "SELECT pair, n_clickouts, n_bookings FROM outcomes WHERE date = $day ORDER BY pair",
-            day=day,
-        )
-        days.append(describe(day, rows))
-        replay.observe(day, rows[rows["n_clickouts"] > 0])
-    tomorrow = day + timedelta(1)
-    every_pair = pd.DataFrame({"pair": np.arange(len(coding.hierarchy.hotel_of_pair))})
-    days.append(describe(tomorrow, every_pair))
-
-    tables.execute("DROP TABLE outcomes")
     tables.write(POOLING_DAYS, pd.DataFrame(days))
-    tables.write(POOLED_EFFECTS, replay.effects())
+    tables.write(POOLED_EFFECTS, models.effects())
+    tables.write(MARKET_OUTLOOK, pd.concat(weeks))
+    tables.write(CONVERSION_BREAKS, models.watch.found())
+    numbered = [f"feature_{number}" for number in range(len(signal_features))]
+    pair_days = rows[["date", "pair", "n_clickouts", "n_bookings"]].join(
+        pd.DataFrame(features, columns=[*names, *numbered], copy=False)
+    )
+    entries = ", ".join(
+        f"{literal(name)}: {column}" for name, column in zip(signal_features, numbered, strict=True)
+    )
+    tables.execute(
+        f"""
+        CREATE TEMP TABLE pair_days AS
+        SELECT * REPLACE (date::DATE AS date), {f"MAP {{{entries}}}" if entries else "NULL"}
+            AS signal_features
+        FROM described
+        """,
+        described=pair_days,
+    )
     tables.write(LAG_FEATURES, sql_beside(__file__, "lag_features"))
 
 
-class _Replay:
-    """The models that learn day by day, and their beliefs under the tables' column names."""
+def _signal_names(tables: Draft) -> list[str]:
+    """Where a file has very many, those that most rows have."""
+    found = tables.rows(
+        """
+        SELECT name FROM (SELECT unnest(map_keys(signals)) AS name FROM conversion_history)
+        GROUP BY name ORDER BY count(*) DESC, name LIMIT $most
+        """,
+        most=_MOST_SIGNALS,
+    )
+    return sorted(name for (name,) in found)
 
-    def __init__(self, coding: Coding, settings: FeatureSettings) -> None:
-        self._coding = coding
-        hierarchy, half_lives = coding.hierarchy, settings.half_lives_days
-        self._pool = RatePool(hierarchy, half_lives, settings.rate_drifts, settings.prior_effect_sd)
-        self._clicks = ClickSmoother(len(hierarchy.hotel_of_pair), half_lives)
-        self._n_bookings = self._n_clickouts = 0.0
 
-    def advance(self, day: date) -> None:
-        self._pool.advance(day.toordinal(), *self._clicks.forecast_total(day.toordinal()))
+def _coded_rows(tables: Draft, signals: list[str]) -> pd.DataFrame:
+    """The history by day and pair code, then every pair on the forecast day."""
+    values = "".join(
+        f", signals[{literal(name)}] AS signal_{number}" for number, name in enumerate(signals)
+    )
+    return tables.frame(f"""
+        SELECT date, pair, n_clickouts::DOUBLE AS n_clickouts, n_bookings, cost {values}
+        FROM conversion_history JOIN pairs USING (hotel_id, advertiser_id)
+        UNION ALL BY NAME
+        SELECT (SELECT max(date) + 1 FROM conversion_days) AS date, pair FROM pairs
+        ORDER BY date, pair
+    """)
 
-    def observe(self, day: date, rows: pd.DataFrame) -> None:
-        if rows.empty:
-            return
-        pairs = rows["pair"].to_numpy(np.intp)
-        booked, clicks = rows["n_bookings"].to_numpy(float), rows["n_clickouts"].to_numpy(float)
-        self._pool.observe(pairs, booked, clicks)
-        self._clicks.observe(day.toordinal(), pairs, clicks)
-        self._n_bookings += booked.sum()
-        self._n_clickouts += clicks.sum()
 
-    def pair_features(self, day: date, pairs: Integers) -> dict[str, Floats]:
-        if self._pool.is_empty:
-            return {}
-        rate, sd = self._pool.forecast(pairs)
-        expected, if_any = self._clicks.forecast(day.toordinal(), pairs)
-        hotel = self._coding.hierarchy.hotel_of_pair[pairs]
-        advertiser = self._coding.hierarchy.advertiser_of_pair[pairs]
-        hotel_rates, advertiser_rates, city_rates = self._group_rates()
-        return {
-            "pooled_c2b_pct": 100 * rate,
-            "pooled_log_odds_sd": sd,
-            "hotel_c2b_pct": hotel_rates[hotel],
-            "advertiser_c2b_pct": advertiser_rates[advertiser],
-            "city_c2b_pct": city_rates[hotel],
-            "expected_clickouts": expected,
-            "clickouts_if_any": if_any,
-        }
-
-    def market_features(self) -> dict[str, float]:
-        if self._pool.is_empty:
-            return {}
-        variances = self._pool.model.variances
-        expected, if_any = self._clicks.forecast_new_pair()
-        return {
-            "market_c2b_pct": 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1),
-            "daily_retention": min(self._pool.counts.daily_retention, 1),
-            **{
-                f"{name}_sd": variance**0.5
-                for name, variance in variances.items()
-                if name != "attribute"
-            },
-            "day_sd": self._pool.noise.sd,
-            "market_sd": self._pool.market_sd,
-            "click_dispersion": self._clicks.dispersion,
-            "new_pair_clickouts": expected,
-            "new_pair_clickouts_if_any": if_any,
-        }
-
-    def effects(self) -> pd.DataFrame:
-        model = self._pool.model
-        hotel_rates, advertiser_rates, city_rates = self._group_rates()
-        hotels = {
-            "kind": "hotel",
-            "id": self._coding.hotel_ids,
-            "log_odds": model.hotels.mean,
-            "variance": model.hotels.variance,
-            "c2b_pct": hotel_rates,
-            "city_c2b_pct": city_rates,
-        }
-        advertisers = {
-            "kind": "advertiser",
-            "id": self._coding.advertiser_ids,
-            "log_odds": model.advertisers.mean,
-            "variance": model.advertisers.variance,
-            "c2b_pct": advertiser_rates,
-        }
-        return pd.concat([pd.DataFrame(hotels), pd.DataFrame(advertisers)], ignore_index=True)
-
-    def _group_rates(self) -> tuple[Floats, Floats, Floats]:
-        """Percent rates by hotel, by advertiser, and of each hotel's city."""
-        model = self._pool.model
-        city_effect = model.city_effects[self._coding.hierarchy.city_of_hotel]
-        return (
-            100 * logistic(model.hotels.mean),
-            100 * logistic(model.intercept + model.advertisers.mean),
-            100 * logistic(model.intercept + city_effect),
-        )
+def _by_day(rows: pd.DataFrame) -> Iterator[tuple[slice, Outcomes]]:
+    pairs: Integers = rows["pair"].to_numpy(np.int64)
+    figures = [rows[name].to_numpy(float) for name in ("n_clickouts", "n_bookings", "cost")]
+    signals = rows.filter(like="signal_").to_numpy(float)
+    _, starts = np.unique(rows["date"].to_numpy(), return_index=True)
+    for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
+        span = slice(start, end)
+        clicks, booked, cost = (values[span] for values in figures)
+        yield span, Outcomes(pairs[span], clicks, booked, cost, signals[span])

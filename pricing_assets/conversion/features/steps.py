@@ -1,43 +1,27 @@
 """The step that builds lags and pooled rates."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLED_EFFECTS, POOLING_DAYS
+from pricing_assets.conversion.features.settings import FeatureSettings
+from pricing_assets.conversion.features.tables import (
+    CONVERSION_BREAKS,
+    LAG_FEATURES,
+    MARKET_OUTLOOK,
+    POOLED_EFFECTS,
+    POOLING_DAYS,
+)
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import RAW_HOTELS
-from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Run, step
 
 
-class FeatureSettings(Settings):
-    half_lives_days: list[Annotated[float, Field(ge=0.25, le=3660)]] = Field(
-        [14.0, 6.0, 3.0, 1.5],
-        max_length=12,
-        description="Speeds of forgetting to blend, beside never forgetting. Each market's own "
-        "past decides their weights.",
-    )
-    rate_drifts: list[Annotated[float, Field(gt=0, le=2)]] = Field(
-        [0.04, 0.1, 0.25],
-        max_length=12,
-        description="Daily steps of a random walk in a pair's log-odds, blended with the "
-        "half-lives. Under these, busy pairs forget faster than quiet ones.",
-    )
-    prior_effect_sd: float = Field(
-        0.3,
-        ge=0.01,
-        le=3,
-        description="A first guess of how much cities, hotels, advertisers and pairs differ, in "
-        "log-odds. It matters only while there is little data.",
-    )
-
-
-@step(reads=[CONVERSION_HISTORY, RAW_HOTELS], writes=[LAG_FEATURES, POOLING_DAYS, POOLED_EFFECTS])
+@step(
+    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, RAW_HOTELS],
+    writes=[LAG_FEATURES, POOLING_DAYS, POOLED_EFFECTS, MARKET_OUTLOOK, CONVERSION_BREAKS],
+)
 def lag_features(run: Run, settings: FeatureSettings) -> None:
     """Describe every pair on every day from the days before: lags, pooled rates and clicks."""
+    from pricing_assets.conversion.features.plots import report_features
     from pricing_assets.conversion.features.replay import build_features
-    from pricing_assets.conversion.features.report import report_features
 
     build_features(run.tables, settings)
     report_features(run)

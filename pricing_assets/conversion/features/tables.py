@@ -6,6 +6,10 @@ from pricing_assets.conversion.raw.tables import ADVERTISER_ID, DATE, HOTEL_ID, 
 from pricing_assets.warehouse.schema import Column, Table
 
 _HOTEL_ATTRIBUTES = ("stars", "n_reviews", "rating", "city_id")
+HORIZON_DAYS = 7
+SIGNAL_SUFFIXES = {"_last": "last known", "_vs_usual": "against usual"}
+"""The features of each signal: their endings, and their meaning in words."""
+
 _LAGGED = {"n_clickouts": "clickouts", "n_bookings": "bookings", "c2b_pct": "conversion rate"}
 _LAGS = {
     "lag_1d": "The pair's {} on the day before; null if unknown.",
@@ -33,17 +37,21 @@ POOLED_COLUMNS = (
     _rate("city_c2b_pct", "The pooled rate of a typical pair in the hotel's city."),
     Column("expected_clickouts", "FLOAT", "Clickouts forecast for the day.", 0),
     Column("clickouts_if_any", "FLOAT", "The same, given that there is at least one.", 1),
+    Column("break_factor", "FLOAT", "The share of the rate that open breaks leave.", 0, 1),
 )
 
 LAG_FEATURES = Table(
     name="lag_features",
     description=(
         "What was known of a pair before a day. Lags go by calendar day: a pair without a row had "
-        "no clicks, and a day that the whole market lacks is unknown. The forecast day has every "
-        "pair of the window."
+        "no clicks, and a day that the market lacks, or has only in part, is unknown. Lags of "
+        "bookings and rates allow for late bookings. The forecast day has every pair of the window."
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
+    title="Forecast features",
+    preview="ORDER BY date DESC, expected_clickouts DESC",
+    version=2,
     columns=(
         replace(DATE, description="The day to predict. No feature uses it or a later day."),
         HOTEL_ID,
@@ -58,6 +66,12 @@ LAG_FEATURES = Table(
             "The pair's rate on those days, plus one booking's worth of the market's rate.",
         ),
         *POOLED_COLUMNS,
+        Column(
+            "signal_features",
+            "MAP(VARCHAR, FLOAT)",
+            "For each signal, `<name>_last` is its last value before the day. `<name>_vs_usual` is "
+            "its forecast less what the pooled rate already reflects, in standard deviations.",
+        ),
     ),
 )
 
@@ -71,6 +85,7 @@ POOLING_DAYS = Table(
     description="What the pooled model had learned of the whole market before each day.",
     grain="day with metrics, and the forecast day",
     key=("date",),
+    preview="ORDER BY date DESC",
     columns=(
         replace(DATE, description="The day to predict."),
         _rate(
@@ -102,6 +117,7 @@ POOLED_EFFECTS = Table(
     ),
     grain="hotel or advertiser",
     key=("kind", "id"),
+    preview="WHERE id IS NOT NULL ORDER BY c2b_pct DESC",
     columns=(
         Column("kind", "VARCHAR", "`hotel` or `advertiser`.", required=True),
         Column("id", "VARCHAR", "Its id; null stands for any that has not been seen."),
@@ -114,5 +130,57 @@ POOLED_EFFECTS = Table(
         Column("variance", "DOUBLE", "The effect's posterior variance.", 0, required=True),
         _rate("c2b_pct", "Its rate with a typical partner."),
         _rate("city_c2b_pct", "For a hotel, the rate of a typical pair in its city."),
+    ),
+)
+
+HORIZON = Column(
+    "horizon_days", "TINYINT", "Days ahead: 1 is the next day.", 1, HORIZON_DAYS, required=True
+)
+
+MARKET_OUTLOOK = Table(
+    name="market_outlook",
+    description="The whole market's week ahead by the pooled model, as seen before recent days.",
+    grain="first day of a week and horizon",
+    key=("date", "horizon_days"),
+    internal=True,
+    columns=(
+        replace(DATE, description="The week's first day."),
+        HORIZON,
+        Column("click_factor", "DOUBLE", "Clickouts ÷ the first day's.", 0, required=True),
+        Column("rate_shift", "DOUBLE", "The log rate less the first day's.", required=True),
+        Column("market_sd", "DOUBLE", "The level's uncertainty, in log rate.", 0, required=True),
+        Column("expected_clickouts", "DOUBLE", "Of all known pairs.", 0, required=True),
+        Column("expected_bookings", "DOUBLE", "Of all known pairs.", 0, required=True),
+    ),
+)
+
+CONVERSION_BREAKS = Table(
+    name="conversion_breaks",
+    description="The breaks that the replay of the window found. conversion_alerts words them.",
+    grain="break",
+    key=("kind", "hotel_id", "advertiser_id", "opened_on"),
+    internal=True,
+    columns=(
+        Column("kind", "VARCHAR", "`lost_bookings`, `lost_clicks` or `cost_jump`.", required=True),
+        Column("hotel_id", "VARCHAR", "The hotel; null for all hotels."),
+        Column("advertiser_id", "VARCHAR", "The advertiser; null for all advertisers."),
+        Column("since", "DATE", "The break's first day.", required=True),
+        Column("opened_on", "DATE", "The day whose figures made it certain.", required=True),
+        Column("last_seen", "DATE", "Its last day so far.", required=True),
+        Column("closed_on", "DATE", "The day whose figures closed it; null while it is open."),
+        Column(
+            "expected",
+            "DOUBLE",
+            "The bookings, clickouts or cost that its days should have had.",
+            0,
+            required=True,
+        ),
+        Column("actual", "DOUBLE", "What they had.", 0, required=True),
+        Column(
+            "has_recovered",
+            "BOOLEAN",
+            "Whether it closed because the figures came back, and not for its age.",
+            required=True,
+        ),
     ),
 )

@@ -17,27 +17,37 @@ from pricing_assets.warehouse.reader import sql_beside
 
 
 def store_forecast(run: Run, day: date, forecast: pd.DataFrame, terms: dict[str, Any]) -> None:
-    """Replace the day's forecast. Other days stay, unless their metrics have been withdrawn.
+    """Replace the day's forecast, unless it is final. Other days stay, with one exception.
 
-    Left in place, the forecast that followed a mistyped date would pass for the latest one.
+    A forecast whose metrics were taken back before its own day had any is removed. Left in place,
+    the forecast that followed a mistyped date would pass for the latest one.
     """
+    tables = run.tables
+    tables.write(FORECAST_TERMS, sql_beside(__file__, "forecast_terms"))
     withdrawn = _days(
-        run.tables,
+        tables,
         """
         SELECT forecast_date FROM forecast_terms
-        WHERE forecast_date > (SELECT max(date) + 1 FROM raw_metrics)
+        WHERE forecast_date > (SELECT max(date) + 1 FROM raw_metrics) AND NOT is_final
         """,
     )
-    replaced = ("forecast_date", [day, *withdrawn])
-    run.tables.write(CONVERSION_FORECAST, forecast, replaced)
-    run.tables.write(FORECAST_TERMS, pd.DataFrame([{"forecast_date": day, **terms}]), replaced)
+    has_metrics = tables.value("SELECT EXISTS (FROM raw_metrics WHERE date = $day)", day=day)
+    record = pd.DataFrame(
+        [{"forecast_date": day, **terms, "is_hindsight": has_metrics, "is_final": False}]
+    )
+    if tables.value("SELECT is_final FROM forecast_terms WHERE forecast_date = $day", day=day):
+        note = f"The forecast that was issued for {day} stays, as that day has had metrics since."
+        run.report(CONVERSION_FORECAST, note=note)
+        forecast, record = forecast[:0], record[:0]
+    tables.write(CONVERSION_FORECAST, forecast, ("forecast_date", withdrawn))
+    tables.write(FORECAST_TERMS, record, ("forecast_date", withdrawn))
     if withdrawn:
         note = f"Later forecasts, up to {max(withdrawn)}, are removed: their metrics are gone."
         run.report(CONVERSION_FORECAST, note=note)
 
 
 def score_forecasts(tables: Draft, n_days: int) -> None:
-    """Score the last days anew, and drop the scores of those that no longer have clicks."""
+    """Score the last days anew, and drop the scores of those that no longer have their clicks."""
     first_day = tables.value("SELECT max(date) FROM conversion_history") - timedelta(n_days - 1)
     withdrawn = _days(
         tables,
@@ -45,6 +55,8 @@ def score_forecasts(tables: Draft, n_days: int) -> None:
         SELECT forecast_date FROM forecast_outcomes WHERE forecast_date >= $first_day
         EXCEPT
         SELECT date FROM raw_metrics WHERE date >= $first_day AND n_clickouts > 0
+        UNION
+        SELECT date FROM conversion_days WHERE is_partial
         """,
         first_day=first_day,
     )

@@ -44,13 +44,16 @@ CONVERSION_FORECAST = Table(
     ),
     grain="forecast day and pair",
     key=("forecast_date", "hotel_id", "advertiser_id"),
+    title="Tomorrow's conversion forecast",
+    preview="ORDER BY forecast_date DESC, expected_bookings DESC",
     columns=(
         *FORECAST_COLUMNS,
         Column("expected_bookings", "DOUBLE", "Expected clickouts × the rate.", 0, required=True),
         Column(
             "max_cpc",
             "DOUBLE",
-            "The price per click that breaks even: the rate × booking_value; null without one.",
+            "The price per click that breaks even at the booking_value setting; null without it. "
+            "bid_plan has each pair's own value.",
             0,
         ),
     ),
@@ -61,11 +64,23 @@ FORECAST_TERMS = Table(
     description="The settings behind each day's forecast, which quotes for new pairs also use.",
     grain="forecast day",
     key=("forecast_date",),
+    preview="ORDER BY forecast_date DESC",
     columns=(
         FORECAST_DATE,
         Column("booking_value", "DOUBLE", "What one booking earns; null if not set.", 0),
         Column(
             "booking_threshold", "DOUBLE", "Where predicted_class turns 1.", 0, 1, required=True
+        ),
+        Column(
+            "is_hindsight",
+            "BOOLEAN",
+            "Whether it was made with `as_of`, when its day already had metrics.",
+        ),
+        Column(
+            "is_final",
+            "BOOLEAN",
+            "Whether it was issued before its day had metrics, and that day has had some since. "
+            "Nothing replaces or removes it then.",
         ),
     ),
 )
@@ -75,15 +90,22 @@ FORECAST_OUTCOMES = Table(
     description="Stored forecasts against what happened, over the pairs that had clicks.",
     grain="forecast day whose metrics have arrived",
     key=("forecast_date",),
+    title="How past forecasts fared",
+    preview="ORDER BY forecast_date DESC",
     columns=(
         FORECAST_DATE,
         Column("n_pairs", "BIGINT", "Forecast pairs with clicks.", 1, required=True),
         Column("n_clickouts", "BIGINT", "Their clickouts.", 1, required=True),
-        Column("n_bookings", "BIGINT", "Their bookings, capped at clickouts.", 0, required=True),
+        Column("n_bookings", "DOUBLE", "Their bookings, capped at clickouts.", 0, required=True),
         Column(
-            "forecast_bookings", "DOUBLE", "Actual clickouts × forecast rates.", 0, required=True
+            "forecast_bookings",
+            "DOUBLE",
+            "Actual clickouts × forecast rates × the share of bookings known.",
+            0,
+            required=True,
         ),
         Column("log_loss", "DOUBLE", "Log loss per click.", 0, required=True),
         Column("baseline_log_loss", "DOUBLE", "The same for each pair's past rate, shrunk.", 0),
+        Column("known_share", "DOUBLE", "The share of the day's bookings that is in.", 0, 1),
     ),
 )

@@ -1,29 +1,10 @@
 """The step that cuts the modelling window out of the raw metrics."""
 
-from datetime import date
-
-from pydantic import Field
-
+from pricing_assets.conversion.history.settings import HistorySettings
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.history.window import copy_window
 from pricing_assets.conversion.raw.tables import RAW_METRICS
-from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
-
-
-class HistorySettings(Settings):
-    as_of: date | None = Field(
-        None,
-        description="The last day of metrics to use; the forecast is for the day after. "
-        "Default: the last day there is.",
-    )
-    history_days: int = Field(
-        120,
-        ge=1,
-        le=3660,
-        description="Calendar days, up to the last one, that features and models are built from.",
-    )
-
 
 _NO_DAY_IS_MISSING = Check(
     "no_day_is_missing",
@@ -40,7 +21,7 @@ _NO_DAY_IS_MISSING = Check(
         FROM present
     )
     SELECT count(*), 'The latest is ' || max(date) || '.'
-    FROM calendar ANTI JOIN present USING (date)
+    FROM calendar ANTI JOIN raw_metrics USING (date)
     """,
 )
 

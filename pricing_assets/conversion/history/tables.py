@@ -5,7 +5,7 @@ from pricing_assets.warehouse.schema import Column, Table
 
 N_CLICKOUTS = Column("n_clickouts", "BIGINT", "The day's clickouts.", 0, required=True)
 N_BOOKINGS = Column(
-    "n_bookings", "BIGINT", "The day's bookings, capped at its clickouts.", 0, required=True
+    "n_bookings", "DOUBLE", "The day's bookings, capped at its clickouts.", 0, required=True
 )
 
 CONVERSION_HISTORY = Table(
@@ -13,5 +13,14 @@ CONVERSION_HISTORY = Table(
     description="The recent days of raw_metrics that the models learn from.",
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
-    columns=(DATE, HOTEL_ID, ADVERTISER_ID, N_CLICKOUTS, N_BOOKINGS),
+    preview="ORDER BY date DESC, n_clickouts DESC",
+    columns=(
+        DATE,
+        HOTEL_ID,
+        ADVERTISER_ID,
+        N_CLICKOUTS,
+        N_BOOKINGS,
+        Column("cost", "DOUBLE", "What the clickouts cost; null if the file does not say."),
+        Column("signals", "MAP(VARCHAR, DOUBLE)", "Other numeric columns, impressions included."),
+    ),
 )

@@ -7,14 +7,26 @@ from pricing_assets.errors import UserError
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
+_STRIDE_DAYS, _LONG_WINDOW_DAYS = 7, 60
+
+
+def _start(last_day: date, n_days: int) -> date:
+    """A long window starts on a Monday, so that on six days of seven its past stays as it was.
+
+    Models that were fitted to that past are then used again.
+    """
+    first_day = last_day - timedelta(n_days - 1)
+    is_long = n_days >= _LONG_WINDOW_DAYS
+    return first_day + timedelta(-first_day.weekday() % _STRIDE_DAYS if is_long else 0)
+
 
 def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     """The window ends on the last day with metrics, as it would if the files ended at `as_of`."""
     last_day = run.tables.value(
         "SELECT max(date) FROM raw_metrics WHERE date <= $as_of", as_of=as_of or date.max
     )
+    first_day = run.tables.value("SELECT min(date) FROM raw_metrics")
     if last_day is None:
-        first_day = run.tables.value("SELECT min(date) FROM raw_metrics")
         raise UserError(
             f"as_of is {as_of}, but the metrics start on {first_day}."
             if first_day
@@ -23,7 +35,7 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     run.tables.write(
         CONVERSION_HISTORY,
         sql_beside(__file__, "conversion_history"),
-        first_day=last_day - timedelta(n_days - 1),
+        first_day=first_day if (last_day - first_day).days < n_days else _start(last_day, n_days),
         last_day=last_day,
     )
     [(days, clicks, bookings, last_clicked)] = run.tables.rows("""

@@ -1,77 +1,104 @@
 """Tuning and fitting the stages from the tables, and storing them."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 
-from pricing_assets.algorithms.hurdle.search import Fit, Plan, fit_for_days, grid
-from pricing_assets.algorithms.hurdle.stages import Examples, day_shocks
-from pricing_assets.conversion.hurdle.model import FEATURES, as_cases
-from pricing_assets.warehouse.reader import Reader, sql_beside
-
-if TYPE_CHECKING:
-    from pricing_assets.conversion.hurdle.steps import HurdleSettings
+from pricing_assets.algorithms.hurdle.search import Fit, Search, Trainer, grid
+from pricing_assets.algorithms.hurdle.stages import TrainingSet, day_shocks
+from pricing_assets.conversion.features.days import feature_names, forecast_day, with_signals
+from pricing_assets.conversion.hurdle.model import feature_matrix, load_booster
+from pricing_assets.conversion.hurdle.settings import HurdleSettings
+from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.reader import sql_beside
 
 _EPOCH = date(1970, 1, 1)
 
 
-def plan_of(settings: HurdleSettings) -> Plan:
+def fit_hurdles(tables: Draft, settings: HurdleSettings, afresh: bool) -> None:
+    """Fit for the forecast day and each backtested one, as a run on the evening before would."""
     shapes = grid(
         settings.hurdle_trees,
         settings.hurdle_learning_rates,
         settings.hurdle_depths,
         settings.hurdle_leaves,
     )
-    return Plan(
+    search = Search(
         shapes, settings.hurdle_penalty, settings.hurdle_training_days, settings.hurdle_tuning_days
     )
-
-
-def fit_hurdles(tables: Reader, settings: HurdleSettings, days: list[date]) -> list[Fit]:
-    """For each forecast day, the stages as a run on the evening before would fit them."""
-    plan = plan_of(settings)
-    rows = tables.frame(
-        sql_beside(__file__, "examples"),
-        first_day=min(days) - timedelta(plan.reach),
+    days = [*_backtested_days(tables, settings.backtest_days), forecast_day(tables)]
+    features = feature_names(tables)
+    rows = with_signals(
+        tables,
+        sql_beside(__file__, "training_rows"),
+        features,
+        first_day=days[0] - timedelta(search.reach),
         rows_per_day=settings.hurdle_rows_per_day,
     )
-    cases = as_cases(rows, FEATURES)
-    dates = rows["date"].to_numpy("datetime64[D]").astype(np.int64)
-    clicks, booked = rows["n_clickouts"].to_numpy(float), rows["n_bookings"].to_numpy(float)
-    shock = day_shocks(dates, cases.rate, clicks, booked)
-    examples = Examples(**vars(cases), day=dates, clicks=clicks, booked=booked, shock=shock)
-    return fit_for_days(examples, plan, [(day - _EPOCH).days for day in days])
+    known = {} if afresh else dict(tables.rows("SELECT digest, content FROM hurdle_fits"))
+    trainer = Trainer(_training_set(rows, features), search, known)
+    fits = trainer.fit([(day - _EPOCH).days for day in days])
+
+    results = [
+        (day, stage, model.digest, model.content)
+        for day, fit in zip(days, fits, strict=True)
+        for stage, model in fit.models.items()
+    ] + [
+        (_EPOCH + timedelta(day), "validation", losses.digest, losses.content)
+        for day, losses in trainer.validations.items()
+    ]
+    tables.write(HURDLE_FITS, pd.DataFrame(results, columns=HURDLE_FITS.names))
+    tables.write(HURDLE_MODELS, _model_rows(fits[-1], features))
+    tables.write(HURDLE_TUNING, _tuning_rows(fits[-1], search))
 
 
-def model_rows(fit: Fit) -> pd.DataFrame:
+def _backtested_days(tables: Draft, n_days: int) -> list[date]:
+    latest = tables.rows(
+        """
+        SELECT date FROM pooling_days JOIN conversion_days USING (date)
+        WHERE market_c2b_pct IS NOT NULL AND n_clickouts > 0 AND NOT is_partial
+        ORDER BY date DESC LIMIT $n_days
+        """,
+        n_days=n_days,
+    )
+    return sorted(day for (day,) in latest)
+
+
+def _training_set(rows: pd.DataFrame, features: list[str]) -> TrainingSet:
+    described = feature_matrix(rows, features)
+    days = rows["date"].to_numpy("datetime64[D]").astype(np.int64)
+    clicks, booked = rows["exposure"].to_numpy(float), rows["n_bookings"].to_numpy(float)
+    shock = day_shocks(days, described.rate, clicks, booked)
+    return TrainingSet(**vars(described), day=days, clicks=clicks, booked=booked, shock=shock)
+
+
+def _model_rows(fit: Fit, features: list[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "stage": stage,
-            "model": None if booster is None else bytes(booster.save_raw("ubj")),
+            "model": model.content or None,
             "settings": json.dumps(asdict(fit.shapes[stage])),
-            "features": FEATURES,
-            "importance": _importance(booster),
+            "features": features,
+            "importance": _importance(model.content, len(features)),
         }
-        for stage, booster in fit.boosters.items()
+        for stage, model in fit.models.items()
     )
 
 
-def tuning_rows(fit: Fit, plan: Plan) -> pd.DataFrame:
+def _tuning_rows(fit: Fit, search: Search) -> pd.DataFrame:
     return pd.DataFrame(
         {"stage": stage, **asdict(shape), "log_loss": loss, "is_selected": shape == chosen}
         for stage, chosen in fit.shapes.items()
-        for shape, loss in zip(plan.shapes, fit.losses[stage], strict=True)
+        for shape, loss in zip(search.shapes, fit.losses[stage], strict=True)
     )
 
 
-def _importance(booster: xgb.Booster | None) -> list[float]:
+def _importance(model: bytes, n_features: int) -> list[float]:
+    booster = load_booster(model)
     scores = {} if booster is None else booster.get_score(importance_type="total_gain")
-    gains = np.array([scores.get(f"f{number}", 0.0) for number in range(len(FEATURES))])
+    gains = np.array([scores.get(f"f{number}", 0.0) for number in range(n_features)])
     return list(gains / (gains.sum() or 1))

@@ -1,73 +1,23 @@
 """The step that tunes and fits the hurdle."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from pricing_assets.conversion.features.days import forecast_day
-from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
+from pricing_assets.conversion.features.tables import CONVERSION_BREAKS, LAG_FEATURES, POOLING_DAYS
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
-from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
-from pricing_assets.pipeline.settings import Settings
+from pricing_assets.conversion.hurdle.settings import HurdleSettings
+from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.pipeline.step import Run, step
 
 
-class HurdleSettings(Settings):
-    hurdle_trees: list[Annotated[int, Field(ge=1, le=2000)]] = Field(
-        [10, 25, 60], min_length=1, max_length=6, description="Tree counts to try for each stage."
-    )
-    hurdle_learning_rates: list[Annotated[float, Field(gt=0, le=1)]] = Field(
-        [0.06, 0.15], min_length=1, max_length=4, description="Learning rates to try."
-    )
-    hurdle_depths: list[Annotated[int, Field(ge=1, le=12)]] = Field(
-        [2, 3], min_length=1, max_length=4, description="Depth limits to try."
-    )
-    hurdle_leaves: list[Annotated[int, Field(ge=2, le=4096)]] = Field(
-        [4, 8], min_length=1, max_length=4, description="Leaf limits to try."
-    )
-    hurdle_penalty: float = Field(
-        500.0,
-        ge=0,
-        description="The L2 penalty on leaves: the evidence it takes to leave the pooled rate.",
-    )
-    hurdle_training_days: int = Field(
-        90, ge=1, le=3660, description="Days before a forecast that the stages train on."
-    )
-    hurdle_tuning_days: int = Field(
-        12, ge=4, le=90, description="Days before a forecast that the search validates on."
-    )
-    hurdle_rows_per_day: int = Field(
-        2500,
-        ge=100,
-        le=1_000_000,
-        description="Rows of each day that the stages train on; larger days are sampled. The "
-        "pooled rate always uses every row.",
-    )
-
-
-class ClassSettings(Settings):
-    booking_threshold: float = Field(
-        0.5,
-        gt=0,
-        lt=1,
-        description="The booking probability from which predicted_class is 1. It changes no rate.",
-    )
-
-
-@step(reads=[LAG_FEATURES, POOLING_DAYS, CONVERSION_HISTORY], writes=[HURDLE_MODELS, HURDLE_TUNING])
+@step(
+    reads=[LAG_FEATURES, POOLING_DAYS, CONVERSION_HISTORY, CONVERSION_DAYS, CONVERSION_BREAKS],
+    writes=[HURDLE_MODELS, HURDLE_TUNING, HURDLE_FITS],
+)
 def hurdle_models(run: Run, settings: HurdleSettings) -> None:
     """Tune and fit a classifier for any booking and a regressor for the rate if booked."""
-    from pricing_assets.conversion.hurdle.fitting import (
-        fit_hurdles,
-        model_rows,
-        plan_of,
-        tuning_rows,
-    )
-    from pricing_assets.conversion.hurdle.report import report_hurdle
+    from pricing_assets.conversion.hurdle.fitting import fit_hurdles
+    from pricing_assets.conversion.hurdle.plots import report_hurdle
 
-    [fit] = fit_hurdles(run.tables, settings, [forecast_day(run.tables)])
-    run.tables.write(HURDLE_MODELS, model_rows(fit))
-    run.tables.write(HURDLE_TUNING, tuning_rows(fit, plan_of(settings)))
+    fit_hurdles(run.tables, settings, afresh=run.forced)
     report_hurdle(run)
 
 

@@ -11,11 +11,13 @@ HURDLE_MODELS = Table(
     description="The two XGBoost models that correct the pooled rate for the forecast day.",
     grain="stage",
     key=("stage",),
+    title="Forecast model",
+    version=2,
     columns=(
         STAGE,
         Column("model", "BLOB", "XGBoost's own UBJSON; null if there was nothing to train on."),
         Column("settings", "VARCHAR", "The shape that the search chose, as JSON.", required=True),
-        Column("features", "VARCHAR[]", "The lag_features columns, in order.", required=True),
+        Column("features", "VARCHAR[]", "Columns and signals of lag_features.", required=True),
         Column("importance", "DOUBLE[]", "Each feature's share of the stage's total gain."),
     ),
 )
@@ -25,6 +27,7 @@ HURDLE_TUNING = Table(
     description="The search on time-ordered folds, each shape beside the other stage's choice.",
     grain="stage and shape tried",
     key=("stage", "n_trees", "learning_rate", "max_depth", "max_leaves"),
+    preview="ORDER BY is_selected DESC, log_loss",
     columns=(
         STAGE,
         Column("n_trees", "INTEGER", "Boosting rounds.", 1, required=True),
@@ -33,5 +36,22 @@ HURDLE_TUNING = Table(
         Column("max_leaves", "INTEGER", "A tree's leaf limit.", 2, required=True),
         Column("log_loss", "DOUBLE", "Per validation click; null with too few days.", 0),
         Column("is_selected", "BOOLEAN", "Whether the stage uses this shape.", required=True),
+    ),
+)
+
+HURDLE_FITS = Table(
+    name="hurdle_fits",
+    description=(
+        "The stages of each backtested day, and the search's losses on each validated day. The "
+        "next run computes only those whose digest has changed."
+    ),
+    grain="day and result",
+    key=("date", "result"),
+    internal=True,
+    columns=(
+        Column("date", "DATE", "The day that is forecast or validated.", required=True),
+        Column("result", "VARCHAR", "`classifier`, `regressor` or `validation`.", required=True),
+        Column("digest", "VARCHAR", "A hash of the rows and settings behind it.", required=True),
+        Column("content", "BLOB", "The model or the losses.", required=True),
     ),
 )

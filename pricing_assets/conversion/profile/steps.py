@@ -19,7 +19,7 @@ _LEVELS = {
 @step(reads=[CONVERSION_HISTORY, RAW_HOTELS], writes=[CONVERSION_PROFILE])
 def conversion_profile(run: Run, settings: Settings) -> None:
     """Summarise clicks, bookings and conversion by date, weekday, advertiser and star level."""
-    from pricing_assets.conversion.profile.report import report_profile
+    from pricing_assets.conversion.profile.plots import report_profile
 
     template = sql_beside(__file__, "conversion_profile")
     for dimension, level in _LEVELS.items():

@@ -15,6 +15,8 @@ CONVERSION_PROFILE = Table(
     description="Means, spreads and zero shares of the window's pair-days that have clicks.",
     grain="weekday, date, advertiser or star level, and one for the whole market",
     key=("dimension", "level"),
+    title="Market profile",
+    preview="WHERE dimension IN ('all', 'advertiser') ORDER BY n_clickouts DESC",
     columns=(
         Column(
             "dimension",
@@ -26,7 +28,7 @@ CONVERSION_PROFILE = Table(
         Column("n_rows", "BIGINT", "Pair-days.", 1, required=True),
         Column("n_hotels", "BIGINT", "Distinct hotels.", 1, required=True),
         Column("n_clickouts", "BIGINT", "Total clickouts.", 1, required=True),
-        Column("n_bookings", "BIGINT", "Total bookings, capped at clickouts.", 0, required=True),
+        Column("n_bookings", "DOUBLE", "Total bookings, capped at clickouts.", 0, required=True),
         Column("c2b_pct", "DOUBLE", "Total bookings over total clickouts.", 0, 100, required=True),
         *_mean_and_sd("n_clickouts", "a row's clickouts"),
         *_mean_and_sd("n_bookings", "a row's bookings"),

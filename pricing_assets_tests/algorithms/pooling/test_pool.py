@@ -15,7 +15,7 @@ def pool_after(random, daily_rates):
     pool = RatePool(hierarchy, half_lives=[14, 3], drifts=[0.1, 0.25], prior_sd=0.3)
     for day, rates in enumerate(daily_rates):
         pool.advance(day, CLICKS.sum())
-        pool.observe(PAIRS, random.binomial(300, rates).astype(float), CLICKS)
+        pool.observe(PAIRS, random.binomial(300, rates).astype(float), CLICKS, CLICKS.sum())
     pool.advance(len(daily_rates), CLICKS.sum())
     return pool
 
@@ -41,6 +41,22 @@ def test_it_learns_a_weekday_that_converts_better():
     pool = pool_after(random, [rates * (1.25 if day % 7 == 0 else 1) for day in range(28)])
 
     assert pool.forecast(PAIRS)[0].sum() / rates.sum() == pytest.approx(1.25, abs=0.06)
+
+
+def test_a_dormant_pair_gets_no_credit_for_the_rise_of_the_others():
+    random = np.random.default_rng(4)
+    pool = pool_after(random, [np.full(len(PAIRS), 0.1)] * 5)
+    running = PAIRS[1:]
+
+    for day in range(5, 90):
+        booked = random.binomial(300, min(day / 50, 0.6), len(running)).astype(float)
+        pool.observe(running, booked, CLICKS[1:], CLICKS.sum())
+        pool.advance(day + 1, CLICKS.sum())
+
+    rate, sd = pool.forecast(PAIRS)
+    assert rate[1:].mean() == pytest.approx(0.6, abs=0.02)
+    assert 0.1 < rate[0] < 0.16
+    assert sd[0] > 5 * sd[1]
 
 
 @pytest.mark.parametrize("noise", [0.0, 0.4])

@@ -4,8 +4,9 @@ WITH narrow_bands AS (
         model,
         round(ln(greatest(rate, 1e-9)), 2) AS band,
         count(*) AS n_rows,
-        sum(rate * n_clickouts) AS forecast_bookings,
+        sum(rate * exposure) AS forecast_bookings,
         sum(n_clickouts) AS clicks,
+        sum(exposure) AS exposed,
         sum(n_bookings) AS bookings
     FROM model_forecasts
     GROUP BY model, band
@@ -24,8 +25,8 @@ SELECT
     ceil(10 * middle_row / all_rows) AS decile,
     sum(n_rows) AS n_rows,
     sum(clicks) AS n_clickouts,
-    round(100 * sum(forecast_bookings) / sum(clicks), 7) AS forecast_c2b_pct,
-    100 * sum(bookings) / sum(clicks) AS actual_c2b_pct
+    round(100 * sum(forecast_bookings) / sum(exposed), 7) AS forecast_c2b_pct,
+    round(100 * sum(bookings) / sum(exposed), 7) AS actual_c2b_pct
 FROM ranked
 GROUP BY model, decile
 ORDER BY model, decile

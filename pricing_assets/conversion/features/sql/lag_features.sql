@@ -1,15 +1,20 @@
 -- pair_days holds each pair's outcomes and pooled rates by day; pairs gives the ids of its codes.
 WITH calendar AS (
-    -- 0 where the market has metrics for the day, so a pair without a row had none; else NULL.
+    -- The share known of each of the three days before; NULL if the day is missing or partial.
     SELECT
         today.date,
         today.market_c2b_pct::DOUBLE AS market_c2b_pct,
-        max(0) FILTER (earlier.date = today.date - 1) AS silence_1,
-        max(0) FILTER (earlier.date = today.date - 2) AS silence_2,
-        max(0) FILTER (earlier.date = today.date - 3) AS silence_3
+        max(known_share) FILTER (earlier.date = today.date - 1) AS share_1,
+        max(known_share) FILTER (earlier.date = today.date - 2) AS share_2,
+        max(known_share) FILTER (earlier.date = today.date - 3) AS share_3
     FROM pooling_days AS today
-    LEFT JOIN pooling_days AS earlier ON earlier.date BETWEEN today.date - 3 AND today.date - 1
+    LEFT JOIN conversion_days AS earlier
+        ON earlier.date BETWEEN today.date - 3 AND today.date - 1 AND NOT is_partial
     GROUP BY today.date, today.market_c2b_pct
+),
+
+weights AS (
+    SELECT date, CASE WHEN NOT is_partial THEN known_share END AS share FROM conversion_days
 ),
 
 earlier_rows AS (
@@ -24,11 +29,12 @@ earlier_rows AS (
         lag(n_bookings, 1) OVER days AS bookings_a,
         lag(n_bookings, 2) OVER days AS bookings_b,
         lag(n_bookings, 3) OVER days AS bookings_c,
-        count(nullif(n_clickouts, 0)) OVER past AS n_active_days,
-        count(nullif(n_bookings, 0)) OVER past AS n_booked_days,
-        sum(n_clickouts::DOUBLE) OVER past AS past_clicks,
-        sum(n_bookings::DOUBLE) OVER past AS past_bookings
+        count(nullif(n_clickouts * share, 0)) OVER past AS n_active_days,
+        count(nullif(n_bookings * share, 0)) OVER past AS n_booked_days,
+        sum(greatest(n_clickouts * share, n_bookings * sign(share))) OVER past AS past_clicks,
+        sum(n_bookings * sign(share)) OVER past AS past_bookings
     FROM pair_days
+    LEFT JOIN weights USING (date)
     WINDOW
         days AS (PARTITION BY pair ORDER BY date),
         past AS (PARTITION BY pair ORDER BY date ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
@@ -38,15 +44,16 @@ earlier_rows AS (
 earlier_days AS (
     SELECT
         *,
-        CASE 1 WHEN age_a THEN clicks_a ELSE silence_1 END AS clicks_1,
-        CASE 2 WHEN age_a THEN clicks_a WHEN age_b THEN clicks_b ELSE silence_2 END AS clicks_2,
+        CASE 1 WHEN age_a THEN clicks_a ELSE 0 END * sign(share_1) AS clicks_1,
+        CASE 2 WHEN age_a THEN clicks_a WHEN age_b THEN clicks_b ELSE 0 END
+            * sign(share_2) AS clicks_2,
         CASE 3 WHEN age_a THEN clicks_a WHEN age_b THEN clicks_b WHEN age_c THEN clicks_c
-            ELSE silence_3 END AS clicks_3,
-        CASE 1 WHEN age_a THEN bookings_a ELSE silence_1 END AS bookings_1,
-        CASE 2 WHEN age_a THEN bookings_a WHEN age_b THEN bookings_b
-            ELSE silence_2 END AS bookings_2,
+            ELSE 0 END * sign(share_3) AS clicks_3,
+        CASE 1 WHEN age_a THEN bookings_a ELSE 0 END / share_1 AS bookings_1,
+        CASE 2 WHEN age_a THEN bookings_a WHEN age_b THEN bookings_b ELSE 0 END
+            / share_2 AS bookings_2,
         CASE 3 WHEN age_a THEN bookings_a WHEN age_b THEN bookings_b WHEN age_c THEN bookings_c
-            ELSE silence_3 END AS bookings_3,
+            ELSE 0 END / share_3 AS bookings_3,
         100 * bookings_1 / nullif(clicks_1, 0) AS rate_1,
         100 * bookings_2 / nullif(clicks_2, 0) AS rate_2,
         100 * bookings_3 / nullif(clicks_3, 0) AS rate_3
@@ -85,7 +92,9 @@ SELECT
     advertiser_c2b_pct,
     city_c2b_pct,
     expected_clickouts,
-    clickouts_if_any
+    clickouts_if_any,
+    break_factor,
+    signal_features::MAP(VARCHAR, FLOAT) AS signal_features
 FROM earlier_days
 JOIN pairs USING (pair)
 LEFT JOIN raw_hotels USING (hotel_id)

@@ -1,4 +1,14 @@
 -- Late attribution can put bookings above clickouts; a rate cannot exceed 100%.
-SELECT date, hotel_id, advertiser_id, n_clickouts, least(n_bookings, n_clickouts) AS n_bookings
+SELECT
+    date,
+    hotel_id,
+    advertiser_id,
+    n_clickouts,
+    least(n_bookings, n_clickouts) AS n_bookings,
+    cost,
+    CASE
+        WHEN impressions IS NULL THEN signals
+        ELSE map_concat(coalesce(signals, MAP {}), MAP {'impressions': impressions})
+    END AS signals
 FROM raw_metrics
 WHERE date BETWEEN $first_day AND $last_day

@@ -11,7 +11,7 @@ by_row AS (
         level,
         count(*) AS n_rows,
         sum(n_clickouts) AS clicks,
-        sum(n_bookings) AS bookings,
+        round(sum(n_bookings), 6) AS bookings,
         stddev_samp(n_clickouts) AS clicks_sd,
         stddev_samp(n_bookings) AS bookings_sd,
         avg(rate) AS rate_mean,

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from pricing_assets.conversion.plotting import label_days, say_instead, short_id
+from pricing_assets.conversion.axes import label_days, say_instead, short_id
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
@@ -44,8 +44,8 @@ def report_profile(run: Run) -> None:
 
 
 def _over_time(dates: pd.DataFrame, weekdays: pd.DataFrame) -> Figure:
-    figure, panels = new_figure("By date and by weekday", columns=4, rows=2, size=(11, 5.8))
-    figure.subplots_adjust(left=0.05, top=0.85)
+    figure, panels = new_figure("By date and by weekday", columns=4, rows=2, size=(9, 5.6))
+    figure.subplots_adjust(left=0.06, top=0.85, right=0.96, wspace=0.35)
     days = pd.Series(pd.to_datetime(dates.index))
     weekdays = weekdays.reindex(list(calendar.day_name))
     for row, table, x in ((panels[:4], dates, days), (panels[4:], weekdays, pd.Series(range(7)))):
@@ -54,19 +54,19 @@ def _over_time(dates: pd.DataFrame, weekdays: pd.DataFrame) -> Figure:
             panel.plot(x, table[f"{name}_sd"], color=ORANGE, marker=".", label="Standard deviation")
             panel.set(title=title, ylim=(0, 1.08 * panel.get_ylim()[1]))
         row[3].plot(x, 100 * table["zero_share"], color=GREEN, marker=".")
-        row[3].set(title="Rows without a booking (%)", ylim=(0, 103))
+        row[3].set(title="Rows with no booking (%)", ylim=(0, 103))
     for panel in panels[:4]:
-        label_days(panel, days)
+        label_days(panel, days, most=3)
         panel.tick_params(axis="x", labelsize=8)
     for panel in panels[4:]:
-        panel.set_xticks(range(7), [name[:2] for name in calendar.day_name])
+        panel.set_xticks(range(7), [name[0] for name in calendar.day_name])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="upper right", ncols=2)
     return figure
 
 
 def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
-    figure, panels = new_figure("By star level, and by the busiest advertisers", 3, 2, (11, 6.4))
-    figure.subplots_adjust(left=0.11, wspace=0.4)
+    figure, panels = new_figure("By star level, and by the busiest advertisers", 3, 2, (9, 5.9))
+    figure.subplots_adjust(left=0.14, wspace=0.25)
     by_stars = {
         "n_hotels": "Hotels",
         "rating_mean": "Mean rating",

@@ -1,4 +1,4 @@
-from pricing_assets.conversion.plotting import short_id
+from pricing_assets.conversion.axes import short_id
 
 
 def test_long_ids_that_begin_alike_get_different_labels():

@@ -18,14 +18,14 @@ def short_id(id_: str) -> str:
 
 
 def say_instead(panel: Axes, words: str) -> None:
-    """Explain a panel of horizontal bars that has nothing to draw."""
+    """Explain a panel that has nothing to draw."""
     panel.set_xticks([])
     panel.text(0.5, 0.5, words, ha="center", transform=panel.transAxes)
 
 
-def label_days(panel: Axes, days: pd.Series) -> None:
-    """At most four of the days as ticks, so that labels never collide or fall between days."""
-    shown = pd.to_datetime(days).iloc[:: math.ceil(len(days) / 4)]
+def label_days(panel: Axes, days: pd.Series, most: int = 4) -> None:
+    """A few of the days as ticks, so that labels never collide or fall between days."""
+    shown = pd.to_datetime(days).iloc[:: math.ceil(len(days) / most)]
     panel.set_xticks(shown.to_numpy(), list(shown.dt.strftime("%d %b")))
 
 

@@ -5,13 +5,14 @@ import math
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pricing_assets.conversion.axes import label_days
+from pricing_assets.conversion.features.labels import in_words
 from pricing_assets.conversion.features.tables import (
     LAG_COLUMNS,
     LAG_FEATURES,
     POOLED_EFFECTS,
     POOLING_DAYS,
 )
-from pricing_assets.conversion.plotting import label_days
 from pricing_assets.pipeline.charts import new_figure
 from pricing_assets.pipeline.step import Run
 
@@ -37,7 +38,7 @@ def report_features(run: Run) -> None:
     every = math.ceil(run.tables.value("SELECT count(*) FROM lag_features") / _CORRELATION_ROWS)
     sample = run.tables.frame(
         f"""
-        SELECT {", ".join(_CORRELATED)}, 100 * n_bookings / n_clickouts AS "the day's c2b_pct"
+        SELECT {", ".join(_CORRELATED)}, 100 * n_bookings / n_clickouts AS outcome
         FROM lag_features JOIN conversion_history USING (date, hotel_id, advertiser_id)
         WHERE n_clickouts > 0 AND hash(date, hotel_id, advertiser_id) % $every = 0
         """,
@@ -63,12 +64,15 @@ def _learning(days: pd.DataFrame) -> Figure:
 
 
 def _correlations(matrix: pd.DataFrame) -> Figure:
-    figure, (panel,) = new_figure("Correlations between features", size=(9, 7.2))
-    figure.subplots_adjust(left=0.25, bottom=0.25, top=0.93)
-    image = panel.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    figure, (panel,) = new_figure("Correlations between features", size=(9, 5.9))
+    figure.subplots_adjust(left=0.27, bottom=0.07, top=0.92, right=0.98)
+    image = panel.imshow(
+        matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest", aspect="auto"
+    )
     places = range(len(matrix))
-    panel.set_xticks(places, list(matrix.columns), rotation=90)
-    panel.set_yticks(places, list(matrix.columns))
+    names = [*map(in_words, matrix.columns[:-1]), "Rate on the day itself"]
+    panel.set_xticks(places, [str(place + 1) for place in places])
+    panel.set_yticks(places, [f"{name}  {place + 1}" for place, name in enumerate(names)])
     panel.grid(visible=False)
     figure.colorbar(image, label="Pearson correlation (blank: undefined)")
     return figure

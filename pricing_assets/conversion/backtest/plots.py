@@ -31,7 +31,8 @@ _POINTS = 2000
 def report_backtest(run: Run) -> None:
     busiest = run.tables.frame(
         """
-        SELECT c2b_pct, 100 * n_bookings / n_clickouts AS actual FROM conversion_backtest
+        SELECT c2b_pct, 100 * n_bookings / n_clickouts / known_share AS actual
+        FROM conversion_backtest
         ORDER BY n_clickouts DESC, forecast_date, hotel_id, advertiser_id LIMIT $n_points
         """,
         n_points=_POINTS,
@@ -40,7 +41,8 @@ def report_backtest(run: Run) -> None:
         return
     residuals = run.tables.frame("""
         SELECT
-            round(greatest(least(100 * n_bookings / n_clickouts - c2b_pct, 25), -25)) AS points,
+            round(greatest(least(100 * n_bookings / n_clickouts / known_share - c2b_pct, 25), -25))
+                AS points,
             sum(n_clickouts)::DOUBLE AS clicks
         FROM conversion_backtest GROUP BY points
     """)
@@ -77,13 +79,13 @@ def report_scores(run: Run) -> None:
 
 
 def _scores(scores: pd.DataFrame) -> Figure:
-    figure, (loss, ours, naive) = new_figure("Backtest scores", columns=3, size=(11, 3.8))
-    figure.subplots_adjust(left=0.12, wspace=0.45)
+    figure, (loss, ours, naive) = new_figure("Backtest scores", columns=3, size=(9, 3.6))
+    figure.subplots_adjust(top=0.75, left=0.15, wspace=0.45)
     losses = scores.T["log_loss_per_click"][list(_MODELS)]
     labels, colours = zip(*_MODELS.values(), strict=True)
     bars = loss.barh(labels, losses, color=colours)
     loss.bar_label(bars, fmt="%.4f", padding=3)
-    loss.set(title="Log loss per click (lower is better)", xlim=(0, 1.35 * losses.max()))
+    loss.set(title="Log loss per click\n(lower is better)", xlim=(0, 1.45 * losses.max()))
     loss.invert_yaxis()
     loss.grid(visible=False)
     for panel, model in ((ours, "hurdle"), (naive, "shrunk_rate")):
@@ -96,7 +98,7 @@ def _scores(scores: pd.DataFrame) -> Figure:
             panel.text(column, row, f"{count:,.0f}", ha="center", va="center")
         panel.set_xticks([0, 1], ["No booking", "Booking"])
         panel.set_yticks([0, 1], ["No booking", "Booking"], rotation=90, va="center")
-        panel.set(title=f"{_MODELS[model][0]}: pair-days", xlabel="Predicted", ylabel="Actual")
+        panel.set(title=f"{_MODELS[model][0]}:\npair-days", xlabel="Predicted", ylabel="Actual")
         panel.grid(visible=False)
     return figure
 

@@ -5,9 +5,12 @@ import json
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
+from pricing_assets.conversion.axes import say_instead
+from pricing_assets.conversion.features.labels import in_words
+from pricing_assets.conversion.features.tables import SIGNAL_SUFFIXES
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
-from pricing_assets.conversion.plotting import say_instead
 from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
 
@@ -34,16 +37,20 @@ def report_hurdle(run: Run) -> None:
 
 def _importance(models: pd.DataFrame) -> Figure:
     figure, panels = new_figure("What each stage adds to the pooled rate", columns=2)
-    figure.subplots_adjust(left=0.21, wspace=0.8)
+    figure.subplots_adjust(left=0.23, wspace=0.95)
     for panel, model in zip(panels, models.to_dict("records"), strict=True):
         shares = pd.Series(100 * np.asarray(model["importance"]), index=model["features"])
         top = shares[shares > 0].nlargest(_TOP_FEATURES)[::-1]
-        panel.barh(top.index, top, color=BLUE)
+        is_signal = top.index.str.endswith(tuple(SIGNAL_SUFFIXES))
+        panel.barh(range(len(top)), top, color=[ORANGE if each else BLUE for each in is_signal])
+        panel.set_yticks(range(len(top)), [in_words(name) for name in top.index])
         panel.set(title=_TITLES[model["stage"]], xlabel="Share of total gain (%)")
         panel.grid(axis="y", visible=False)
         if top.empty:
             panel.set_yticks([])
             say_instead(panel, "No split")
+    if any(name.endswith(tuple(SIGNAL_SUFFIXES)) for name in models["features"].iloc[0]):
+        figure.legend(handles=[Patch(color=ORANGE, label="Your signals")], loc="upper right")
     return figure
 
 

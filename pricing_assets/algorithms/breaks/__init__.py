@@ -1,0 +1,1 @@
+"""Finding pairs, hotels, advertisers or a whole market that suddenly stop working."""

@@ -1,0 +1,1 @@
+"""Alerts: the breaks that were found, in words, each under a lasting id."""

@@ -1,0 +1,66 @@
+"""What the UI and the report show of alerts."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
+from pricing_assets.conversion.axes import label_days, say_instead, short_id
+from pricing_assets.pipeline.charts import GREY, RED, new_figure
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import Reader
+
+_MOST_ALERTS = 12
+_KINDS = {"lost_bookings": "bookings", "lost_clicks": "clickouts", "cost_jump": "cost"}
+
+
+def report_alerts(run: Run) -> None:
+    [(n_open, n_all)] = run.tables.rows(
+        "SELECT count(*) FILTER (is_open), count(*) FROM conversion_alerts"
+    )
+    plots = [alert_timeline(run.tables)] if n_all else []
+    run.report(CONVERSION_ALERTS, {"open": n_open, "closed": n_all - n_open}, plots)
+
+
+def alert_timeline(tables: Reader) -> Figure:
+    """The open alerts and the latest closed ones, each as the days that it lasted."""
+    alerts = tables.frame(
+        "FROM conversion_alerts ORDER BY is_open DESC, since DESC, alert_id LIMIT $most",
+        most=_MOST_ALERTS,
+    )
+    figure, (panel,) = new_figure("Latest breaks", size=(9, 2.2 + 0.28 * len(alerts)))
+    if alerts.empty:
+        panel.set_yticks([])
+        say_instead(panel, "Nothing has broken")
+        return figure
+    figure.subplots_adjust(left=0.33, right=0.8)
+    places, half_day = range(0, -len(alerts), -1), pd.Timedelta(hours=12)
+    panel.barh(
+        places,
+        alerts["last_seen"] - alerts["since"] + 2 * half_day,
+        left=alerts["since"] - half_day,
+        height=0.6,
+        color=[RED if is_open else GREY for is_open in alerts["is_open"]],
+    )
+    panel.set_yticks(places, list(map(_who, alerts["hotel_id"], alerts["advertiser_id"])))
+    sizes = [
+        f"{_KINDS[kind]}: {actual / max(expected, 1e-9):.0%} of usual"
+        for kind, actual, expected in alerts[["kind", "actual", "expected"]].to_numpy()
+    ]
+    panel.secondary_yaxis("right").set_yticks(places, sizes)
+    last_day = alerts["last_seen"].max()
+    first_day = min(alerts["since"].min(), last_day - pd.Timedelta(days=6))
+    panel.set_xlim(first_day - 2 * half_day, last_day + 2 * half_day)
+    label_days(panel, pd.Series(pd.date_range(first_day, last_day)))
+    panel.grid(axis="y", visible=False)
+    keys = [Patch(color=RED, label="Open"), Patch(color=GREY, label="Closed")]
+    figure.legend(handles=keys, loc="upper right", ncols=2)
+    return figure
+
+
+def _who(hotel_id: str | None, advertiser_id: str | None) -> str:
+    ids = {"hotel": hotel_id, "advertiser": advertiser_id}
+    named = ", ".join(
+        f"{kind} {short_id(id_)}" for kind, id_ in ids.items() if isinstance(id_, str)
+    )
+    return named[:1].upper() + named[1:] or "The whole market"

@@ -1,0 +1,1 @@
+"""What a booking is worth, and what to bid for a click."""

@@ -1,0 +1,55 @@
+-- Each pair's revenue and bookings in the window, then a row without any for each hotel and for a
+-- hotel that has not been seen. Recent days count for more, as prices follow the season.
+WITH valued AS (
+    SELECT
+        hotel_id,
+        advertiser_id,
+        n_bookings,
+        revenue,
+        0.5 ** (($day::DATE - date) / $half_life) AS weight
+    FROM raw_metrics
+    WHERE date BETWEEN (SELECT min(date) FROM pooling_days) AND $day::DATE - 1
+        AND n_bookings > 0 AND revenue IS NOT NULL
+),
+
+by_pair AS (
+    SELECT
+        hotel_id,
+        advertiser_id,
+        round(sum(weight * n_bookings), 9) AS bookings,
+        round(greatest(sum(weight * revenue), 0), 9) AS revenue,
+        -- The scatter of a single booking's value around the pair's mean, relative to that mean.
+        count(*) - 1 AS degrees,
+        round(
+            sum(revenue ** 2 / n_bookings) / nullif(sum(revenue) / sum(n_bookings), 0) ** 2
+                - sum(n_bookings),
+            6
+        ) AS scatter
+    FROM valued
+    GROUP BY hotel_id, advertiser_id
+),
+
+pairs AS (
+    SELECT hotel_id, advertiser_id FROM conversion_forecast WHERE forecast_date = $day
+),
+
+wanted AS (
+    SELECT hotel_id, advertiser_id FROM pairs
+    UNION SELECT hotel_id, NULL FROM pairs
+    UNION SELECT hotel_id, NULL FROM raw_hotels
+    UNION SELECT NULL, NULL
+)
+
+SELECT
+    hotel_id,
+    advertiser_id,
+    stars,
+    NULL::DOUBLE AS stated_value,
+    coalesce(bookings, 0) AS bookings,
+    coalesce(revenue, 0) AS revenue,
+    degrees,
+    scatter
+FROM wanted
+LEFT JOIN by_pair USING (hotel_id, advertiser_id)
+LEFT JOIN raw_hotels USING (hotel_id)
+ORDER BY hotel_id, advertiser_id

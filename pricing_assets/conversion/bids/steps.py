@@ -1,0 +1,74 @@
+"""The steps that value bookings and plan tomorrow's bids."""
+
+from dataclasses import asdict
+
+from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
+from pricing_assets.conversion.bids.settings import BidSettings
+from pricing_assets.conversion.bids.tables import BID_CURVE, BID_PLAN, BID_TERMS, BOOKING_VALUES
+from pricing_assets.conversion.features.days import forecast_day
+from pricing_assets.conversion.features.tables import POOLING_DAYS
+from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FORECAST_TERMS
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
+from pricing_assets.pipeline.settings import Settings
+from pricing_assets.pipeline.step import Check, Run, step
+
+_LIMITS_CAN_BE_KEPT = Check(
+    "bid_limits_can_be_kept",
+    BID_PLAN,
+    "Settings that the bids cannot follow",
+    """
+    SELECT 1, CASE
+        WHEN $daily_budget IS NOT NULL AND count(recent_cpc) = 0
+            THEN 'daily_budget needs a cost column in the metrics.'
+        WHEN $target_roas IS NOT NULL AND count(booking_value) = 0
+            THEN 'target_roas needs revenue in the metrics, or a booking_value.'
+        WHEN min(bid) = 0 THEN format(
+            '{} pairs are paused, as max_bid_change_pct keeps bids too high for daily_budget or '
+            'target_roas.', count(*) FILTER (bid = 0)
+        )
+    END AS fault
+    FROM bid_plan HAVING fault IS NOT NULL
+    """,
+)
+
+
+@step(
+    reads=[RAW_METRICS, RAW_HOTELS, CONVERSION_FORECAST, FORECAST_TERMS, POOLING_DAYS],
+    writes=[BOOKING_VALUES],
+)
+def booking_values(run: Run, settings: Settings) -> None:
+    """Estimate what a booking is worth to each pair."""
+    from pricing_assets.conversion.bids import values
+
+    run.tables.write(BOOKING_VALUES, values.booking_values(run.tables, forecast_day(run.tables)))
+
+
+@step(
+    reads=[
+        CONVERSION_FORECAST,
+        BOOKING_VALUES,
+        CONVERSION_HISTORY,
+        CONVERSION_ALERTS,
+        POOLING_DAYS,
+    ],
+    writes=[BID_PLAN, BID_CURVE, BID_TERMS],
+    checks=[_LIMITS_CAN_BE_KEPT],
+)
+def bid_plan(run: Run, settings: BidSettings) -> None:
+    """Choose tomorrow's bids for the most expected profit within the limits that are set."""
+    import pandas as pd
+
+    from pricing_assets.conversion.bids.planning import bid_inputs, plan_bids
+    from pricing_assets.conversion.bids.plots import report_bids
+
+    tables, day = run.tables, forecast_day(run.tables)
+    forecasts = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
+    plan, curve, terms = plan_bids(bid_inputs(tables, day, forecasts), settings)
+    tables.write(BID_PLAN, plan)
+    tables.write(BID_CURVE, curve)
+    tables.write(BID_TERMS, pd.DataFrame([asdict(terms)]))
+    report_bids(run)
+
+
+STEPS = (booking_values, bid_plan)

@@ -1,0 +1,110 @@
+"""Watching a market for the three kinds of break, and what open ones mean for its forecast."""
+
+from collections import deque
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.breaks.detector import LOOKBACK_DAYS, BreakDetector
+from pricing_assets.algorithms.breaks.evidence import COST_JUMP, LOST_BOOKINGS, LOST_CLICKS
+from pricing_assets.algorithms.clicks import ClickSmoother, PairClicks
+from pricing_assets.algorithms.pooling.pool import RatePool
+from pricing_assets.conversion.features.codes import Coding
+from pricing_assets.conversion.features.cuts import remaining_share
+from pricing_assets.conversion.features.tables import CONVERSION_BREAKS
+
+_PRICE_MEMORY = 0.8  # the usual cost per click has a half-life of three days
+_FEW_CLICKS = 10  # at which a day's cost per click scatters twice as much as that of many
+
+
+class Watch:
+    """Tests each day before the models learn from it, and corrects them when a break is found."""
+
+    def __init__(self, coding: Coding, pool: RatePool, smoother: ClickSmoother) -> None:
+        self._coding, self._pool, self._smoother = coding, pool, smoother
+        hotels, advertisers = coding.hierarchy.hotel_of_pair, coding.hierarchy.advertiser_of_pair
+        self.bookings, self.clicks, self._cost = (
+            BreakDetector(symptom, hotels, advertisers)
+            for symptom in (LOST_BOOKINGS, LOST_CLICKS, COST_JUMP)
+        )
+        self._recent_rates: deque[tuple[int, Floats]] = deque(maxlen=LOOKBACK_DAYS)
+        self._paid = np.zeros((2, len(hotels)))  # each pair's recent cost and clicks
+        self._price_scatter = np.array([0.05, 1.0])  # a total of squared log changes, and a count
+
+    def test_bookings(
+        self, day: int, rate: Floats, sd: Floats, clicks: Floats, booked: Floats
+    ) -> None:
+        """`clicks` are scaled by the share of the day's bookings that is known."""
+        expected, market_variance = rate * clicks, self._pool.market_sd**2
+        relative = np.expm1(np.maximum(np.square(sd * (1 - rate)) - market_variance, 0))
+        self._recent_rates.append((day, rate))
+        self.bookings.observe(day, expected, booked, relative * expected**2, None, market_variance)
+        for found in self.bookings.breaks:
+            if found.opened == day:
+                # The pool has learned from the break's first days; give back what it lost.
+                before = next(past for seen, past in self._recent_rates if seen >= found.since)
+                self._pool.restate(found.pairs, np.maximum(before / rate, 1)[found.pairs])
+            elif found.closed == day == found.last:
+                self._pool.restate(found.pairs, max(found.ratio, 1e-5))
+
+    def test_clicks(self, day: int, usual: PairClicks, log_variance: float, clicks: Floats) -> None:
+        expected = usual.expected * (np.arange(len(clicks)) < self._smoother.n_known)
+        variance = expected * usual.if_any * (1 + self._smoother.dispersion) - expected**2
+        self.clicks.observe(day, expected, clicks, variance, np.log(usual.silence), log_variance)
+        for found in self.clicks.breaks:
+            if found.closed == day and not found.has_recovered:
+                self._smoother.rescale(found.pairs, max(found.ratio, 1e-5))
+
+    def test_cost(self, day: int, clicks: Floats, cost: Floats) -> None:
+        """`cost` is NaN where it is unknown."""
+        is_paid = (cost > 0) & (clicks > 0)
+        if not is_paid.any() and not self._cost.open:
+            return
+        cost, clicks = np.where(is_paid, cost, 0), clicks * is_paid
+        paid_cost, paid_clicks = self._paid
+        expected = clicks * paid_cost / np.maximum(paid_clicks, 1e-300)
+        noise = 1 + _FEW_CLICKS / np.maximum(clicks, 1) + _FEW_CLICKS / np.maximum(paid_clicks, 0.1)
+        scatter = self._price_scatter[0] / self._price_scatter[1]
+        self._cost.observe(day, expected, cost, scatter * noise * expected**2, clicks)
+        for found in self._cost.breaks:
+            if found.closed == day and not found.has_recovered:
+                paid_cost[found.pairs] *= found.ratio
+
+        sound = is_paid & ~self._cost.is_broken
+        self._paid[:, sound] = _PRICE_MEMORY * self._paid[:, sound] + [cost[sound], clicks[sound]]
+        sound &= expected > 0
+        changes = np.minimum(np.square(np.log(cost[sound] / expected[sound])) / noise[sound], 1)
+        self._price_scatter = 0.9 * self._price_scatter + [changes.sum(), sound.sum()]
+
+    def found(self) -> pd.DataFrame:
+        """The rows of conversion_breaks."""
+        coding, rows = self._coding, []
+        for detector in (self.bookings, self.clicks, self._cost):
+            for each in detector.breaks:
+                hotel = coding.hotel_ids[coding.hierarchy.hotel_of_pair[each.pairs[0]]]
+                advertiser = coding.advertiser_ids[
+                    coding.hierarchy.advertiser_of_pair[each.pairs[0]]
+                ]
+                days = each.since, each.opened, each.last, each.closed
+                rows.append(
+                    (
+                        detector.symptom.name,
+                        hotel if each.scope in ("hotel", "pair") else None,
+                        advertiser if each.scope in ("advertiser", "pair") else None,
+                        *(date.fromordinal(day) if day else None for day in days),
+                        round(each.expected, 4),
+                        round(each.actual, 4),
+                        each.has_recovered,
+                    )
+                )
+        return pd.DataFrame(rows, columns=CONVERSION_BREAKS.names, dtype=object)
+
+
+def remaining_shares(detector: BreakDetector) -> Floats:
+    """For each pair, the share of its usual forecast that the detector's open breaks leave."""
+    shares = np.ones(len(detector.is_broken))
+    for each in detector.open:
+        shares[each.pairs] = np.minimum(shares[each.pairs], remaining_share(each.ratio))
+    return shares

@@ -1,0 +1,1 @@
+"""Late bookings: how much of each day is known so far."""

@@ -1,0 +1,81 @@
+"""Recognising incomplete days from the figures alone."""
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.warehouse.reader import Reader, sql_beside
+
+_FEWEST_DAYS = 3  # to know what is usual
+_PARTIAL = 0.6  # of the quietest day in the week before
+_BUSY_CLICKS = 30
+_YOUNG_DAYS = 3
+_LOWEST_SHARE, _HIGHEST_SHARE = 0.2, 0.85  # lower is a break; higher is not worth a guess
+
+
+def partial_days(tables: Reader, days: pd.DataFrame) -> pd.Series:
+    """Whether each day lacks most of its clicks, as when an export is made in the morning.
+
+    Two such days in a row are a real fall, and so is a day that only some advertisers lack.
+    """
+    clicks = days["n_clickouts"]
+    quietest = clicks.shift().rolling(7, min_periods=_FEWEST_DAYS).min()
+    limit = np.minimum(_PARTIAL * quietest, quietest - 4 * np.sqrt(quietest))
+    # A weekday that is always quiet is not partial.
+    week_before = clicks.set_axis(days["date"]).reindex(days["date"] - pd.Timedelta(days=7))
+    limit = np.fmin(limit, _PARTIAL * week_before.to_numpy()).where(limit.notna())
+    is_low = clicks < limit
+    is_partial: pd.Series = is_low & ~(clicks.shift(-1) < limit)
+    for place in np.flatnonzero(is_partial).tolist():
+        is_partial.iloc[place] = _most_advertisers_are_low(tables, days["date"].iloc[place])
+    return is_partial
+
+
+def _most_advertisers_are_low(tables: Reader, day: pd.Timestamp) -> bool:
+    median = tables.value(
+        """
+        SELECT quantile_cont(that_day / usual, 0.5) FROM (
+            SELECT
+                coalesce(sum(n_clickouts) FILTER (date = $day), 0) AS that_day,
+                sum(n_clickouts) FILTER (date < $day) / count(DISTINCT date) FILTER (date < $day)
+                    AS usual
+            FROM conversion_history WHERE date BETWEEN $day::DATE - 7 AND $day
+            GROUP BY advertiser_id
+        ) WHERE usual >= $busy
+        """,
+        day=day.date(),
+        busy=_BUSY_CLICKS,
+    )
+    return median is None or bool(median < _PARTIAL)
+
+
+def guess_shares(tables: Reader, days: pd.DataFrame) -> Floats:
+    """The shares known of the last days, youngest first; empty unless they are clearly short.
+
+    Late bookings leave the last day lowest and each day before it higher. A fall that has lasted
+    at one level for two days is taken as real.
+    """
+    young = days.tail(min(_YOUNG_DAYS, max(len(days) - _FEWEST_DAYS, 0)))
+    earlier = days.drop(young.index).query("not is_partial and n_clickouts > 0").tail(14)
+    if young.empty or len(earlier) < 2 or days["age_days"].iloc[-1] > 0:
+        return np.empty(0)
+    rates = np.log((earlier["n_bookings"] + 0.5) / earlier["n_clickouts"])
+    scatter = max(float(rates.std()), 0.03)
+    recent = tables.frame(sql_beside(__file__, "recent_shortfall"), first_day=young["date"].min())
+    recent = recent.set_index("date").reindex(
+        pd.date_range(young["date"].min(), young["date"].max())[::-1]
+    )
+    # Idle traffic lowers the rate, but not the number of bookings.
+    counts = young.set_index("date")["n_bookings"].reindex(recent.index)
+    is_short = (counts < _HIGHEST_SHARE * earlier["n_bookings"].median()).to_numpy()
+    shares = recent["share"].to_numpy()
+    errors = np.sqrt(scatter**2 + 1 / recent["expected"].to_numpy())
+    shortfall = -np.log(np.maximum(shares, 1e-9)) / errors
+    if young["is_partial"].iloc[-1] or not (
+        is_short[0] and _LOWEST_SHARE < shares[0] < _HIGHEST_SHARE and shortfall[0] > 3.5
+    ):
+        return np.empty(0)
+    n_short = int(np.cumprod(shortfall > 1).sum())
+    if n_short > 1 and np.log(shares[1] / shares[0]) < errors[0]:
+        return np.empty(0)
+    return np.asarray(np.maximum.accumulate(shares[:n_short]).round(4))

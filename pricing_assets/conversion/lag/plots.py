@@ -1,0 +1,41 @@
+"""What the UI shows of late bookings."""
+
+from matplotlib.figure import Figure
+
+from pricing_assets.conversion.lag.tables import BOOKING_LAG
+from pricing_assets.pipeline.charts import BLUE, new_figure
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import Reader
+
+_SOURCES = {
+    "exports": "Learned from days that were exported more than once",
+    "setting": "As the booking_lag_pct setting states it",
+    "guess": "Guessed from how poorly the last days convert",
+    "assumed": "No day has been exported twice, and the last days look complete",
+}
+
+
+def report_lag(run: Run) -> None:
+    share = run.tables.value("SELECT known_share FROM booking_lag WHERE age_days = 0")
+    figures = {"known_on_the_last_day_pct": 100 * share}
+    if share < 1:
+        note = f"An export has {share:.0%} of its last day's bookings; the forecast allows for it."
+        run.report(BOOKING_LAG, figures, [late_bookings(run.tables)], note)
+    else:
+        run.report(BOOKING_LAG, figures)
+
+
+def late_bookings(tables: Reader) -> Figure:
+    lag = tables.read(BOOKING_LAG)
+    figure, (panel,) = new_figure("How late bookings arrive")
+    bars = panel.bar(lag["age_days"], 100 * lag["known_share"], color=BLUE)
+    panel.bar_label(bars, fmt="%.0f", padding=2)
+    panel.set(
+        title=_SOURCES[lag["source"].iloc[0]],
+        xlabel="Days before the export's last day",
+        ylabel="Bookings known (%)",
+        xticks=lag["age_days"],
+        ylim=(0, 110),
+    )
+    panel.grid(axis="x", visible=False)
+    return figure

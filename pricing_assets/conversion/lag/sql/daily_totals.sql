@@ -1,0 +1,26 @@
+-- A day is as old as it was when it was last sent: only an export can bring its late bookings.
+WITH deliveries AS (
+    SELECT days, max(export_date) OVER (ORDER BY arrival) AS exported_on
+    FROM metric_deliveries
+),
+
+last_sent AS (
+    SELECT date, max(exported_on) AS exported_on
+    FROM (SELECT exported_on, unnest(days) AS date FROM deliveries)
+    GROUP BY date
+),
+
+totals AS (
+    SELECT date, sum(n_clickouts)::BIGINT AS n_clickouts, round(sum(n_bookings), 6) AS n_bookings
+    FROM conversion_history
+    GROUP BY date
+)
+
+SELECT
+    date,
+    n_clickouts,
+    n_bookings,
+    greatest(coalesce(exported_on, max(date) OVER ()) - date, 0) AS age_days
+FROM totals
+LEFT JOIN last_sent USING (date)
+ORDER BY date

@@ -1,0 +1,1 @@
+"""The week ahead, and how good such weeks have been."""

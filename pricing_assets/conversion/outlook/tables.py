@@ -1,0 +1,55 @@
+"""The week ahead, and its backtest."""
+
+from pricing_assets.conversion.features.tables import HORIZON
+from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST
+from pricing_assets.warehouse.schema import Column, Table
+
+_SHARED = (
+    *CONVERSION_FORECAST.key,
+    "c2b_pct",
+    "c2b_low_pct",
+    "c2b_high_pct",
+    "expected_clickouts",
+    "expected_bookings",
+)
+
+CONVERSION_OUTLOOK = Table(
+    name="conversion_outlook",
+    title="The week ahead",
+    description=(
+        "The next seven days at today's bids, if open breaks stay open. The first is the day of "
+        "conversion_forecast. Each run replaces all of it."
+    ),
+    grain="day of the coming week and pair",
+    key=CONVERSION_FORECAST.key,
+    preview="ORDER BY sum(expected_bookings) OVER (PARTITION BY hotel_id, advertiser_id) DESC, "
+    "hotel_id, advertiser_id, forecast_date",
+    columns=(
+        *(column for column in CONVERSION_FORECAST.columns if column.name in _SHARED),
+        HORIZON,
+    ),
+)
+
+
+def _error(name: str, description: str) -> Column:
+    return Column(f"{name}_error_pct", "DOUBLE", description, 0)
+
+
+OUTLOOK_SCORES = Table(
+    name="outlook_scores",
+    description=(
+        "How far the outlook's market totals were off in the last four weeks, before the XGBoost "
+        "stages. An error is the sum of the absolute misses over the sum of what happened."
+    ),
+    grain="horizon",
+    key=("horizon_days",),
+    preview="ORDER BY horizon_days",
+    columns=(
+        HORIZON,
+        Column("n_days", "INTEGER", "The days that were scored.", 1, required=True),
+        _error("clickouts", "The error in a day's clickouts."),
+        _error("baseline_clickouts", "The same for the last known day of that weekday."),
+        _error("bookings", "The error in a day's bookings."),
+        _error("baseline_bookings", "The same for the last known day of that weekday."),
+    ),
+)
