@@ -9,7 +9,7 @@ from pricing_assets.listings.nights.calendars import Calendar, read_calendar
 from pricing_assets.listings.nights.factors import fit_factors, market_rows, segment_rows
 from pricing_assets.listings.nights.observed import VaryingPrices
 from pricing_assets.listings.nights.quote import BASE_NAMES, NO_CALENDAR
-from pricing_assets.listings.nights.reviews import review_counts
+from pricing_assets.listings.nights.reviews import review_counts, review_season
 from pricing_assets.listings.nights.segments import segments_of
 from pricing_assets.listings.nights.settings import NightlyRules
 from pricing_assets.listings.nights.tables import (
@@ -38,19 +38,19 @@ def write_nights(run: Run, rules: NightlyRules) -> None:
     if calendar is None:
         for table in STORED:
             tables.clear(table)
-        for table in (MARKET_CALENDAR, MARKET_EVENTS, NIGHTLY_PRICES):
-            run.report(table, note=f"This city has no calendar. {NO_CALENDAR}")
+        run.report(NIGHTLY_PRICES, note=f"This city has no calendar. {NO_CALENDAR}")
         return
 
     prices = VaryingPrices.of(calendar)
     priced_on = tables.value("SELECT any_value(snapshot_date) FROM modelled_listings")
-    factors = fit_factors(calendar, prices, review_counts(tables, calendar), priced_on)
+    past_season = review_season(review_counts(tables, calendar), calendar.dates)
+    factors = fit_factors(calendar, prices, past_season, priced_on)
     tables.write(MARKET_CALENDAR, market_rows(factors, calendar, prices))
     tables.write(MARKET_EVENTS, sql_beside(__file__, "market_events"))
     tables.write(SEGMENT_FACTORS, segment_rows(factors))
     _write_bases(tables, calendar, rules)
 
-    scores = scoring.demand_scores(calendar)
+    scores = scoring.demand_scores(calendar, past_season)
     if prices is None:
         _write_rules(tables, calendar, rules, USUAL_NIGHT_SPREAD)
     else:
@@ -65,11 +65,8 @@ def write_nights(run: Run, rules: NightlyRules) -> None:
         [plots.calendar_heat_map(tables), plots.factors_by_night(tables)],
         f"The factors rest on {factors.basis}, in the download of {calendar.snapshot_date}.",
     )
-    run.report(
-        NIGHTLY_PRICES,
-        note=f"The base prices are from the snapshot of {priced_on}, and the calendar is from "
-        f"that of {calendar.snapshot_date}.",
-    )
+    if priced_on != calendar.snapshot_date:
+        run.report(NIGHTLY_PRICES, note=f"The base prices are from the snapshot of {priced_on}.")
 
 
 def _write_bases(tables: Draft, calendar: Calendar, rules: NightlyRules) -> None:

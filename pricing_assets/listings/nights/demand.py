@@ -17,7 +17,7 @@ from pricing_assets.listings.nights.calendars import Calendar, Flags, host_weigh
 # Bookings added to both sides of a ratio, which pulls a thinly booked night towards its usual.
 _SEASON_PRIOR, _EVENT_PRIOR = 2.0, 3.0
 # The odds against the season's, and the standard errors, of a raised night and of an event's peak.
-_RAISED, _PEAK = (1.3, 1.5), (1.6, 3.0)
+_RAISED, _PEAK = (1.5, 1.5), (1.8, 2.5)
 # A stay that reaches the calendar's last night looks like the end of the sale, and is not counted.
 _CENSORED_NIGHTS = 7
 
@@ -57,49 +57,49 @@ class Demand:
     is_event: Flags
 
 
-def fit_demand(bookings: Bookings, dates: pd.DatetimeIndex) -> Demand:
-    nights = np.arange(len(dates), dtype=float)
+def fit_demand(bookings: Bookings, dates: pd.DatetimeIndex, past_season: Floats | None) -> Demand:
+    """`past_season` is what reviews suggest, in log-odds. It tells lead time from season."""
+    nights = np.arange(len(dates))
     is_reliable = (nights >= curves.UNRELIABLE_NIGHTS) & (nights < len(dates) - _CENSORED_NIGHTS)
-    lead_time, weekday = _lead_time_and_weekday(bookings, dates, is_reliable)
-    usual = np.exp(lead_time + weekday) * (bookings.open + 1)
+    past = np.zeros(len(dates)) if past_season is None else past_season
+    offset = np.log(bookings.open + 1) + past
+    lead_time, weekday = _lead_time_and_weekday(bookings.booked, offset, dates, is_reliable)
+    usual = np.exp(offset + lead_time + weekday)
     booked = np.where(is_reliable, bookings.booked, usual)
 
     # A running median ignores events. Once they are known, a moving average is more exact.
-    season = curves.running_median(
-        (curves.smooth(booked, 2) + 0.5) / (curves.smooth(usual, 2) + 0.5)
-    )
-    for _ in range(3):
-        is_event = _events(booked, usual * season, bookings.variance, is_reliable)
+    ratios = (curves.smooth(booked, 2) + 0.5) / (curves.smooth(usual, 2) + 0.5)
+    is_event = _events(booked, usual * curves.running_median(ratios), bookings.variance)
+    for _ in range(2):
         weights = (is_reliable & ~is_event) * curves.information(usual) / usual
         prior = _SEASON_PRIOR * curves.smooth((~is_event).astype(float)) + 1e-9
-        season = (curves.smooth(weights * booked) + prior) / (
-            curves.smooth(weights * usual) + prior
-        )
-    excess = np.log((booked + _EVENT_PRIOR) / (usual * season + _EVENT_PRIOR))
-    return Demand(lead_time, np.log(season), weekday, is_event * excess.clip(0), is_event)
+        level = (curves.smooth(weights * booked) + prior) / (curves.smooth(weights * usual) + prior)
+        is_event = _events(booked, usual * level, bookings.variance) & is_reliable
+    # A rise that is under way when the calendar opens cannot be told from late bookings.
+    is_event[: curves.UNRELIABLE_NIGHTS + is_event[curves.UNRELIABLE_NIGHTS :].argmin()] = False
+    excess = np.log((booked + _EVENT_PRIOR) / (usual * level + _EVENT_PRIOR))
+    return Demand(lead_time, past + np.log(level), weekday, is_event * excess.clip(0), is_event)
 
 
 def _lead_time_and_weekday(
-    bookings: Bookings, dates: pd.DatetimeIndex, is_reliable: Flags
+    booked: Floats, offset: Floats, dates: pd.DatetimeIndex, is_reliable: Flags
 ) -> tuple[Floats, Floats]:
-    """A calendar ends in the season in which it starts, so what differs there is lead time."""
-    nights = np.arange(len(dates), dtype=float)
-    lead = np.column_stack([np.ones(len(dates)), np.log(nights + 7), nights / 100])
+    # One slope only: a curve that could bend would take the season for lead time.
+    lead = np.column_stack([np.ones(len(dates)), np.log(np.arange(len(dates)) + 20)])
     week = curves.weekdays(dates)
-    terms = np.hstack([lead, week, curves.harmonics(nights, 1)])
-    penalty = np.array([1e-3, 0.1, 0.1, *[10.0] * 7, 10.0, 10.0])
-    offset = np.log(bookings.open + 1)
     fitted = curves.poisson_regression(
-        terms[is_reliable], bookings.booked[is_reliable], offset[is_reliable], penalty
+        np.hstack([lead, week])[is_reliable],
+        booked[is_reliable],
+        offset[is_reliable],
+        penalty=np.array([1e-3, 0.1, *[10.0] * 7]),
     )
-    return (lead @ fitted[:3]).clip(-20, 20), week @ fitted[3:10]
+    return (lead @ fitted[:2]).clip(-20, 20), week @ fitted[2:]
 
 
-def _events(booked: Floats, expected: Floats, variance: Floats, is_reliable: Flags) -> Flags:
+def _events(booked: Floats, expected: Floats, variance: Floats) -> Flags:
     # One host alone never gets past one standard error, however many flats it closes.
     errors = (booked - expected) / np.sqrt(np.maximum(variance, expected))
     is_raised, is_peak = (
-        is_reliable & (booked >= ratio * expected) & (errors >= least)
-        for ratio, least in (_RAISED, _PEAK)
+        (booked >= ratio * expected) & (errors >= least) for ratio, least in (_RAISED, _PEAK)
     )
     return curves.find_events(is_raised, is_peak)

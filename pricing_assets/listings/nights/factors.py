@@ -11,7 +11,6 @@ from pricing_assets.listings.nights import inferred, observed
 from pricing_assets.listings.nights.calendars import Calendar, Flags, sum_by_host
 from pricing_assets.listings.nights.demand import Bookings, fit_demand
 from pricing_assets.listings.nights.observed import VaryingPrices
-from pricing_assets.listings.nights.reviews import review_season
 from pricing_assets.listings.nights.tables import FACTORS
 
 BASE_NIGHTS = 28
@@ -32,19 +31,13 @@ class Factors:
     """The market's log factor as demand alone gives it."""
     basis: str
 
-    def curves_of(self, segments: pd.DataFrame) -> Floats:
-        """The log factor of each listing and night."""
-        members = observed.membership(segments, self.segment_names)
-        return np.asarray(self.market.sum(axis=0) + members @ self.segments.sum(axis=1))
-
 
 def fit_factors(
-    calendar: Calendar, prices: VaryingPrices | None, reviews: pd.Series, priced_on: date
+    calendar: Calendar, prices: VaryingPrices | None, past_season: Floats | None, priced_on: date
 ) -> Factors:
     """`priced_on` is the snapshot that the base prices come from."""
     dates = calendar.dates
-    demand = fit_demand(Bookings.count(calendar), dates)
-    past_season = review_season(reviews, dates)
+    demand = fit_demand(Bookings.count(calendar), dates, past_season)
     signals = inferred.signals_of(demand, past_season, dates)
     market = inferred.infer_factors(signals)
     inferred_curve = market.sum(axis=0)

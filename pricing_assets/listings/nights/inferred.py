@@ -9,24 +9,26 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.nights import curves
 from pricing_assets.listings.nights.demand import Demand
 
-# Log price per unit of each signal. `python -m benchmarks.nights_accuracy --refit` fits them.
-COEFFICIENTS = {"season": 0.1, "weekday": 0.06, "weekend": 0.04, "event": 0.1, "lead_time": 0.04}
-SENSITIVITIES = {("stay", "monthly"): (1.0, 1.0, 1.0, 1.0)}
-# Reviews count stays, and a count swings less widely than the odds of a booking.
-_ODDS_PER_REVIEW = 1.5
-
-
-def season_of(demand: Demand, past_season: Floats | None) -> Floats:
-    """In log-odds. The calendar knows this year; reviews are not confused by lead time."""
-    season: Floats = demand.season - demand.season.mean()
-    return season if past_season is None else (season + _ODDS_PER_REVIEW * past_season) / 2
+# `python -m benchmarks.nights_fit` fits both.
+COEFFICIENTS = {
+    "season": 0.086,
+    "weekday": 0.069,
+    "weekend": 0.039,
+    "event": 0.115,
+    "lead_time": 0.043,
+}
+"""Log price per unit of each signal."""
+SENSITIVITIES = {("room_type", "Private room"): 0.8}
+"""How far a segment follows the market's season, weekday and events. Others follow it fully."""
 
 
 def signals_of(demand: Demand, past_season: Floats | None, dates: pd.DatetimeIndex) -> pd.DataFrame:
     """A column for each of COEFFICIENTS."""
+    # The calendar knows this year, but reviews are free of hosts' blocks: each gets half a say.
+    season = demand.season if past_season is None else (demand.season + past_season) / 2
     return pd.DataFrame(
         {
-            "season": season_of(demand, past_season),
+            "season": season - season.mean(),
             "weekday": demand.weekday,
             "weekend": np.isin(dates.dayofweek, (4, 5)) - 2 / 7,
             "event": demand.event,
@@ -48,4 +50,5 @@ def infer_factors(
 def infer_segments(market: Floats) -> tuple[pd.Index, Floats]:
     """The segments that follow the market more or less than others, and what they add to it."""
     names = pd.MultiIndex.from_tuples(list(SENSITIVITIES), names=["trait", "segment"])
-    return names, (np.array(list(SENSITIVITIES.values()))[:, :, None] - 1) * market
+    extra = np.outer(np.array(list(SENSITIVITIES.values())) - 1, [1, 1, 1, 0])
+    return names, extra[:, :, None] * market

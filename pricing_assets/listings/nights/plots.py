@@ -22,7 +22,7 @@ def calendar_heat_map(tables: Reader) -> Figure:
     """A row for each month, with events outlined and the largest listed. Needs a calendar."""
     nights, events = tables.read(MARKET_CALENDAR), tables.read(MARKET_EVENTS)
     figure, [axes] = new_figure("The market's prices over the year", size=(9.0, 5.6))
-    figure.subplots_adjust(left=0.095, right=0.99, bottom=0.23)
+    figure.subplots_adjust(left=0.095, right=0.945, bottom=0.23)
     dates = pd.DatetimeIndex(nights["date"])
     months = pd.period_range(dates[0], dates[-1], freq="M")
     rows = months.get_indexer(dates.to_period("M"))
@@ -34,7 +34,7 @@ def calendar_heat_map(tables: Reader) -> Figure:
     mesh = axes.pcolormesh(cells, cmap="RdBu_r", norm=Normalize(-reach, reach), ec="white", lw=0.5)
     figure.colorbar(
         mesh,
-        label="Price against the year's median night",
+        label="Against the year's median night",
         format=PercentFormatter(decimals=0),
         ticks=MaxNLocator(7, integer=True),
         pad=0.015,
@@ -112,4 +112,4 @@ def _list_events(figure: Figure, events: pd.DataFrame) -> None:
     ):
         days = [f"{day.day} {day:%b}" for day in dict.fromkeys((first, last))]
         label = f"{' to '.join(days)} {last.year}: {premium:+.0f}%"
-        figure.text(0.095 + 0.29 * (place // 3), 0.115 - 0.032 * (place % 3), label)
+        figure.text(0.095 + 0.295 * (place // 3), 0.115 - 0.032 * (place % 3), label)

@@ -15,6 +15,8 @@ _UNFINISHED_DAYS = 14  # guests have two weeks to write
 _LOCKDOWNS = pd.date_range("2020-03-01", "2021-05-31")
 _LEAST_REVIEWS = 100
 _SD_DAYS = 10
+# Reviews count stays, and a count swings less widely than the odds that a night is booked.
+_LOG_ODDS_PER_LOG_COUNT = 1.5
 
 
 def review_counts(tables: Reader, calendar: Calendar) -> pd.Series:
@@ -25,7 +27,7 @@ def review_counts(tables: Reader, calendar: Calendar) -> pd.Series:
 
 
 def review_season(counts: pd.Series, dates: pd.DatetimeIndex) -> Floats | None:
-    """For each night, the log of how busy its time of year has been; None without a year of it."""
+    """For each night, what its time of year has added to log-odds; None with too few reviews."""
     counts = counts[(counts.index <= dates[0]) & (counts > 0)]
     if counts.empty:
         return None
@@ -50,4 +52,4 @@ def review_season(counts: pd.Series, dates: pd.DatetimeIndex) -> Floats | None:
 
     expected = by_time_of_year(trend * reviews.sum() / trend.sum())
     season = np.log((by_time_of_year(reviews) + 0.5) / (expected + 0.5))
-    return np.resize(season - season.mean(), len(dates))
+    return np.resize(_LOG_ODDS_PER_LOG_COUNT * (season - season.mean()), len(dates))

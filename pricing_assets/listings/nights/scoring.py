@@ -24,7 +24,7 @@ class Score(NamedTuple):
     n_listings: int
 
 
-def demand_scores(calendar: Calendar) -> list[Score]:
+def demand_scores(calendar: Calendar, past_season: Floats | None) -> list[Score]:
     """How well each half of the hosts tells which of the other half's nights are booked."""
     is_first = host_folds(calendar.listings, 2) == 0
     halves = [Bookings.count(calendar, half) for half in (is_first, ~is_first)]
@@ -32,12 +32,13 @@ def demand_scores(calendar: Calendar) -> list[Score]:
         return []
     losses = np.zeros(2)
     for known, held_out in (halves, halves[::-1]):
-        demand = fit_demand(known, calendar.dates)
-        rest = demand.season + demand.weekday + demand.event
-        losses += [_log_loss(demand.lead_time + terms, held_out) for terms in (rest, 0)]
-    ours, baseline = losses / sum(half.booked.sum() + half.open.sum() for half in halves)
+        demand = fit_demand(known, calendar.dates, past_season)
+        ours = demand.lead_time + demand.season + demand.weekday + demand.event
+        baseline = fit_demand(known, calendar.dates, None).lead_time
+        losses += [_log_loss(log_odds, held_out) for log_odds in (ours, baseline)]
+    loss, baseline_loss = losses / sum(half.booked.sum() + half.open.sum() for half in halves)
     n_listings = int(calendar.is_open.any(axis=1).sum())
-    return [Score("log loss of booked nights", ours, "lead time alone", baseline, n_listings)]
+    return [Score("log loss of booked nights", loss, "lead time alone", baseline_loss, n_listings)]
 
 
 def price_scores(prices: VaryingPrices, inferred_curve: Floats) -> list[Score]:
