@@ -11,6 +11,7 @@ from pricing_assets.defs import automation, history, tags
 from pricing_assets.defs.instance import open_instance, sync_partitions
 from pricing_assets.defs.location import definitions_of
 from pricing_assets.defs.materializing import progress
+from pricing_assets.defs.sqlite import flushed_once
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.subject import Subject
@@ -32,7 +33,7 @@ def refresh(
     run_tags = {tags.PARTITION: name, tags.TRIGGER: tags.COMMAND}
     run_tags |= {tags.FORCED: "true"} if forced else {}
     run_tags |= {tags.FORGOTTEN: json.dumps(list(forgotten))} if forgotten else {}
-    with open_instance(home) as instance:
+    with flushed_once(home.private), open_instance(home) as instance:
         history.fail_dead_runs(instance, project)
         sync_partitions(instance, project)
         history.prune(instance, project, subject)
