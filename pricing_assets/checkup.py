@@ -102,7 +102,7 @@ def _of_listings(contents: Contents) -> dict[str, Any]:
 
 
 def _of_listing_days(contents: Contents) -> dict[str, Any]:
-    return {"listings": pc.count_distinct(contents.table["listing_id"]).as_py()}
+    return {"listings": len(contents.table["listing_id"].unique())}
 
 
 def _of_metrics(contents: Contents) -> dict[str, Any]:

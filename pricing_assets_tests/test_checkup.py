@@ -25,10 +25,10 @@ def test_the_kind_follows_from_the_header(tmp_path):
 
 
 def test_metrics_with_other_headers_do_not_pass_for_hotels(tmp_path):
-    path = save(tmp_path / "a.csv", [["day", "hotel_id", "a", "c", "b"], *samples.METRICS[1:]])
-    with pytest.raises(UserError, match=r"no column ymd .*markets"):
+    path = save(tmp_path / "a.csv", [["tag", "hotel_id", "a", "c", "b"], *samples.METRICS[1:]])
+    with pytest.raises(UserError, match=r"(?s)no column ymd .*markets"):
         check_file(path)
-    columns = {"ymd": "day", "advertiser_id": "a", "n_clickouts": "c", "n_bookings": "b"}
+    columns = {"ymd": "tag", "advertiser_id": "a", "n_clickouts": "c", "n_bookings": "b"}
     assert check_file(path, Options(columns=columns)).usable_rows == 5
 
 
@@ -46,6 +46,9 @@ def test_what_is_no_file(tmp_path):
         ("not-utf8.csv", 1500, 1500, 60, "not UTF-8"),
         ("one-listing-abroad.csv", 1501, 1501, 175, ""),
         ("no-prices.csv.gz", 300, 0, None, "No row has a price"),
+        ("future-review-date.csv", 300, 294, 586, "last_review"),
+        ("no-room-type.csv", 300, 300, 120, ""),
+        ("log-prices.csv", 98, 98, 115, "logarithms"),
         ("metrics-uncleaned.csv", 15408, 15403, None, "4,895 rows have no clickouts"),
     ],
 )
@@ -62,3 +65,31 @@ def test_awkward_real_files(name, rows, usable, median, warning):
 def test_real_files_that_are_refused(name, message):
     with pytest.raises(UserError, match=message):
         check_file(shared_data(f"awkward/{name}"))
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "clickouts", "bookings", "ignored"),
+    [
+        ("google-ads", "Campaign", 8904, 149.67, ["Campaign type", "Conv. rate", "Cost / conv."]),
+        ("meta-ads", "Campaign name", 22428, 109, []),
+        ("pinterest-ads", "Campaign name", 169, 2, ["Ad group name"]),
+    ],
+)
+def test_real_advertising_reports(name, header, clickouts, bookings, ignored):
+    path = shared_data(f"awkward/{name}.csv")
+    with pytest.raises(UserError, match=rf'\[markets.ads.columns]\nhotel_id = "{header}"$'):
+        check_file(path, folder="ads")
+    found = check_file(path, Options(columns={"hotel_id": header}))
+    assert (found.clickouts, found.bookings, found.ignored_columns) == (
+        clickouts,
+        bookings,
+        ignored,
+    )
+    assert {"cost", "revenue", "impressions"} < set(found.columns)
+
+
+def test_a_real_export_with_other_headers():
+    settings = Options(columns={"price": "ttm_avg_rate_native"})
+    found = check_file(shared_data("awkward/other-headers.csv"), settings)
+    assert found.median_price == 524762.3
+    assert {"accommodates", "bathrooms", "minimum_nights"} < set(found.columns)

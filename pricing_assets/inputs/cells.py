@@ -39,10 +39,7 @@ class Coded:
         distinct = coded.dictionary
         if pa.types.is_string(distinct.type):  # so that all blocks together may pass 2 GB
             distinct = distinct.cast(pa.large_string())
-        if coded.null_count:  # in a column that came dictionary-encoded
-            distinct = pa.concat_arrays([distinct, pa.nulls(1, distinct.type)])
-        codes = coded.indices.cast(pa.int32()).fill_null(len(distinct) - 1).to_numpy()
-        return cls(distinct, codes.astype(np.min_scalar_type(len(distinct))))
+        return cls(distinct, coded.indices.to_numpy().astype(np.min_scalar_type(len(distinct))))
 
     @classmethod
     def joined(cls, blocks: Sequence["Coded"]) -> Self:

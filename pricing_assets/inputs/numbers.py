@@ -139,10 +139,12 @@ def settle_mark(
     n_unsure = sum(n for both, n in zip(column, counts, strict=True) if is_ambiguous(both))
     # One mistyped 8,00 must not divide a column of 8,100s by a thousand. Real thousandths show
     # themselves more often: one in ten ends in a zero, which is dropped.
-    is_well_shown = lead >= n_unsure or (
-        lead > 1 and 20 * lead >= n_unsure and file_mark != as_thousands
+    is_contradicted = file_mark == as_thousands
+    is_well_shown = lead >= n_unsure + is_contradicted or (
+        lead > 1 and 20 * lead >= n_unsure and not is_contradicted
     )
-    if shown and (shown == as_thousands or is_well_shown):
+    are_whole = field.kind == "count" and shown in possible  # as in 0.000, 1.000 and 2.000
+    if shown and (shown == as_thousands or is_well_shown or are_whole):
         return shown
     if len(possible) == 1:
         return possible[0]

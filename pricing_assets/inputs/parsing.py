@@ -53,6 +53,10 @@ class TypedColumn:
     def array(self, rows: NDArray[np.intp] | slice = slice(None)) -> pa.Array:
         return self._typed.take(self.codes[rows])
 
+    def encoded(self, rows: NDArray[np.intp]) -> pa.Array:
+        """As a dictionary array, in which a long id takes four bytes a row."""
+        return self._typed.dictionary_encode().take(self.codes[rows])
+
     def ranks(self) -> Codes:
         """A number for each distinct cell that orders the values, and is equal where they are."""
         order = {value: at for at, value in enumerate(sorted({*self.values} - {None}), 1)}

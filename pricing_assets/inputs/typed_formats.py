@@ -18,8 +18,6 @@ from pricing_assets.inputs import limits
 from pricing_assets.inputs.cells import Cells, Coded, Part
 from pricing_assets.inputs.headers import HEADER_ROWS, Header, HeaderSearch
 
-_BATCH_ROWS = 1 << 16
-
 
 def workbook_parts(file: IO[bytes], search: HeaderSearch) -> Iterator[Part]:
     if not zipfile.is_zipfile(file):
@@ -71,16 +69,26 @@ def parquet_part(file: IO[bytes], name: str, search: HeaderSearch) -> Part:
     def read() -> Cells:
         layout, n_rows = header.layout, about.metadata.num_rows
         limits.refuse_above(n_rows, layout.max_rows, "rows")
-        groups = map(about.metadata.row_group, range(about.num_row_groups))
+        groups = [*map(about.metadata.row_group, range(about.num_row_groups))]
         stated_size = sum(group.total_byte_size for group in groups)
         limits.refuse_above(stated_size, layout.max_bytes, "unpacked bytes")
         columns, size = {}, 0
         with _refusing_damage():
             # As dictionaries, so that a long text in every row is measured before it is repeated.
-            table = ParquetFile(file, read_dictionary=[leaf.path for leaf in about.schema])
+            # Arrow cannot read delta-encoded text that way, so that comes a few rows at a time.
+            deltas = {
+                chunk.path_in_schema
+                for group in groups
+                for chunk in map(group.column, range(group.num_columns))
+                if any(re.fullmatch("DELTA.*ARRAY", encoding) for encoding in chunk.encodings)
+            }
+            paths = {leaf.path for leaf in about.schema}
+            table = ParquetFile(file, read_dictionary=list(paths - deltas))
             for at in header.positions:
                 blocks = []
-                for batch in table.iter_batches(_BATCH_ROWS, columns=[names[at]]):
+                for batch in table.iter_batches(
+                    1 << 10 if deltas else 1 << 16, columns=[names[at]]
+                ):
                     size += _text_bytes(batch[0])
                     limits.refuse_above(size, layout.max_bytes, "unpacked bytes")
                     blocks.append(_coded(batch[0]))
@@ -97,7 +105,7 @@ def _text_bytes(cells: pa.Array) -> int:
         inner = cells.flatten() if pa.types.is_struct(cells.type) else [cells.values]
         return sum(map(_text_bytes, inner))
     if not pa.types.is_dictionary(cells.type) or pa.types.is_primitive(cells.dictionary.type):
-        return 0
+        return 0 if pa.types.is_primitive(cells.type) else int(cells.nbytes)
     return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
 
 
@@ -107,10 +115,10 @@ def _coded(cells: pa.Array) -> Coded:
         cells = pa.array([as_json(cell) if cell is not None else "" for cell in cells.to_pylist()])
     elif pa.types.is_null(cells.type):
         cells = cells.cast(pa.string())
-    coded = Coded.of_array(cells)
-    # A batch carries its row group's whole dictionary. Keep only what the batch uses.
-    used, codes = np.unique(coded.codes, return_inverse=True)
-    return Coded(pc.take(coded.distinct, used), codes.astype(np.min_scalar_type(len(used))))
+    elif pa.types.is_dictionary(cells.type):  # the row group's, of which a batch may use little
+        used = Coded.of_array(cells.indices)
+        return Coded(cells.dictionary.take(used.distinct), used.codes)
+    return Coded.of_array(cells)
 
 
 @contextmanager

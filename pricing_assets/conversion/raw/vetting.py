@@ -56,18 +56,28 @@ def _vet_hotels(file: ParsedFile) -> Contents:
 
 
 def _vet_metrics(file: ParsedFile) -> Contents:
+    ids = [name for name in _IDS if name in file.columns]
+    ids = [name for name in ids if any(file.columns[name].values)] or ids
     for name in ("n_clickouts", "n_bookings"):  # exports leave a count of zero empty
         column = file.columns[name]
         pairs = zip(column.cells, column.values, strict=True)
         file.columns[name] = replace(
             column, values=[0 if words.is_no_value(c) else v for c, v in pairs]
         )
-    _require(
-        file, "date", *(name for name in _IDS if name in file.columns), "n_clickouts", "n_bookings"
-    )
+    _require(file, "date", *ids, "n_clickouts", "n_bookings")
     file.warn_of_unreadable_cells()
     found = find_signals(file)
     table = _by_day_and_pair(file, {name: values for name, (_, values) in found.items()})
+    if len(table) < (n_usable := int(np.count_nonzero(~file.is_rejected))):
+        hints = [
+            f" If a column holds the {n}, name it in the columns setting."
+            for n in _IDS
+            if n not in ids
+        ]
+        file.warnings.append(
+            f"Its {n_usable:,} rows were summed into {len(table):,}, one for each day and pair."
+            + "".join(hints)
+        )
     span = pc.min_max(table["date"]).as_py()
     contents = file.contents(
         table, signals=list(found), first_date=span["min"], last_date=span["max"]
@@ -92,6 +102,7 @@ def _require(file: ParsedFile, *names: str) -> None:
 
 def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
     keys = split_rows.key_numbers(file)
+    split_rows.reject_sums(file, keys)
     if is_split := split_rows.has_repeats(keys[~file.is_rejected]):
         split_rows.reject_exact_duplicates(file, keys)
     rows = np.flatnonzero(~file.is_rejected)
@@ -99,10 +110,6 @@ def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
     signals = {name: values[rows] for name, values in signals.items()}
     if is_split:
         firsts, figures, signals = split_rows.summed(keys[rows], figures, signals)
-        if len(firsts) < len(rows):
-            file.warnings.append(
-                f"Its {len(rows):,} rows were summed into {len(firsts):,}, by day and pair."
-            )
         rows = rows[firsts]
     given = file.table(rows)
     columns = {name: given[name] for name in given.column_names}

@@ -49,10 +49,10 @@ def runs_of_nights(file: ParsedFile) -> pa.Table:
 
 
 def _runs(file: ParsedFile, firsts: NDArray[np.intp], lasts: NDArray[np.intp]) -> pa.Table:
-    first = file.table(firsts)
+    first, ids = file.table(firsts), file.columns["listing_id"]
     return pa.table(
         {
-            "listing_id": first["listing_id"],
+            "listing_id": ids.encoded(firsts),
             "first_date": first["date"],
             "last_date": file.columns["date"].array(lasts),
             "is_available": first["is_available"],

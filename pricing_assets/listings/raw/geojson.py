@@ -51,6 +51,8 @@ def read_shapes(path: Path, name: str, options: Options, city: str | None) -> Co
     if features:
         file.require("neighbourhood")
     file.reject(np.array([not found for found in polygons], bool) & ~file.is_rejected, "no polygon")
+    if file.is_rejected.all():
+        file.warnings.append("It has no polygon with a name.")
 
     areas: dict[tuple[str, str | None], list[shapely.Polygon]] = defaultdict(list)
     for row, found, is_rejected in zip(
