@@ -20,9 +20,10 @@ IS_BOOKABLE_SQL = "(coalesce(availability_365 > 0, true) AND coalesce(has_availa
 
 def is_active(listings: pd.DataFrame) -> pd.Series[bool]:
     """Reviewed in the year before its snapshot."""
-    count = listings["number_of_reviews_ltm"]
+    count: pd.Series[float] = listings["number_of_reviews_ltm"]
     age = listings["snapshot_date"] - listings["last_review"]
-    return (count > 0) | (count.isna() & (age.dt.days < 365))
+    is_recent: pd.Series[bool] = age.dt.days < 365
+    return (count > 0) | (count.isna() & is_recent)
 
 
 def is_bookable(listings: pd.DataFrame) -> pd.Series[bool]:

@@ -5,6 +5,8 @@ import pandas as pd
 
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
+from pricing_assets.warehouse.reader import Reader
 
 AREAS = ("neighbourhood", "neighbourhood_group")
 
@@ -37,6 +39,14 @@ def with_areas(
                 names[is_missing] = look_up(places[is_missing], source, level)
         places = places.assign(**{level: names})
     return places
+
+
+def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
+    """`with_areas`, by the city's modelled_listings and neighbourhood_shapes."""
+    known = tables.frame(
+        f"SELECT latitude, longitude, {', '.join(AREAS)} FROM modelled_listings ORDER BY listing_id"
+    )
+    return with_areas(places, known, tables.read(NEIGHBOURHOOD_SHAPES))
 
 
 def _recognised(names: pd.Series, spellings: list[str]) -> pd.Series:

@@ -2,73 +2,136 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from datetime import date
 
+import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.errors import UserError
-from pricing_assets.listings.bins.prediction import ESTIMATE, predict_bins
+from pricing_assets.listings.advice.demand import OF_COMPARABLES
+from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.bins.prediction import ESTIMATE, nearby_chances, predict_bins
+from pricing_assets.listings.comparables.search import comparables_for
+from pricing_assets.listings.nearby import neighbour_search
 from pricing_assets.listings.recommender.estimating import estimate
-from pricing_assets.listings.recommender.market import AREAS
 from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
+from pricing_assets.listings.revenue.quote import quote_revenue
 from pricing_assets.warehouse.reader import Reader
 
-_BIN = ("price_bin", "bin_low", "bin_high")
+BIN = ("price_bin", "bin_low", "bin_high")
+REVENUE = ("expected_nights", "typical_revenue", "revenue_low", "revenue_high")
+# Programs may read the CSV by position, so new columns go at the end.
+_TYPES = {
+    "listing_id": "str",
+    **dict.fromkeys((*ESTIMATE, *BIN), "float64"),
+    **{"price_bin": "Int64", "reasons": "str", "problem": "str"},
+    **dict.fromkeys(REVENUE, "float64"),
+    "bin_chances": "str",
+}
 _NO_LOCATION = "It has no usable latitude and longitude."
 _UNKNOWN_ROOM_TYPE = "Its room type is none of this city's ({}), so it is priced as a mix of them; "
+_ABOUT_COMPARABLES = f"""
+    SELECT
+        listing_id AS comparable_id, name, property_type, pool.room_type, pool.bedrooms,
+        pool.accommodates, pool.minimum_nights AS shortest_stay, expected_nights,
+        {", ".join(f"modelled_listings.{name}" for name in OF_COMPARABLES)}
+    FROM comparable_pool AS pool
+    JOIN modelled_listings USING (listing_id)
+    LEFT JOIN listing_revenue USING (listing_id)
+    WHERE listing_id IN (SELECT unnest($ids::VARCHAR[]))
+"""
 
 
 @dataclass(frozen=True)
 class Quotes:
+    """The methods look things up when they are called, so the tables must still be open."""
+
     prices: pd.DataFrame
-    """One row per place, in their order: listing_id, recommended_price, price_low, price_high,
-    price_bin, bin_low, bin_high, reasons and problem. A row has either a price or a problem."""
+    """One row per place, in their order. A row has either a price or a problem."""
+    quoted: pd.DataFrame
+    """The places that have a price, with their areas, estimate and expected nights."""
+    snapshot_date: date
     _tables: Reader
-    _quoted: pd.DataFrame
 
     def comparables(self) -> pd.DataFrame:
-        """listing_id, rank, comparable_id, distance_m and price, indexed by the row of `prices`.
+        """The columns of comparable_listings and what each is, indexed by the row of `prices`."""
+        found = comparables_for(self._tables, self.quoted)
+        about = self._tables.frame(_ABOUT_COMPARABLES, ids=found["comparable_id"].tolist())
+        return found.join(about.set_index("comparable_id"), on="comparable_id")
 
-        They are looked up now, so the tables must still be open.
+    def by_night(
+        self, first: date, last: date, *, listed: bool = False, rows: slice = slice(None)
+    ) -> pd.DataFrame:
+        """The columns of nightly_prices and `problem`, indexed by the row of `prices`.
+
+        A place without a quote keeps its nights, with no prices. `listed` places are stored
+        listings, whose own calendars then count.
         """
-        from pricing_assets.listings.comparables.search import comparables_for
+        from pricing_assets.listings.nights.quote import quote_nights
 
-        found = comparables_for(self._tables, self._quoted)
-        return found.set_axis(self._quoted.index[found.index])
+        prices = self.prices.iloc[rows]
+        places = self.quoted.loc[self.quoted.index.intersection(prices.index)]
+        parts = (
+            [quote_nights(self._tables, places, first, last, listed=listed)] if len(places) else []
+        )
+        unquoted = prices.loc[prices["problem"].notna(), ["listing_id", "problem"]]
+        days = pd.date_range(first, last)
+        empty = unquoted.loc[unquoted.index.repeat(len(days))]
+        parts.append(empty.assign(date=np.tile(days, len(unquoted))))
+        return pd.concat(parts).sort_index(kind="stable")
 
 
-def quote_listings(tables: Reader, places: pd.DataFrame) -> Quotes:
-    """`places` has the columns of modelled_listings. A price among them is ignored."""
+def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = False) -> Quotes:
+    """`places` has the columns of modelled_listings. A price among them is ignored.
+
+    A place far from the city's listings gets no quote, unless `anywhere` is set.
+    """
     model = Recommender.stored(tables)
     if model is None:
         raise UserError(f"The {tables.partition} has no price model. {NO_MODEL}")
-    places = places.reset_index(drop=True).assign(price=float("nan"))
+    snapshot_date = tables.value("SELECT max(snapshot_date) FROM modelled_listings")
+    places = places.reset_index(drop=True).assign(
+        price=np.nan, snapshot_date=pd.Timestamp(snapshot_date)
+    )
     quoted = places.dropna(subset=["latitude", "longitude"])
     problems: dict[Hashable, str] = dict.fromkeys(
         places.index.difference(quoted.index), _NO_LOCATION
     )
-    answers = pd.DataFrame(columns=[*ESTIMATE, *_BIN, "reasons"])
-    if len(quoted):
-        estimates = estimate(model, quoted)
-        is_far = estimates["near_spacing"] > model.outline.reach_m
-        for row, metres in estimates["near_spacing"][is_far].items():
+    if len(quoted) and not anywhere:
+        distances = _metres_from_city(tables, quoted)
+        for row, metres in distances[distances > model.reach_m].items():
             problems[row] = (
                 f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
-                f"{model.outline.reach_m / 1000:,.4g} km."
+                f"{model.reach_m / 1000:,.4g} km."
             )
-        room_types = model.encoder.vocabulary["room_type"]
-        is_unknown = ~quoted["room_type"].isin(room_types)
-        # Said first, as it is more often a slip of the keyboard than a new kind of place.
-        estimates.loc[is_unknown, "reasons"] = (
-            _UNKNOWN_ROOM_TYPE.format(", ".join(room_types).replace(";", ","))
-            + estimates["reasons"]
-        )
-        quoted = quoted.assign(**estimates[[*AREAS, *ESTIMATE, "reasons"]])[~is_far]
+        quoted = quoted[distances <= model.reach_m]
     if len(quoted):
-        answers = quoted.join(predict_bins(tables, quoted))[answers.columns]
-    types = dict.fromkeys(answers.columns, "float64") | {"price_bin": "Int64", "reasons": "str"}
-    prices = (
-        places[["listing_id"]]
-        .join(answers.astype(types))
-        .assign(problem=pd.Series(problems, dtype="str"))
+        quoted = _answers(tables, model, with_city_areas(tables, quoted))
+    prices = quoted.reindex(index=places.index, columns=list(_TYPES)).assign(
+        listing_id=places["listing_id"], problem=pd.Series(problems, dtype="str")
     )
-    return Quotes(prices, tables, quoted)
+    return Quotes(prices.astype(_TYPES), quoted, snapshot_date, tables)
+
+
+def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:
+    """To the nearest cleaned listing, as a stray one abroad does not make a market."""
+    city = tables.frame("SELECT latitude, longitude FROM cleaned_listings")
+    projection = Projection.around(city["latitude"], city["longitude"])
+    points, targets = (projection.to_metres(r["latitude"], r["longitude"]) for r in (city, places))
+    nearest = neighbour_search(points, len(targets))(targets, 1)[:, 0]
+    return pd.Series(np.hypot(*(points[nearest] - targets).T), places.index)
+
+
+def _answers(tables: Reader, model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
+    places = places.assign(**estimate(model, places)[[*ESTIMATE, "reasons"]])
+    # Said first, as it is more often a slip of the keyboard than a new kind of place.
+    places.loc[~places["room_type"].isin(model.room_types), "reasons"] = (
+        _UNKNOWN_ROOM_TYPE.format(", ".join(model.room_types).replace(";", ",")) + places["reasons"]
+    )
+    bins = predict_bins(tables, places)
+    return places.assign(
+        **quote_revenue(tables, places)[list(REVENUE)],
+        **bins[list(BIN)],
+        bin_chances=nearby_chances(tables, bins["probabilities"], places["recommended_price"]),
+    )

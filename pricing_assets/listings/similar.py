@@ -3,7 +3,6 @@
 Each difference is priced in metres, so listings become points and the most similar are the nearest.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,6 +14,7 @@ from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.hosts import host_keys
 from pricing_assets.listings.lets import MONTHLY_NIGHTS, shortest_stay
 from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.settings import SimilaritySettings
 from pricing_assets.listings.sizes import SIZES, with_sizes
 
 COLUMNS = (
@@ -46,15 +46,6 @@ _WIDENINGS = (2, 8, 48)  # candidates to look at, as multiples of the listings w
 _CANDIDATES_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
-class Weights:
-    """The metres that count as much as each difference."""
-
-    size_m: float = 2_000
-    let_length_m: float = 300_000
-    room_type_m: float = 100_000
-
-
 def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
     """What listings are compared on. A price is not among it."""
     baths = listings["bathrooms_text"].astype("str").str.extract(r"(\d+(?:\.\d+)?)")[0]
@@ -74,7 +65,7 @@ def most_similar(
     count: int,
     *,
     per_host: int = 1,
-    weights: Weights = Weights(),
+    weights: SimilaritySettings | None = None,
     last_resort: pd.Series | None = None,
 ) -> Integers:
     """For each place, the positions of `count` listings in the pool, most similar first.
@@ -85,6 +76,7 @@ def most_similar(
     """
     if places.empty or pool.empty:
         return np.full((len(places), count), NONE)
+    weights = weights or SimilaritySettings.model_construct()
     targets, points = (_points(rows, pool, weights) for rows in (places, pool))
     if last_resort is not None:
         targets = np.column_stack([targets, np.zeros(len(targets))])
@@ -111,7 +103,7 @@ def _kinds(texts: pd.Series, patterns: dict[str, str]) -> pd.Series:
     return kinds
 
 
-def _points(places: pd.DataFrame, pool: pd.DataFrame, weights: Weights) -> Floats:
+def _points(places: pd.DataFrame, pool: pd.DataFrame, weights: SimilaritySettings) -> Floats:
     """Metres east and north, then axes for size, length of let, kind of building and room type.
 
     A size that a place does not state is taken to be the pool's usual one for its room type.
@@ -127,16 +119,16 @@ def _points(places: pd.DataFrame, pool: pd.DataFrame, weights: Weights) -> Float
     return np.column_stack(
         [
             projection.to_metres(places["latitude"], places["longitude"]),
-            weights.size_m * sizes["bedrooms"],
-            weights.size_m * np.log2(sizes["accommodates"].clip(lower=1)),
-            weights.size_m * _BATHROOM_SHARE * sizes["bathrooms"],
-            weights.let_length_m * (places["minimum_nights"] >= MONTHLY_NIGHTS),
+            weights.comparables_size_m * sizes["bedrooms"],
+            weights.comparables_size_m * np.log2(sizes["accommodates"].clip(lower=1)),
+            weights.comparables_size_m * _BATHROOM_SHARE * sizes["bathrooms"],
+            weights.comparables_let_length_m * (places["minimum_nights"] >= MONTHLY_NIGHTS),
             _UNUSUAL_KIND_M * kind.map({"boat": 1, "camping": -1}).astype(float).fillna(0),
             _HOUSE_M * kind.map({"house": 0.5, "flat": -0.5}).astype(float).fillna(0),
             _HOTEL_M * (kind == "hotel"),
             # Two room types differ on two axes.
             *(
-                weights.room_type_m / np.sqrt(2) * (places["room_type"] == name)
+                weights.comparables_room_type_m / np.sqrt(2) * (places["room_type"] == name)
                 for name in pool["room_type"].value_counts().index[:_MOST_ROOM_TYPES]
             ),
         ]

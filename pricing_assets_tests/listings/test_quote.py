@@ -9,6 +9,7 @@ from pricing_assets.listings.quote import quote_listings
 from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.places import place_from_text, read_places
 from pricing_assets.listings.recommender.steps import STEPS
+from pricing_assets.listings.revenue.steps import STEPS as REVENUE_STEPS
 from pricing_assets.listings.simulate import simulate_city
 from pricing_assets_tests.listings.recommender.cities import PRICES, built
 
@@ -20,7 +21,7 @@ DOWNTOWN = {"latitude": "30.267", "longitude": "-97.743", "room_type": "Entire h
 
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
-    steps = [*STEPS[:2], *BIN_STEPS, *COMPARABLE_STEPS]
+    steps = [*STEPS[:2], *BIN_STEPS, *COMPARABLE_STEPS, *REVENUE_STEPS]
     return built(LISTINGS[~IS_NEW], tmp_path_factory.mktemp("city"), steps)
 
 
@@ -60,7 +61,7 @@ def test_new_hosts_get_accurate_prices_in_their_order(quote_file):
     ours, theirs = (np.abs(np.log(p / NEW["price"])) for p in (quotes["recommended_price"], naive))
     assert ours.mean() < 0.7 * theirs.mean()
     assert 0.72 <= coverage(quotes) <= 0.9
-    assert quotes["price_bin"].notna().all()
+    assert quotes[["price_bin", "bin_chances", "typical_revenue"]].notna().all(axis=None)
     assert quotes["problem"].isna().all()
 
 
@@ -86,7 +87,7 @@ def test_bare_places_get_wider_ranges_that_still_hold(quote_file):
 
 def test_a_place_may_leave_out_a_yes_or_no_that_every_listing_states(tmp_path):
     listings = LISTINGS.head(150).assign(instant_bookable=["t", "f"] * 75)
-    with built(listings, tmp_path, [*STEPS[:2], *BIN_STEPS]).reader() as tables:
+    with built(listings, tmp_path, [*STEPS[:2], *BIN_STEPS, *REVENUE_STEPS]).reader() as tables:
         quotes = quote_listings(tables, place_from_text(DOWNTOWN)).prices
     assert quotes[PRICES].notna().all(axis=None)
 

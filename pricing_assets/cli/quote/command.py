@@ -1,47 +1,99 @@
 """The options of `pricing quote`, and which answer they ask for."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pricing_assets.cli.options import City, Csv, HomeOption, Market
+from pricing_assets.cli.quote.request import Nights, Request
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+
+_DAY = ["%Y-%m-%d"]
 
 
 def quote(
     city: City = None,
-    lat: Annotated[str | None, typer.Option(help="The place's latitude.")] = None,
-    lon: Annotated[str | None, typer.Option(help="The place's longitude.")] = None,
+    listing: Annotated[
+        str | None, typer.Option(metavar="ID", help="A listing of the city's newest snapshot.")
+    ] = None,
+    lat: Annotated[str | None, typer.Option(help="A new place's latitude.")] = None,
+    lon: Annotated[str | None, typer.Option(help="A new place's longitude.")] = None,
     room_type: Annotated[str | None, typer.Option(help='Such as "Entire home/apt".')] = None,
     set_: Annotated[
         list[str] | None,
         typer.Option(
-            "--set", metavar="COLUMN=VALUE", help="More about the place; may be repeated."
+            "--set",
+            metavar="COLUMN=VALUE",
+            help=(
+                "More about a place, or a what-if for a listing; may be repeated. For example "
+                'bedrooms=2, amenities="+Hot tub,-Kitchen", or price=250 to judge that price.'
+            ),
         ),
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Quote each row of this listings file.")] = None,
+    first: Annotated[
+        datetime | None,
+        typer.Option("--from", formats=_DAY, metavar="DAY", help="The first night to price."),
+    ] = None,
+    last: Annotated[
+        datetime | None,
+        typer.Option("--to", formats=_DAY, metavar="DAY", help="The last night. Default: --from."),
+    ] = None,
     market: Market = None,
     hotel: Annotated[str | None, typer.Option(help="A hotel's id.")] = None,
     advertiser: Annotated[str | None, typer.Option(help="An advertiser's id.")] = None,
     csv: Csv = False,
     home: HomeOption = None,
 ) -> None:
-    """Price a place or a file of places, or forecast a hotel and advertiser pair."""
-    from pricing_assets.cli.quote import answers as quotes
+    """Price a listing, a new place or a file of places, or forecast a hotel and advertiser pair."""
+    place = lat or lon or room_type
+    if market and hotel and advertiser and not (city or listing or file or place or set_):
+        from pricing_assets.cli.quote.pairs import quote_one_pair
 
-    place = lat or lon or room_type or set_
-    pair = market or hotel or advertiser
-    if city and lat and lon and room_type and not (file or pair):
-        basics = {"latitude": lat, "longitude": lon, "room_type": room_type}
-        quotes.of_place(Home.find(home), city, basics, set_ or [], csv)
-    elif city and file and not (place or pair):
-        quotes.of_file(Home.find(home), city, file, csv)
-    elif market and hotel and advertiser and not (city or file or place):
-        quotes.of_pair(Home.find(home), market, hotel, advertiser, csv)
-    else:
+        if first or last:
+            raise UserError("A pair is quoted for the next day. conversion_outlook has the week.")
+        quote_one_pair(Home.find(home), market, hotel, advertiser, csv)
+        return
+
+    is_one_kind = [bool(listing), bool(place), bool(file)].count(True) == 1
+    is_complete = (lat and lon) or not place
+    if (
+        not (city and is_one_kind and is_complete)
+        or market
+        or hotel
+        or advertiser
+        or (file and set_)
+    ):
         raise UserError(
-            "Give --city with --lat, --lon and --room-type; or --city with --file; "
-            "or --market with --hotel and --advertiser."
+            "Give --city with --lat, --lon and --room-type; or --city with --listing; or --city "
+            "with --file, which takes no --set; or --market with --hotel and --advertiser."
         )
+    request = Request(Home.find(home), city, _nights(first, last), csv)
+    if file:
+        from pricing_assets.cli.quote.files import quote_file
+
+        quote_file(request, file)
+        return
+
+    from pricing_assets.cli.quote.places import quote_listing, quote_place
+
+    if listing:
+        quote_listing(request, listing.strip(), set_ or [])
+    else:
+        basics = [f"latitude={lat}", f"longitude={lon}", f"room_type={room_type}"][
+            : 3 if room_type else 2
+        ]
+        quote_place(request, [*(set_ or []), *basics])
+
+
+def _nights(first: datetime | None, last: datetime | None) -> Nights | None:
+    if first is None:
+        if last:
+            raise UserError("--to needs --from, the first night to price.")
+        return None
+    if last and last < first:
+        raise UserError(f"--to {last:%Y-%m-%d} lies before --from {first:%Y-%m-%d}.")
+    return Nights(first.date(), (last or first).date())

@@ -1,26 +1,87 @@
-"""The body of the advice step."""
+"""Building price_recommendations."""
 
-from pricing_assets.listings.advice import plots
-from pricing_assets.listings.advice.tables import PRICE_RECOMMENDATIONS
+import numpy as np
+import pandas as pd
+
+from pricing_assets.listings import similar
+from pricing_assets.listings.advice import demand, plots
+from pricing_assets.listings.advice.tables import (
+    LOWER,
+    PRICE_RECOMMENDATIONS,
+    RAISE,
+)
+from pricing_assets.listings.advice.verdicts import advise
+from pricing_assets.listings.advice.wording import explanations
+from pricing_assets.listings.areas import AREAS, with_city_areas
+from pricing_assets.listings.bins.ranges import Bins
+from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.recommender.model import NO_MODEL
+from pricing_assets.listings.sizes import SIZES
 from pricing_assets.pipeline.step import Run
-from pricing_assets.warehouse.reader import sql_beside
+
+_LISTINGS = f"""
+    SELECT
+        {", ".join([*similar.COLUMNS, *demand.COLUMNS, *AREAS])},
+        {LET_TYPE_SQL} AS let_type,
+        price,
+        listing_id IN ({PLACEHOLDER_IDS_SQL}) AS is_placeholder,
+        false AS is_untried,
+        recommended_price, price_low, price_high, reasons, expected_nights,
+        listing_id IN (SELECT listing_id FROM bin_predictions) AS has_bins
+    FROM modelled_listings
+    JOIN price_estimates USING (listing_id)
+    LEFT JOIN listing_revenue USING (listing_id)
+    ORDER BY listing_id
+"""
 
 
 def write_recommendations(run: Run, currency: str) -> None:
-    run.tables.write(PRICE_RECOMMENDATIONS, sql_beside(__file__, "price_recommendations"))
-    priced = run.tables.frame(
-        "SELECT price, recommended_price, position FROM price_recommendations WHERE price > 0"
-    )
-    if priced.empty:
+    listings = run.tables.frame(_LISTINGS)
+    if listings.empty:
+        run.tables.clear(PRICE_RECOMMENDATIONS)
         run.report(PRICE_RECOMMENDATIONS, note=NO_MODEL)
         return
-    shares = {
-        f"{position}_pct": round(100 * float((priced["position"] == position).mean()), 1)
-        for position in ("under", "fair", "over")
+    advised = advise(listings, _comparables(run, listings))
+    rows = with_city_areas(run.tables, advised).assign(
+        **similar.traits_of(listings)[[*SIZES, "minimum_nights"]],
+        explanation=explanations(advised),
+        price_bin=Bins.stored(run.tables).holding(advised["recommended_price"]),
+    )
+    rows["price_bin"] = rows["price_bin"].where(rows["has_bins"])
+    run.tables.write(PRICE_RECOMMENDATIONS, rows[PRICE_RECOMMENDATIONS.names])
+
+    priced = rows[rows["position"].notna()]
+    is_firm = priced["verdict"].isin([RAISE, LOWER])
+    figures = {
+        "listings_to_raise": (priced["verdict"] == RAISE).sum(),
+        "listings_to_lower": (priced["verdict"] == LOWER).sum(),
+        "their_money_at_stake": priced["money_at_stake"][is_firm].sum(),
+        "median_recommended_price": priced["recommended_price"].median(),
+        **{
+            f"{position}_pct": round(100 * (priced["position"] == position).mean(), 1)
+            for position in ("under", "fair", "over")
+        },
     }
     run.report(
         PRICE_RECOMMENDATIONS,
-        figures={"median_recommended_price": priced["recommended_price"].median(), **shares},
-        plots=[plots.asked_against_recommended(priced, currency)],
+        {name: float(value) for name, value in figures.items()},
+        [
+            plots.verdicts(run.tables, currency),
+            plots.asked_against_recommended(run.tables, currency),
+        ],
     )
+
+
+def _comparables(run: Run, listings: pd.DataFrame) -> pd.DataFrame:
+    pairs = run.tables.frame(
+        """
+        SELECT own.number AS own, other.number AS other
+        FROM comparable_listings
+        JOIN numbered AS own USING (listing_id)
+        JOIN numbered AS other ON other.listing_id = comparable_id
+        """,
+        numbered=listings[["listing_id"]].assign(number=np.arange(len(listings))),
+    )
+    facts = listings[["price", "expected_nights", *demand.OF_COMPARABLES]]
+    return facts.iloc[pairs["other"]].set_axis(pd.Index(pairs["own"]))

@@ -1,22 +1,65 @@
 """The plots of advice."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from pricing_assets.listings.advice import tables as advice
 from pricing_assets.listings.labels import label_logarithms
-from pricing_assets.pipeline.charts import BLUE, GREY, ORANGE, RED, new_figure
+from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, ORANGE, RED, new_figure
+from pricing_assets.warehouse.reader import Reader
 
 _POSITIONS = {"under": BLUE, "fair": GREY, "over": RED}
+_VERDICTS = {
+    advice.RAISE: BLUE,
+    advice.CONSIDER_RAISING: (BLUE, 0.5),
+    advice.KEEP_PREMIUM: GREEN,
+    advice.CONSIDER_LOWERING: (RED, 0.5),
+    advice.LOWER: RED,
+    advice.CHECK_LISTING: ORANGE,
+}
 
 
-def asked_against_recommended(priced: pd.DataFrame, currency: str) -> Figure:
+def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Figure:
+    """How many listings get each verdict and what is at stake, in the city or for one host."""
+    totals = tables.frame(
+        """
+        SELECT verdict, count(*) AS n_listings, coalesce(sum(money_at_stake), 0) AS money
+        FROM price_recommendations
+        WHERE $host::VARCHAR IS NULL OR host_id = $host
+        GROUP BY verdict
+        """,
+        host=host_id,
+    ).set_index("verdict")
+    totals = totals.reindex([verdict for verdict in advice.VERDICTS if verdict in totals.index])
+    figure, (counts, stakes) = new_figure("What listings should do about their price", columns=2)
+    figure.subplots_adjust(left=0.16, wspace=0.08)
+    colours = [_VERDICTS.get(verdict, GREY) for verdict in totals.index]
+    for axes, name, label in (
+        (counts, "n_listings", "Listings"),
+        (stakes, "money", f"Money at stake a year ({currency})"),
+    ):
+        bars = axes.barh(totals.index.str.capitalize(), totals[name], color=colours)
+        axes.bar_label(
+            bars, [f"{total:,.0f}" if total else "" for total in totals[name]], padding=3
+        )
+        axes.set(xlabel=label, xlim=(0, 1.35 * max(totals[name].max(), 1)), xticks=[])
+        axes.invert_yaxis()
+        axes.grid(visible=False)
+    stakes.tick_params(labelleft=False)
+    return figure
+
+
+def asked_against_recommended(tables: Reader, currency: str) -> Figure:
+    priced = tables.frame(
+        "SELECT price, recommended_price, position FROM price_recommendations "
+        "WHERE position IS NOT NULL"
+    )
     figure, (density, gaps) = new_figure("Asking prices against recommended prices", columns=2)
     asked = np.log10(priced["price"].to_numpy())
     recommended = np.log10(priced["recommended_price"].clip(lower=0.01).to_numpy())
-    # Sized by the recommendations, as placeholders would squeeze all real prices into a corner.
+    # Sized by the recommendations, as a few extreme prices would squeeze the rest into a corner.
     low, high = np.quantile(recommended, [0.002, 0.998]) + np.array([-0.2, 0.3])
     edges = np.linspace(low, high, 41)
     counts = np.histogram2d(asked.clip(low, high), recommended.clip(low, high), [edges, edges])[0]

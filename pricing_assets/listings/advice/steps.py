@@ -1,11 +1,12 @@
 """The step from estimates to price_recommendations."""
 
 from pricing_assets.listings.advice.tables import PRICE_RECOMMENDATIONS
-from pricing_assets.listings.bins.tables import BIN_PREDICTIONS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.recommender.tables import (
-    PRICE_ESTIMATES,
-)
+from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, BIN_RANGES
+from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
+from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
+from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
+from pricing_assets.listings.revenue.tables import LISTING_REVENUE
 from pricing_assets.listings.settings import Priced
 from pricing_assets.pipeline.step import Check, Run, step
 
@@ -22,12 +23,21 @@ EVERY_LISTING_RECOMMENDED = Check(
 
 
 @step(
-    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, BIN_PREDICTIONS],
+    reads=[
+        MODELLED_LISTINGS,
+        NEIGHBOURHOOD_SHAPES,
+        LISTING_OUTLIERS,
+        PRICE_ESTIMATES,
+        COMPARABLE_LISTINGS,
+        LISTING_REVENUE,
+        BIN_RANGES,
+        BIN_PREDICTIONS,
+    ],
     writes=[PRICE_RECOMMENDATIONS],
     checks=[EVERY_LISTING_RECOMMENDED],
 )
 def recommend_prices(run: Run, settings: Priced) -> None:
-    """Set each listing's asking price beside its estimate, range and bin."""
+    """Judge each listing's asking price by its estimate, its comparables and its demand."""
     from pricing_assets.listings.advice.building import write_recommendations
 
     write_recommendations(run, settings.currency)

@@ -6,15 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.geostat.neighbours import nearest
-from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.algorithms.geostat.tree import build_tree
 from pricing_assets.errors import UserError
-from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
-from pricing_assets.warehouse.reader import Reader
 
 LEVELS = ("neighbourhood_group", "neighbourhood")
-WHEREABOUTS = ("listing_id", "latitude", "longitude", *LEVELS)
 
 
 @dataclass(frozen=True)
@@ -46,24 +40,6 @@ def _plain(names: pd.Series) -> pd.Series:
     return names.astype("str").str.strip().str.casefold()
 
 
-def _with_areas(places: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
-    """Give a place that names no group or neighbourhood that of the nearest listing that does."""
-    for level in LEVELS:
-        named, is_unnamed = known[known[level].notna()], places[level].isna().to_numpy()
-        if is_unnamed.any() and len(named):
-            projection = Projection.around(named["latitude"], named["longitude"])
-            points, targets = (
-                projection.to_metres(rows["latitude"], rows["longitude"])
-                for rows in (named, places[is_unnamed])
-            )
-            names = places[level].to_numpy(dtype=object, copy=True)
-            names[is_unnamed] = named[level].iloc[nearest(build_tree(points), targets, 1)[1][:, 0]]
-            places = places.assign(**{level: names})
-    return places
-
-
-def in_area(area: Area | None, places: pd.DataFrame, tables: Reader) -> pd.DataFrame:
-    """The places inside an area, or all if there is none, with their own areas filled in."""
-    if places[list(LEVELS)].isna().to_numpy().any():
-        places = _with_areas(places, tables.read(CLEANED_LISTINGS, WHEREABOUTS))
+def in_area(area: Area | None, places: pd.DataFrame) -> pd.DataFrame:
+    """The places inside an area, or all if there is none."""
     return places[area.contains(places)] if area else places

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.bins.area import WHEREABOUTS, find_area, in_area
+from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.bins.area import LEVELS, find_area, in_area
 from pricing_assets.listings.bins.edges import OUTSIDE, bin_of, round_edges
 from pricing_assets.listings.bins.plots import bin_counts
 from pricing_assets.listings.bins.ranges import Bins
@@ -14,10 +15,12 @@ from pricing_assets.pipeline.step import Run
 
 
 def assign_bins(run: Run, settings: BinSettings) -> None:
-    listings = run.tables.read(CLEANED_LISTINGS, (*WHEREABOUTS, "price"))
+    listings = run.tables.read(
+        CLEANED_LISTINGS, ("listing_id", "latitude", "longitude", *LEVELS, "price")
+    )
     area = find_area(settings.bin_area, listings) if settings.bin_area else None
     if area:
-        listings = in_area(area, listings, run.tables)
+        listings = in_area(area, with_city_areas(run.tables, listings))
     prices = listings["price"].to_numpy()
     bins = Bins(np.array(settings.bin_edges or round_edges(prices), dtype=np.float64), area)
     numbers = bin_of(prices, bins.edges)
@@ -34,4 +37,4 @@ def assign_bins(run: Run, settings: BinSettings) -> None:
     run.tables.write(BIN_RANGES, ranges)
     figures = {"bins": len(bins), "binned_listings": len(binned)}
     figures["listings_beyond_the_edges"] = len(listings) - len(binned)
-    run.report(PRICE_BINS, figures, [bin_counts(bins, counts, settings.currency)])
+    run.report(PRICE_BINS, figures, [bin_counts(run.tables, settings.currency)])

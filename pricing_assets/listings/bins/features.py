@@ -26,6 +26,15 @@ _NUMBERS = (
     "availability_365",
 )
 _TEXTS = ("room_type", "neighbourhood")
+IN_WORDS = {
+    "recommended_price": "Recommended price",
+    "price_range_ratio": "Width of the price range",
+    "accommodates": "Guests",
+    "minimum_nights": "Minimum stay",
+    "calculated_host_listings_count": "Host's number of listings",
+    "availability_365": "Free nights in the coming year",
+}
+"""The features whose names do not read well with only their underscores taken out."""
 
 
 def describe(listings: pd.DataFrame) -> pd.DataFrame:

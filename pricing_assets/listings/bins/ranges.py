@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.bins.area import Area
+from pricing_assets.listings.bins.edges import OUTSIDE, bin_of
 from pricing_assets.listings.bins.tables import BIN_RANGES
 from pricing_assets.warehouse.reader import Reader
 
@@ -31,3 +32,8 @@ class Bins:
     def columns(self, bins: NDArray[np.integer]) -> dict[str, NDArray[np.number]]:
         """The three columns that state a bin in every table."""
         return {"price_bin": bins, "bin_low": self.edges[bins], "bin_high": self.edges[bins + 1]}
+
+    def holding(self, prices: pd.Series) -> pd.Series:
+        """The bin that each price falls in; null beyond the edges."""
+        numbers = pd.Series(bin_of(prices, self.edges), prices.index, dtype="Int64")
+        return numbers.mask(numbers == OUTSIDE)

@@ -8,7 +8,7 @@ from pricing_assets.listings.bins.tables import (
     PRICE_BINS,
 )
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.pipeline.step import Check, Run, step
 
@@ -33,7 +33,11 @@ BEATS_BASELINE = Check(
 )
 
 
-@step(reads=[CLEANED_LISTINGS], writes=[PRICE_BINS, BIN_RANGES], checks=[NO_EMPTY_BIN])
+@step(
+    reads=[CLEANED_LISTINGS, MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES],
+    writes=[PRICE_BINS, BIN_RANGES],
+    checks=[NO_EMPTY_BIN],
+)
 def bin_prices(run: Run, settings: BinSettings) -> None:
     """Sort the cleaned listings into price bins."""
     from pricing_assets.listings.bins.assigning import assign_bins
@@ -42,7 +46,7 @@ def bin_prices(run: Run, settings: BinSettings) -> None:
 
 
 @step(
-    reads=[PRICE_BINS, BIN_RANGES, MODELLED_LISTINGS, CLEANED_LISTINGS, PRICE_ESTIMATES],
+    reads=[PRICE_BINS, BIN_RANGES, MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES, PRICE_ESTIMATES],
     writes=FOREST_TABLES,
     checks=[BEATS_BASELINE],
 )

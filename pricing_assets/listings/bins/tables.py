@@ -11,9 +11,14 @@ _BIN = (
 
 PRICE_BINS = Table(
     name="price_bins",
+    title="Price bins",
     description="The bin that each cleaned listing's asking price falls in.",
     grain="cleaned listing inside the bins' area and price range",
     key=("listing_id",),
+    preview=(
+        "QUALIFY row_number() OVER (PARTITION BY price_bin ORDER BY listing_id) = 1 "
+        "ORDER BY price_bin"
+    ),
     columns=(_LISTING_ID, Column("price", "DOUBLE", "Asking price per night.", 0), *_BIN),
 )
 
@@ -22,6 +27,7 @@ BIN_RANGES = Table(
     description="The price bins themselves.",
     grain="bin",
     key=("price_bin",),
+    preview="ORDER BY price_bin",
     columns=(
         *_BIN,
         Column("bin_area", "VARCHAR", "The area that the bins apply to; null for the whole city."),
@@ -38,6 +44,7 @@ FOREST_TUNING = Table(
     ),
     grain="setting tried",
     key=("n_trees", "max_depth"),
+    preview="ORDER BY is_selected DESC, validation_error",
     columns=(
         Column("n_trees", "INTEGER", "Trees that vote.", 1, required=True),
         Column("max_depth", "INTEGER", "Most splits from a root to a leaf.", 1, required=True),
@@ -57,9 +64,11 @@ FOREST_TUNING = Table(
 
 FOREST_MODEL = Table(
     name="forest_model",
+    title="Random forest for price bins",
     description="The random forest that predicts a listing's price bin.",
     grain="tree node",
     key=("tree", "node"),
+    preview="WHERE tree = 0 ORDER BY node",
     columns=(
         Column("tree", "INTEGER", "The tree's number, from 0.", 0, required=True),
         Column(
@@ -86,6 +95,7 @@ FOREST_FEATURES = Table(
     description="What the forest looks at, and how much it learns from each feature.",
     grain="feature",
     key=("feature",),
+    preview="ORDER BY importance DESC",
     columns=(
         Column("feature", "VARCHAR", "The feature's name.", required=True),
         Column("importance", "DOUBLE", "Its share of all the information that splits gain.", 0, 1),
@@ -102,6 +112,7 @@ FOREST_CONFUSION = Table(
     description="The forest's confusion matrix, for held-out hosts.",
     grain="actual and predicted bin",
     key=("actual_bin", "predicted_bin"),
+    preview="ORDER BY n_listings DESC, actual_bin, predicted_bin",
     columns=(
         Column("actual_bin", "INTEGER", "The bin of the asking price.", 0, required=True),
         Column("predicted_bin", "INTEGER", "The bin that the forest chose.", 0, required=True),
@@ -114,6 +125,7 @@ FOREST_SCORES = Table(
     description="The forest's scores for held-out hosts, beside those of the most common bin.",
     grain="segment and metric",
     key=("model", "segment", "metric"),
+    preview="ORDER BY n_listings DESC, segment, metric",
     columns=(
         Column("model", "VARCHAR", "Always forest.", required=True),
         Column("segment", "VARCHAR", "The listings scored: all, or a part of them.", required=True),
@@ -127,8 +139,8 @@ FOREST_SCORES = Table(
 BIN_PREDICTIONS = Table(
     name="bin_predictions",
     description=(
-        "The bin that each listing belongs in, by a forest that saw none of its host's listings. "
-        "A place worth more or less than any bin gets the nearest one."
+        "Each bin's probability and the likeliest bin, by a forest that saw none of the host's "
+        "listings. A place worth more or less than any bin gets the nearest one."
     ),
     grain="modelled listing inside the bins' area, priced or not",
     key=("listing_id",),

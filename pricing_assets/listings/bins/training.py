@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.algorithms.forest.trees import importance
+from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins import plots
 from pricing_assets.listings.bins.area import LEVELS, in_area
 from pricing_assets.listings.bins.edges import OUTSIDE
@@ -28,7 +29,7 @@ from pricing_assets.listings.bins.tables import (
     FOREST_TABLES,
     FOREST_TUNING,
 )
-from pricing_assets.listings.bins.tuning import Examples, Search, fit, search
+from pricing_assets.listings.bins.tuning import Search, TrainingSet, fit, search
 from pricing_assets.listings.hosts import host_folds, host_numbers
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
@@ -49,21 +50,21 @@ def train_forest(run: Run, settings: ForestSettings) -> None:
 
     bins = Bins.stored(run.tables)
     listings = run.tables.frame(sql_beside(__file__, "forest_inputs"), outside=OUTSIDE)
-    listings = describe(in_area(bins.area, listings, run.tables))
+    listings = describe(in_area(bins.area, with_city_areas(run.tables, listings)))
     features = choose_features(listings)
     hosts = host_numbers(listings)
-    examples = Examples(
+    data = TrainingSet(
         features=feature_matrix(listings, features),
         bins=listings["price_bin"].to_numpy(dtype=np.int64),
         folds=_folds(run, listings, settings.forest_folds),
         host_sizes=np.bincount(hosts)[hosts],
         n_bins=len(bins),
     )
-    found = search(examples, settings)
+    found = search(data, settings)
     run.tables.write(FOREST_TUNING, found.table)
     chosen = {"selected_trees": found.n_trees, "selected_depth": found.max_depth}
-    run.report(FOREST_TUNING, chosen, [plots.tuning_curves(found.table)])
-    _write_model(run, examples, features, found, settings)
+    run.report(FOREST_TUNING, chosen, [plots.tuning_curves(run.tables)])
+    _write_model(run, data, features, found, settings)
     _write_predictions(run, listings, bins, found, settings)
 
 
@@ -78,16 +79,16 @@ def _folds(run: Run, listings: pd.DataFrame, n_folds: int) -> Integers:
 
 
 def _write_model(
-    run: Run, examples: Examples, features: Features, found: Search, settings: ForestSettings
+    run: Run, data: TrainingSet, features: Features, found: Search, settings: ForestSettings
 ) -> None:
-    forest = fit(examples, examples.labelled, found.n_trees, found.max_depth, settings)
+    forest = fit(data, data.labelled, found.n_trees, found.max_depth, settings)
     names, shares = list(features), importance(forest, len(features))
     run.tables.write(FOREST_MODEL, node_rows(forest, names))
     categories = pa.array(features.values(), pa.list_(pa.string()))
     rows = pa.table({"feature": names, "importance": shares, "categories": categories})
     run.tables.write(FOREST_FEATURES, rows)
-    run.report(FOREST_FEATURES, plots=[plots.feature_importance(names, shares)])
-    if len(np.unique(examples.bins[examples.labelled])) == 1:
+    run.report(FOREST_FEATURES, plots=[plots.feature_importance(run.tables)])
+    if len(np.unique(data.bins[data.labelled])) == 1:
         run.report(FOREST_MODEL, note="All prices fall in one bin, so the forest always names it.")
 
 
@@ -103,13 +104,13 @@ def _write_predictions(
     outcomes = listings[["room_type", *LEVELS, "price_bin"]].assign(
         predicted=predicted["price_bin"].array, baseline=found.baseline
     )
-    _write_scores(run, outcomes[outcomes["price_bin"] != OUTSIDE], bins, settings.currency)
+    _write_scores(run, outcomes[outcomes["price_bin"] != OUTSIDE], settings.currency)
 
 
-def _write_scores(run: Run, outcomes: pd.DataFrame, bins: Bins, currency: str) -> None:
+def _write_scores(run: Run, outcomes: pd.DataFrame, currency: str) -> None:
     for table in (FOREST_CONFUSION, FOREST_SCORES):
         run.tables.write(table, sql_beside(__file__, table.name), outcomes=outcomes)
-    matrix = plots.confusion_matrix(run.tables.read(FOREST_CONFUSION), bins, currency)
+    matrix = plots.confusion_matrix(run.tables, currency)
     run.report(FOREST_CONFUSION, plots=[matrix])
     figures: dict[str, float] = {}
     for metric, value, baseline in run.tables.rows(

@@ -21,13 +21,13 @@ _HELD_OUT_ROWS_SCORED = 20_000
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingSet:
     features: Floats
     bins: Integers
     """OUTSIDE for a listing that is only predicted."""
     folds: Integers
     host_sizes: NDArray[np.intp]
-    """How many examples the example's host has."""
+    """How many of the listings have the same host."""
     n_bins: int
 
     @property
@@ -42,57 +42,55 @@ class Search:
     n_trees: int
     max_depth: int
     probabilities: Singles
-    """Of every example, from the selected forest as fitted without the example's fold."""
+    """Of every listing, from the selected forest as fitted without the listing's fold."""
     baseline: Integers
-    """The most common bin outside each example's fold."""
+    """The most common bin outside each listing's fold."""
 
 
 def fit(
-    examples: Examples, rows: NDArray[np.bool_], n_trees: int, depth: int, settings: ForestSettings
+    data: TrainingSet, rows: NDArray[np.bool_], n_trees: int, depth: int, settings: ForestSettings
 ) -> Forest:
-    """A forest on some of the examples; or, with one tree, a plain decision tree."""
+    """A forest on some of the listings; or, with one tree, a plain decision tree."""
     is_forest = n_trees > 1
-    min_leaf = min(settings.forest_min_leaf, max(1, int(examples.labelled.sum()) // 10))
+    min_leaf = min(settings.forest_min_leaf, max(1, int(data.labelled.sum()) // 10))
     return grow_forest(
-        examples.features[rows],
-        examples.bins[rows],
-        examples.n_bins,
+        data.features[rows],
+        data.bins[rows],
+        data.n_bins,
         n_trees=n_trees,
         max_depth=depth,
         min_leaf=min_leaf if is_forest else 1,
         max_draws=settings.forest_max_draws,
-        row_weights=np.power(
-            examples.host_sizes[rows], -settings.forest_host_discount, dtype=float
-        ),
+        row_weights=np.power(data.host_sizes[rows], -settings.forest_host_discount, dtype=float),
         n_favoured=N_FAVOURED,
         randomised=is_forest,
         seed=settings.forest_seed,
     )
 
 
-def search(examples: Examples, settings: ForestSettings) -> Search:
+def search(data: TrainingSet, settings: ForestSettings) -> Search:
     """Each fold grows only the largest forest, and scores the others as parts of it."""
     sizes, depths = sorted(set(settings.forest_trees)), sorted(set(settings.forest_depths))
-    baseline = np.empty_like(examples.bins)
+    baseline = np.empty_like(data.bins)
     forests = {}
     training_scores: list[Floats] = []
     held_out_scores: list[Floats] = []
-    for fold in np.unique(examples.folds):
-        in_fold = examples.folds == fold
-        training, held_out = examples.labelled & ~in_fold, examples.labelled & in_fold
-        baseline[in_fold] = np.bincount(examples.bins[training]).argmax()
-        tree = fit(examples, training, 1, depths[-1], settings)
-        forests[fold] = fit(examples, training, sizes[-1], depths[-1], settings)
+    for fold in np.unique(data.folds):
+        in_fold = data.folds == fold
+        training, held_out = data.labelled & ~in_fold, data.labelled & in_fold
+        baseline[in_fold] = np.bincount(data.bins[training]).argmax()
+        tree = fit(data, training, 1, depths[-1], settings)
+        forests[fold] = fit(data, training, sizes[-1], depths[-1], settings)
         for scores, rows, limit in (
             (training_scores, training, _TRAINING_ROWS_SCORED),
             (held_out_scores, held_out, _HELD_OUT_ROWS_SCORED),
         ):
             sample = _even_sample(rows, limit)
-            features = examples.features[sample]
+            features = data.features[sample]
             of_tree = staged_probabilities(tree, features, [1], depths)
             of_forests = staged_probabilities(forests[fold], features, sizes, depths)
             staged = np.concatenate([of_tree, of_forests])
-            scores.append(_totals(staged, examples.bins[sample], settings.forest_adjacent_credit))
+            scores.append(_totals(staged, data.bins[sample], settings.forest_adjacent_credit))
 
     (train_accuracy, _), (accuracy, error) = _means(training_scores), _means(held_out_scores)
     table = pd.DataFrame(
@@ -101,7 +99,7 @@ def search(examples: Examples, settings: ForestSettings) -> Search:
             "max_depth": np.tile(depths, 1 + len(sizes)),
             "train_accuracy": train_accuracy,
             "validation_accuracy": accuracy,
-            "baseline_accuracy": (baseline == examples.bins)[examples.labelled].mean(),
+            "baseline_accuracy": (baseline == data.bins)[data.labelled].mean(),
             "validation_error": error,
             "adjacent_credit": settings.forest_adjacent_credit,
         }
@@ -111,10 +109,10 @@ def search(examples: Examples, settings: ForestSettings) -> Search:
     table["is_selected"] = table.index == best
     n_trees, depth = int(table["n_trees"][best]), int(table["max_depth"][best])
 
-    probabilities = np.empty((len(examples.bins), examples.n_bins), dtype=np.float32)
+    probabilities = np.empty((len(data.bins), data.n_bins), dtype=np.float32)
     for fold, forest in forests.items():
-        in_fold = examples.folds == fold
-        staged = staged_probabilities(forest, examples.features[in_fold], [n_trees], [depth])
+        in_fold = data.folds == fold
+        staged = staged_probabilities(forest, data.features[in_fold], [n_trees], [depth])
         probabilities[in_fold] = staged[0, 0]
     return Search(table, n_trees, depth, probabilities, baseline)
 

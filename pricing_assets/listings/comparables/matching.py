@@ -1,8 +1,9 @@
 """Building comparable_listings."""
 
-import pandas as pd
+import pyarrow as pa
 
-from pricing_assets.listings.comparables.likeness import TRAITS
+from pricing_assets.listings import similar
+from pricing_assets.listings.activity import IS_ACTIVE_SQL, IS_BOOKABLE_SQL
 from pricing_assets.listings.comparables.search import find_comparables
 from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.listings.comparables.tables import (
@@ -10,24 +11,38 @@ from pricing_assets.listings.comparables.tables import (
     COMPARABLE_POOL,
     COMPARABLE_RULES,
 )
-from pricing_assets.listings.hosts import host_numbers
-from pricing_assets.listings.located import COLUMNS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.sizes import with_sizes
+from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.pipeline.step import Run
+
+_LISTINGS = f"""
+    SELECT
+        {", ".join(similar.COLUMNS)},
+        if(listing_id IN ({PLACEHOLDER_IDS_SQL}), NULL, price) AS price,
+        {IS_ACTIVE_SQL} AS is_active,
+        {IS_BOOKABLE_SQL} AS is_bookable,
+        listing_id IN (SELECT listing_id FROM cleaned_listings) AS is_cleaned
+    FROM modelled_listings
+    ORDER BY listing_id
+"""
+_IDS_BY_LISTING = pa.map_(pa.string(), pa.list_(pa.string()))
 
 
 def match_listings(run: Run, settings: ComparableSettings) -> None:
-    columns = (*COLUMNS, *TRAITS, "name", "bathrooms")
-    listings = with_sizes(run.tables.read(MODELLED_LISTINGS, columns))
-    cleaned = run.tables.frame("SELECT listing_id FROM cleaned_listings")["listing_id"]
-    pool = listings[pd.Index(cleaned).get_indexer(pd.Index(listings["listing_id"])) >= 0]
-    hosts = host_numbers(pool)
-    pool = pool.assign(host=hosts)[COMPARABLE_POOL.names]
+    listings = run.tables.frame(_LISTINGS)
+    traits = similar.traits_of(listings)
+    pinned = [id_ for ids in settings.comparables_pinned.values() for id_ in ids]
+    in_pool = listings["is_cleaned"] | (
+        listings["listing_id"].isin(pinned) & listings["price"].notna()
+    )
+    pool = listings.assign(**traits, host=traits["host_key"]).loc[in_pool, COMPARABLE_POOL.names]
     run.tables.write(COMPARABLE_POOL, pool)
-    run.tables.write(COMPARABLE_RULES, pd.DataFrame([dict(settings)]))
+    rules = {
+        name: pa.array([value], _IDS_BY_LISTING if isinstance(value, dict) else None)
+        for name, value in settings
+    }
+    run.tables.write(COMPARABLE_RULES, pa.table(rules))
 
-    comparables = find_comparables(listings, pool, settings)
+    comparables = find_comparables(traits, pool, settings)
     run.tables.write(COMPARABLE_LISTINGS, comparables.reset_index(drop=True))
     if comparables.empty:
         run.report(COMPARABLE_LISTINGS, note="The city has no second listing to compare with.")

@@ -1,34 +1,27 @@
 """Finding each place's comparables."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
-from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.listings.comparables.likeness import points_in_likeness
-from pricing_assets.listings.comparables.settings import ComparableSettings
+from pricing_assets.algorithms.arrays import Integers
+from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.listings.comparables.settings import EVERY_LISTING, ComparableSettings
 from pricing_assets.listings.comparables.tables import COMPARABLE_POOL, COMPARABLE_RULES
-from pricing_assets.listings.sizes import with_sizes
+from pricing_assets.listings.similar import NONE, most_similar, traits_of
 from pricing_assets.warehouse.reader import Reader
-
-_WIDENINGS = (2, 8, 48)  # candidates to look at, as multiples of the comparables wanted
-_CANDIDATES_AT_ONCE = 500_000
 
 
 def comparables_for(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
-    """Comparables for new places, which have the columns of modelled_listings.
+    """The columns of comparable_listings for located places, indexed by the place's index.
 
-    The result is that of `find_comparables`. A place without a location has no rows in it.
+    `places` has the columns of modelled_listings.
     """
     (rules,) = tables.rows("FROM comparable_rules")
-    settings = ComparableSettings(**dict(zip(COMPARABLE_RULES.names, rules, strict=True)))
-    located = np.flatnonzero(places["latitude"].notna() & places["longitude"].notna())
-    pool = tables.read(COMPARABLE_POOL)
-    found = find_comparables(with_sizes(places.iloc[located]), pool, settings)
-    return found.set_axis(located[found.index])
+    settings = ComparableSettings.model_construct(
+        **dict(zip(COMPARABLE_RULES.names, rules, strict=True))
+    )
+    found = find_comparables(traits_of(places), tables.read(COMPARABLE_POOL), settings)
+    return found.set_axis(places.index[found.index])
 
 
 def find_comparables(
@@ -36,68 +29,84 @@ def find_comparables(
 ) -> pd.DataFrame:
     """The columns of comparable_listings, best first, indexed by the position of the place.
 
-    A place whose listing_id is in the pool is not its own comparable.
+    `places` comes from `traits_of`, and `pool` has the rows of comparable_pool.
     """
-    targets = points_in_likeness(places, pool, settings)
-    points = points_in_likeness(pool, pool, settings)
-    itself = pd.Index(pool["listing_id"]).get_indexer(pd.Index(places["listing_id"]))
-    chosen = _nearest_of_many_hosts(points, pool["host"].to_numpy(), targets, itself, settings)
-    place, slot = np.nonzero(chosen != itself[:, None])
+    pool = pool.rename(columns={"host": "host_key"})
+    chosen = _search(places, pool, settings.comparables_count, settings)
+    chosen, n_pinned = _with_users_choices(chosen, places, pool, settings)
+    place, slot = np.nonzero(chosen != NONE)
     comparable = chosen[place, slot]
+    projection = Projection.around(pool["latitude"], pool["longitude"])
+    here, there = (projection.to_metres(r["latitude"], r["longitude"]) for r in (places, pool))
     return pd.DataFrame(
         {
             "listing_id": places["listing_id"].array.take(place),
             "rank": slot + 1,
             "comparable_id": pool["listing_id"].array.take(comparable),
-            "distance_m": np.hypot(*(targets[place, :2] - points[comparable, :2]).T),
+            "distance_m": np.hypot(*(here[place] - there[comparable]).T),
             "price": pool["price"].to_numpy()[comparable],
+            "is_pinned": slot < n_pinned[place],
         },
         index=place,
     )
 
 
-def _nearest_of_many_hosts(
-    points: Floats,
-    hosts: Integers,
-    targets: Floats,
-    itself: Integers,
-    settings: ComparableSettings,
+def _search(
+    places: pd.DataFrame, pool: pd.DataFrame, count: int, settings: ComparableSettings
 ) -> Integers:
-    """The pool's rows for each target. Only in a tiny pool is the last of them the target itself.
+    """Positions in the pool. Only a city with too few other hosts' listings uses a host's own."""
+    excluded = settings.comparables_excluded.get(EVERY_LISTING, [])
+    usable = np.flatnonzero(pool["is_cleaned"] & ~pool["listing_id"].isin(excluded))
+    candidates = pool.iloc[usable]
 
-    Most targets are settled by a few candidates; the search widens for those beside a big host.
-    """
-    tree = KDTree(points, balanced_tree=False)
-    count = min(settings.comparables_count, len(points))
-    chosen = np.empty((len(targets), count), dtype=np.intp)
+    def among(places: pd.DataFrame, candidates: pd.DataFrame, count: int) -> Integers:
+        return most_similar(
+            places,
+            candidates,
+            count,
+            per_host=settings.comparables_per_host,
+            weights=settings,
+            last_resort=~(candidates["is_active"] & candidates["is_bookable"]),
+        )
 
-    def choose(rows: Integers, width: int) -> Integers:
-        """Fill in `chosen` for some targets, and return those that a wider search may improve."""
-        candidates = np.reshape(tree.query(targets[rows], width)[1], (len(rows), width))
-        is_itself = candidates == itself[rows, None]
-        earlier = _earlier_equals(np.where(is_itself, -1, hosts[candidates]))
-        # Every host's first few, nearest first; then, if those are too few, every host's next few.
-        turn = np.where(is_itself, width, earlier // settings.comparables_per_host)
-        order = np.argsort(turn, axis=1, kind="stable")[:, :count]
-        chosen[rows] = np.take_along_axis(candidates, order, axis=1)
-        return np.extract(np.count_nonzero(turn == 0, axis=1) < count, rows)
-
-    unsettled = np.arange(len(targets))
-    for widening in _WIDENINGS:
-        width = min(count * widening, len(points))
-        batches = np.array_split(unsettled, len(unsettled) * width // _CANDIDATES_AT_ONCE + 1)
-        unsettled = np.concatenate(cores.in_parallel(partial(choose, width=width), batches))
-        if np.minimum(np.bincount(hosts), settings.comparables_per_host).sum() < count:
-            break  # the city has too few hosts, however wide the search
-    return chosen
+    chosen = among(places, candidates, count)
+    is_short = chosen[:, -1] == NONE
+    for host in places["host_key"][is_short].unique():
+        rows = np.flatnonzero(is_short & (places["host_key"] == host))
+        own = np.flatnonzero(candidates["host_key"] == host)
+        n_found = np.count_nonzero(chosen[rows[0]] != NONE)
+        # With each listing standing as its own host, only the listing itself is passed over.
+        found = among(_by_listing(places.iloc[rows]), _by_listing(candidates.iloc[own]), count)
+        chosen[rows, n_found:] = np.append(own, NONE)[found[:, : count - n_found]]
+    return np.append(usable, NONE)[chosen]
 
 
-def _earlier_equals(values: Integers) -> Integers:
-    """For each entry, how many before it in its row have the same value."""
-    order = np.argsort(values, axis=1, kind="stable")
-    is_first = np.diff(np.take_along_axis(values, order, axis=1), axis=1, prepend=-2) != 0
-    positions = np.arange(values.shape[1])
-    earlier = np.empty_like(order)
-    run_starts = np.maximum.accumulate(positions * is_first, axis=1)
-    np.put_along_axis(earlier, order, positions - run_starts, axis=1)
-    return earlier
+def _by_listing(traits: pd.DataFrame) -> pd.DataFrame:
+    return traits.assign(host_key=traits["listing_id"])
+
+
+def _with_users_choices(
+    chosen: Integers, places: pd.DataFrame, pool: pd.DataFrame, settings: ComparableSettings
+) -> tuple[Integers, Integers]:
+    """Put pinned listings first and replace excluded ones. Also counts each place's pins."""
+    pinned, excluded = settings.comparables_pinned, settings.comparables_excluded
+    count, n_pinned = settings.comparables_count, np.zeros(len(places), dtype=np.int64)
+    rows = np.flatnonzero(places["listing_id"].isin([*pinned, *excluded]))
+    if not len(rows):
+        return chosen, n_pinned
+    position = {id_: row for row, id_ in enumerate(pool["listing_id"])}
+    ids = places["listing_id"].iloc[rows]
+    spare = max(len(pinned.get(id_, [])) + len(excluded.get(id_, [])) for id_ in ids)
+    chosen = np.pad(chosen, ((0, 0), (0, spare)), constant_values=NONE)
+    searched = _search(places.iloc[rows], pool, count + spare, settings)
+    for row, id_, found in zip(rows, ids, searched, strict=True):
+        pins = [
+            position[p] for p in dict.fromkeys(pinned.get(id_, [])) if p in position and p != id_
+        ]
+        unwanted = {NONE, *pins, *map(position.get, excluded.get(id_, []))}
+        best = [*pins, *(other for other in found if other not in unwanted)][
+            : max(count, len(pins))
+        ]
+        chosen[row] = best + [NONE] * (chosen.shape[1] - len(best))
+        n_pinned[row] = len(pins)
+    return chosen, n_pinned

@@ -1,11 +1,18 @@
-"""What makes a listing comparable. Each difference is priced in metres of distance."""
+"""How many comparables a listing gets, and those that users pin or exclude."""
 
-from pydantic import Field
+from typing import Annotated
 
-from pricing_assets.pipeline.settings import Settings
+from pydantic import BeforeValidator, Field, field_validator
+
+from pricing_assets.listings.settings import SimilaritySettings
+
+EVERY_LISTING = "all"
+
+# Ids are text, but they look like numbers and people leave the quotes out.
+_Id = Annotated[str, BeforeValidator(lambda id_: str(id_) if type(id_) is int else id_)]
 
 
-class ComparableSettings(Settings):
+class ComparableSettings(SimilaritySettings):
     comparables_count: int = Field(
         default=10, ge=1, le=50, description="Comparables for each listing."
     )
@@ -14,16 +21,19 @@ class ComparableSettings(Settings):
         ge=1,
         description="Most comparables from one host, unless too few other hosts are near.",
     )
-    comparables_size_m: float = Field(
-        default=2_000,
-        ge=0,
-        description="Metres that count as much as one more bedroom, or twice the guests.",
+    comparables_pinned: dict[str, list[_Id]] = Field(
+        default_factory=dict,
+        description='Listings that come first among a listing\'s comparables: { "12" = ["34"] }.',
     )
-    comparables_let_length_m: float = Field(
-        default=5_000,
-        ge=0,
-        description="Metres that count as much as a long let in place of a short one.",
+    comparables_excluded: dict[str, list[_Id]] = Field(
+        default_factory=dict,
+        description=(
+            'Listings that are never comparables: ["56"] for the whole city, or '
+            f'{{ "12" = ["78"], {EVERY_LISTING} = ["56"] }} by listing.'
+        ),
     )
-    comparables_room_type_m: float = Field(
-        default=30_000, ge=0, description="Metres that count as much as another room type."
-    )
+
+    @field_validator("comparables_excluded", mode="before")
+    @classmethod
+    def _by_listing(cls, value: object) -> object:
+        return {EVERY_LISTING: value} if isinstance(value, list) else value

@@ -41,5 +41,29 @@ SELECT unnest([
             100 * value, 100 * baseline_value
         )
         FROM forest_scores WHERE segment = 'all' AND metric = 'accuracy'
+    ),
+    (
+        SELECT format(
+            'advice: {:,} listings should raise their price and {:,} lower it{}',
+            count(*) FILTER (verdict = 'raise'),
+            count(*) FILTER (verdict = 'lower'),
+            coalesce(
+                format(
+                    ', with {:,.0f} a year at stake',
+                    sum(money_at_stake) FILTER (verdict IN ('raise', 'lower'))
+                ),
+                ''
+            )
+        )
+        FROM price_recommendations HAVING count(*) > 0
+    ),
+    (
+        SELECT format(
+            'revenue: a nightly let with guests last year typically earns {:,.0f} in {:.0f} nights',
+            median(typical_revenue), median(listing_revenue.expected_nights)
+        )
+        FROM listing_revenue
+        JOIN price_recommendations USING (listing_id)
+        WHERE nights_l365d > 0 AND let_type = 'nightly'
     )
 ])

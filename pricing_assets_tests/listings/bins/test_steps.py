@@ -5,7 +5,9 @@ import pytest
 from pricing_assets.algorithms.forest.growing import grow_forest
 from pricing_assets.algorithms.forest.predicting import probabilities
 from pricing_assets.errors import UserError
-from pricing_assets.listings.bins.prediction import predict_bins
+from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.bins import plots
+from pricing_assets.listings.bins.prediction import nearby_chances, predict_bins
 from pricing_assets.listings.bins.steps import STEPS
 from pricing_assets.listings.bins.storage import node_rows, stored_forest
 from pricing_assets.listings.bins.tables import FOREST_MODEL
@@ -59,7 +61,7 @@ def fitted(listings, root, **settings):
 
 def quoted(result, places):
     with result.reader() as tables:
-        return predict_bins(tables, places)
+        return predict_bins(tables, with_city_areas(tables, places))
 
 
 @pytest.fixture(scope="module")
@@ -123,8 +125,34 @@ def test_importance_finds_what_sets_the_price(north):
 
 
 def test_every_plot_draws(north):
-    plots = [plot for report in north.reports.values() for plot in report.plots]
-    assert [png(plot)[:4] for plot in plots] == [b"\x89PNG"] * 4
+    figures = [plot for report in north.reports.values() for plot in report.plots]
+    assert [png(figure)[:4] for figure in figures] == [b"\x89PNG"] * 4
+
+
+def test_a_bar_is_as_wide_as_its_bin_and_its_area_is_its_listings(north):
+    with north.reader() as tables:
+        bars = plots.bin_counts(tables, "USD").axes[0].patches
+    assert [bar.get_width() for bar in bars] == [30, 30, 40, 100]
+    areas = [bar.get_width() * bar.get_height() / 10 for bar in bars]
+    assert areas == pytest.approx(north["bin_ranges"]["n_listings"].tolist())
+
+
+def test_the_tuning_plot_shows_the_score_that_selects(north):
+    with north.reader() as tables:
+        *curves, selected = plots.tuning_curves(tables).axes[2].lines
+    assert selected.get_ydata()[0] == min(min(curve.get_ydata()) for curve in curves)
+
+
+def test_chances_are_given_for_the_bin_of_a_price_and_those_beside_it(north):
+    chances = pd.Series([[0.1, 0.2, 0.3, 0.4]] * 3 + [None])
+    with north.reader() as tables:
+        texts = nearby_chances(tables, chances, pd.Series([110, 50, 251, 100]))
+    assert texts.fillna("").tolist() == [
+        "50 to 80: 10%; 80 to 110: 20%; 110 to 150: 30%",
+        "50 to 80: 10%; 80 to 110: 20%",
+        "",
+        "",
+    ]
 
 
 def test_new_places_get_a_bin_only_inside_the_area(north):

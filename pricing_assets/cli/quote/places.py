@@ -1,0 +1,76 @@
+"""`pricing quote` for one listing or one new place, and its what-ifs."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pricing_assets.cli.quote import screen
+from pricing_assets.cli.quote.frames import write_frame
+from pricing_assets.cli.quote.request import Request
+from pricing_assets.cli.terminal import show, tell
+from pricing_assets.errors import UserError
+from pricing_assets.listings import what_if
+from pricing_assets.listings.advice.quote import ADVICE, advise_quotes
+from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
+from pricing_assets.listings.quote import BIN, quote_listings
+from pricing_assets.listings.settings import Priced
+from pricing_assets.pipeline.configuration import Configuration
+from pricing_assets.subjects import LISTINGS, SUBJECTS
+from pricing_assets.warehouse.published import reading
+from pricing_assets.warehouse.reader import Reader
+
+_CASES = {0: "before", 1: "after"}
+
+
+def quote_listing(request: Request, listing_id: str, assignments: Sequence[str]) -> None:
+    changes = what_if.Changes.parse(assignments)
+    with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
+        cases = what_if.of_listing(tables, listing_id, changes)
+        _answer(request, tables, cases, changes.price, listed=True)
+
+
+def quote_place(request: Request, assignments: Sequence[str]) -> None:
+    changes = what_if.Changes.parse(assignments)
+    with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
+        _answer(request, tables, what_if.of_new_place(tables, changes), changes.price, listed=False)
+
+
+def _answer(
+    request: Request, tables: Reader, cases: what_if.WhatIf, price: float | None, listed: bool
+) -> None:
+    places = cases.places
+    stays_put = listed and len(places.drop_duplicates(["latitude", "longitude"])) == 1
+    quotes = quote_listings(tables, places, anywhere=stays_put)
+    if len(problems := quotes.prices["problem"].dropna()):
+        raise UserError(f"This place gets no quote in {request.city}. {problems.iloc[-1]}")
+    nights = quotes.by_night(*request.nights, listed=listed) if request.nights else None
+    comparables, rows = quotes.comparables(), quotes.prices
+    if listed or price:
+        is_placeholder = listed and tables.value(
+            f"SELECT $id IN ({PLACEHOLDER_IDS_SQL})", id=places["listing_id"].iloc[0]
+        )
+        asking = quotes.quoted.assign(price=places["price"], is_placeholder=is_placeholder)
+        rows = rows.join(advise_quotes(asking, comparables, price)[list(ADVICE)])
+
+    if request.as_csv:
+        for note in cases.notes:
+            tell(note)
+        written = nights if nights is not None else rows.drop(columns=list(BIN) * listed)
+        write_frame(_with_case(written) if len(places) > 1 else written, as_csv=True)
+        return
+    settings = Configuration(request.home, SUBJECTS).settings(LISTINGS, request.city, Priced)
+    screen.heading(quotes.quoted.iloc[0], request.city, quotes.snapshot_date, listed)
+    if len(places) > 1:
+        screen.before_and_after(places, rows, settings.currency, cases.notes, listed)
+    else:
+        screen.summary(rows.iloc[0], settings.currency)
+    screen.details(rows.iloc[-1], is_changed=len(places) > 1)
+    if nights is not None:
+        show()
+        screen.nights(nights)
+    show()
+    screen.comparables(comparables[comparables.index == len(places) - 1], quotes.snapshot_date)
+
+
+def _with_case(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(case=rows.index.map(_CASES))

@@ -1,0 +1,18 @@
+"""What all quotes for a city are asked with."""
+
+from datetime import date
+from typing import NamedTuple
+
+from pricing_assets.home import Home
+
+
+class Nights(NamedTuple):
+    first: date
+    last: date
+
+
+class Request(NamedTuple):
+    home: Home
+    city: str
+    nights: Nights | None
+    as_csv: bool

@@ -1,0 +1,119 @@
+"""From a listing's price, estimate and demand to what it should do."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.listings.activity import is_bookable
+from pricing_assets.listings.advice.demand import has_recent_review, judge_demand, unavailable_pct
+from pricing_assets.listings.advice.tables import (
+    BLOCKED,
+    CHANGES,
+    CHECK_LISTING,
+    CONSIDER_LOWERING,
+    CONSIDER_RAISING,
+    DORMANT,
+    HOLD,
+    KEEP_PREMIUM,
+    LOWER,
+    NO_PRICE,
+    NOT_BOOKABLE,
+    PLACEHOLDER,
+    RAISE,
+    STRONG,
+    USUAL,
+    WEAK,
+)
+
+_RANGE_IN_SDS = 1.2816  # from the median to either end of an 80% range
+_UNUSUAL_FROM_MEDIAN = 25  # percentiles: outside the middle half of hosts
+_UNUSUAL_RATIO = 1.5  # unusual however wide the range is
+_LEAST_GAP_PCT, _LEAST_GAP_SOLD_OUT_PCT = 10, 3
+
+
+def advise(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
+    """Add the standing of each price, the demand, the verdict and the money at stake.
+
+    `listings` has demand.COLUMNS, the minimum stays, price, is_placeholder, is_untried, the
+    estimate with its range, and expected_nights. `comparables` has price, expected_nights and
+    demand.OF_COMPARABLES, and is indexed by the listing that each row is a comparable of.
+    """
+    listings = _with_standing(listings, comparables)
+    listings = listings.assign(**judge_demand(listings))
+    verdict = _verdicts(listings)
+    stake = (listings["recommended_price"] - listings["price"]).abs() * listings["expected_nights"]
+    stake = stake.where(verdict.isin(CHANGES), 0).where(listings["position"].notna())
+    return listings.assign(verdict=verdict, money_at_stake=stake.round())
+
+
+def _with_standing(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
+    """Add where each real price stands in its range, and among its comparables."""
+    price = listings["price"].mask(listings["is_placeholder"])
+    recommended = listings["recommended_price"].where(listings["recommended_price"] > 0)
+    peers = pd.DataFrame(
+        {
+            "comparables_median_price": comparables["price"],
+            "comparables_nights": comparables["expected_nights"],
+            "comparables_unavailable_pct": unavailable_pct(comparables).where(
+                has_recent_review(comparables).to_numpy()
+            ),
+        }
+    ).groupby(level=0)
+    position = pd.Series("fair", listings.index).case_when(
+        [(price < listings["price_low"], "under"), (price > listings["price_high"], "over")]
+    )
+    return listings.assign(
+        **peers.median().round(2).reindex(listings.index),
+        unavailable_pct=unavailable_pct(listings),
+        position=position.where(price.notna()),
+        gap_pct=(100 * (price / recommended - 1)).round(1),
+        price_percentile=_percentiles(price, recommended, listings),
+    )
+
+
+def _percentiles(price: pd.Series, recommended: pd.Series, listings: pd.DataFrame) -> pd.Series:
+    """Log prices are taken to be normal on each side of the median, as wide as the range is."""
+    end = listings["price_high"].where(price > recommended, listings["price_low"])
+    width = (np.log(end.clip(lower=1e-9) / recommended)).abs().clip(lower=1e-9)
+    sds = _RANGE_IN_SDS * np.log(price / recommended) / width
+    return pd.Series(50 + 50 * (sds / math.sqrt(2)).map(math.erf), dtype=float).round(1)
+
+
+def _verdicts(listings: pd.DataFrame) -> pd.Series:
+    """One point of evidence is worth considering, and two are worth acting on."""
+    price, gap, demand = listings["price"], listings["gap_pct"], listings["demand"]
+    sells_out = listings["sells_out"]
+    is_cheap = gap <= -np.where(sells_out, _LEAST_GAP_SOLD_OUT_PCT, _LEAST_GAP_PCT)
+    is_dear = gap >= _LEAST_GAP_PCT
+    is_unusual = ((listings["price_percentile"] - 50).abs() >= _UNUSUAL_FROM_MEDIAN) | (
+        np.abs(np.log(price / listings["recommended_price"])) >= np.log(_UNUSUAL_RATIO)
+    )
+    median = listings["comparables_median_price"]
+    comparables_disagree = (is_cheap & (price >= median)) | (is_dear & (price <= median))
+    demand_agrees = (is_cheap & (demand == STRONG)) | (is_dear & (demand == WEAK))
+    points = (
+        is_unusual.astype(int)
+        + listings["position"].isin(["under", "over"])
+        + demand_agrees
+        - comparables_disagree
+    )
+    # A cut that would lose money even with as many nights as the comparables sell is no advice.
+    cut_cannot_pay = listings["expected_nights"] * (1 + gap / 100) > listings["comparables_nights"]
+    earns_premium = (demand == STRONG) | (
+        (demand == USUAL) & cut_cannot_pay & ~listings["is_behind"]
+    )
+    return pd.Series(HOLD, listings.index).case_when(
+        [
+            (listings["is_placeholder"], PLACEHOLDER),
+            (price.isna(), NO_PRICE),
+            (~is_bookable(listings), NOT_BOOKABLE),
+            (is_cheap & is_unusual & demand.isin([WEAK, DORMANT]), CHECK_LISTING),
+            (is_cheap & (points >= 2), RAISE),
+            (is_cheap & ((points == 1) | sells_out), CONSIDER_RAISING),
+            (is_dear & is_unusual & earns_premium, KEEP_PREMIUM),
+            (is_dear & (points >= 2) & ~demand.isin([USUAL, BLOCKED]), LOWER),
+            # Closed nights prove no demand, but they may be sold, so a cut needs more evidence.
+            (is_dear & (points >= 1 + (demand == BLOCKED)), CONSIDER_LOWERING),
+        ]
+    )
