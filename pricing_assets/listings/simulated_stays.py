@@ -25,7 +25,7 @@ _CSV = csv.WriteOptions(quoting_style="none", quoting_header="none")
 
 def season_effect(dates: pd.DatetimeIndex) -> Floats:
     """The truth: what the time of year adds to log demand. It peaks in April and October."""
-    angle = 2 * np.pi * (dates.dayofyear.to_numpy() - 105) / 365
+    angle = 2 * np.pi * (dates.day_of_year.to_numpy() - 105) / 365
     return np.asarray(0.2 * np.cos(angle) + 0.35 * np.cos(2 * angle))
 
 
@@ -105,7 +105,7 @@ def _open_nights(
     count, nights = len(shortest), np.arange(_NIGHTS)
     dates = pd.DatetimeIndex(_TODAY + nights)
     booked_by_now = 2 * (1 + nights / 30) ** -1.2
-    arrivals = np.exp(season_effect(dates)) * np.where(dates.dayofweek == 4, 2.0, 0.85)
+    arrivals = np.exp(season_effect(dates)) * np.where(dates.day_of_week == 4, 2.0, 0.85)
     for first, last in EVENTS:
         # The last guests arrive for the event's last two nights.
         arrivals[(first - SNAPSHOT_DATE).days : (last - SNAPSHOT_DATE).days] *= 5

@@ -22,7 +22,7 @@ def log_lead_time(n_nights: int) -> Floats:
 
 def weekdays(dates: pd.DatetimeIndex) -> Floats:
     """A column for each night of the week."""
-    return np.eye(7)[dates.dayofweek]
+    return np.eye(7)[dates.day_of_week]
 
 
 def harmonics(days: Floats, count: int) -> Floats:

@@ -18,7 +18,7 @@ COEFFICIENTS = {
     "lead_time": 0.043,
 }
 """Log price per unit of each signal."""
-SENSITIVITIES = {("room_type", "Private room"): 0.8}
+SENSITIVITIES = {("room_type", "Shared room"): 0.81, ("stay", "monthly"): 0.78}
 """How far a segment follows the market's season, weekday and events. Others follow it fully."""
 
 
@@ -30,7 +30,7 @@ def signals_of(demand: Demand, past_season: Floats | None, dates: pd.DatetimeInd
         {
             "season": season - season.mean(),
             "weekday": demand.weekday,
-            "weekend": np.isin(dates.dayofweek, (4, 5)) - 2 / 7,
+            "weekend": np.isin(dates.day_of_week, (4, 5)) - 2 / 7,
             "event": demand.event,
             "lead_time": curves.log_lead_time(len(dates)),
         }

@@ -26,7 +26,7 @@ def calendar_heat_map(tables: Reader) -> Figure:
     dates = pd.DatetimeIndex(nights["date"])
     months = pd.period_range(dates[0], dates[-1], freq="M")
     rows = months.get_indexer(dates.to_period("M"))
-    columns = (dates.day - 1 + months.start_time.dayofweek[rows]).to_numpy()
+    columns = (dates.day - 1 + months.start_time.day_of_week[rows]).to_numpy()
     change = 100 * (nights["price_factor"] / nights["price_factor"].median() - 1)
     cells = np.full((len(months), 37), np.nan)
     cells[rows, columns] = change
@@ -41,7 +41,7 @@ def calendar_heat_map(tables: Reader) -> Figure:
         fraction=0.06,
     )
     # Each text is slow to draw, so only Mondays and events' first nights are numbered.
-    is_numbered = (dates.dayofweek == 0) | dates.isin(events["first_date"])
+    is_numbered = (dates.day_of_week == 0) | dates.isin(events["first_date"])
     for row, column, day, value in zip(
         rows[is_numbered],
         columns[is_numbered],
