@@ -22,10 +22,11 @@ from pricing_assets.listings.lets import is_monthly
 COLUMNS = (
     *activity.COLUMNS,
     *("availability_30", f"availability_{PACE_NIGHTS}", "number_of_reviews", "reviews_per_month"),
+    "number_of_reviews_l30d",
 )
 OF_COMPARABLES = (
     *("snapshot_date", "last_review", "minimum_nights", "minimum_nights_avg_ntm"),
-    f"availability_{PACE_NIGHTS}",
+    *("number_of_reviews_l30d", f"availability_{PACE_NIGHTS}"),
 )
 
 _MORE_NIGHTS, _FEWER_NIGHTS = 1.25, 0.67  # times the comparables'
@@ -45,7 +46,8 @@ def unavailable_pct(listings: pd.DataFrame) -> pd.Series:
 
 def has_recent_review(listings: pd.DataFrame) -> pd.Series:
     age = (listings["snapshot_date"] - listings["last_review"]).dt.days
-    return age <= np.where(is_monthly(listings), _RECENT_DAYS_MONTHLY, _RECENT_DAYS)
+    limit = np.where(is_monthly(listings), _RECENT_DAYS_MONTHLY, _RECENT_DAYS)
+    return (age <= limit) | (listings["number_of_reviews_l30d"] > 0)
 
 
 def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:

@@ -105,7 +105,7 @@ def _evidence(row: _Row) -> str:
     has_nights = not (row.is_monthly or math.isnan(row.expected_nights + row.comparables_nights))
     pace = f"{row.unavailable_pct:.0f}% of its next {PACE_NIGHTS} nights are taken"
     if row.sells_out:
-        if row.availability_30 < 30 * (1 - row.unavailable_pct / 100):
+        if math.isnan(row.unavailable_pct) or row.availability_30 < 30 - 0.3 * row.unavailable_pct:
             pace = f"{30 - row.availability_30:.0f} of its next 30 nights are taken"
         return f"It is selling out: {pace}{f', and {nights}' * has_nights}."
     opening = {STRONG: "It sells better than they do", WEAK: "It sells worse than they do"}.get(

@@ -18,7 +18,8 @@ _LISTINGS = f"""
     SELECT
         {", ".join(similar.COLUMNS)},
         if(listing_id IN ({PLACEHOLDER_IDS_SQL}), NULL, price) AS price,
-        {IS_ACTIVE_SQL} AS is_active,
+        -- Files of late 2021 have a last_review that belies their count of recent reviews.
+        {IS_ACTIVE_SQL} AND coalesce(last_review > snapshot_date - 365, true) AS is_active,
         {IS_BOOKABLE_SQL} AS is_bookable,
         listing_id IN (SELECT listing_id FROM cleaned_listings) AS is_cleaned
     FROM modelled_listings

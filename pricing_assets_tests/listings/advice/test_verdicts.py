@@ -24,6 +24,7 @@ USUAL = {
     "availability_365": 250.0,
     "number_of_reviews": 60.0,
     "number_of_reviews_ltm": 25.0,
+    "number_of_reviews_l30d": 0.0,
     "reviews_per_month": 2.0,
     "last_review": TODAY - pd.Timedelta(days=10),
 }
