@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.commands import Cost, cost_of
-from pricing_assets.conversion.simulate import Design, write_market
+from pricing_assets.conversion.simulate import Scenario, write_market
 from pricing_assets.listings.simulate import write_city
 
 
@@ -23,16 +23,16 @@ def cities(home: Path, count: int) -> Cost:
 
 def hotels(home: Path, count: int) -> Cost:
     """Forty days. 110,000 hotels make a million pairs and 20 million rows."""
-    write_market(home / "conversion" / "market", design=Design(n_hotels=count, n_days=40))
+    write_market(home / "conversion" / "market", scenario=Scenario(n_hotels=count, n_days=40))
     return cost_of(home, "run")
 
 
 def history(home: Path, days: int) -> Cost:
     """The cost of one more daily file, after this many days."""
-    folder, design = home / "conversion" / "market", Design(n_days=days)
-    next_day = write_market(folder, design=design).next_day.query("n_clickouts > 0")
+    folder, scenario = home / "conversion" / "market", Scenario(n_days=days)
+    next_day = write_market(folder, scenario=scenario).next_day.query("n_clickouts > 0")
     cost_of(home, "run")
-    name = f"metrics_{design.first_day + timedelta(days)}.csv"
+    name = f"metrics_{scenario.first_day + timedelta(days)}.csv"
     next_day.drop(columns="true_rate").to_csv(folder / name, index=False)
     return cost_of(home, "run")
 

@@ -6,7 +6,7 @@ from pricing_assets.cli.terminal import show
 from pricing_assets.conversion.simulate import write_market
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.listings.simulate import write_city
+from pricing_assets.listings.simulate import write_download
 from pricing_assets.subjects import CONVERSION, LISTINGS
 
 _SETTINGS = """\
@@ -15,7 +15,7 @@ _SETTINGS = """\
 [automation]
 # cron = "0 5 * * *"                  # when the schedules refresh everything
 # timezone = "UTC"
-# webhook_url = "https://example.com/hook"   # told of every failed run
+# webhook_url = "https://example.com/hook"   # told of failed runs and of breaks
 
 # One section for each folder under listings/ that needs one.
 [cities.austin-simulated]
@@ -28,7 +28,10 @@ currency = "USD"                      # a label: "$" in Inside Airbnb files mean
 
 # One section for each folder under conversion/ that needs one.
 [markets.simulated]
-booking_value = 45.0                  # what one booking earns; enables max_cpc
+booking_value = 45.0                  # what one booking earns, where the files do not say
+# daily_budget = 5000.0               # the most that tomorrow's bids may be expected to spend
+# target_roas = 3.0                   # the least expected revenue per unit of spend
+# max_bid_change_pct = 50.0           # how far a bid may move from the recent cost per click
 """
 
 
@@ -37,7 +40,7 @@ def write_home(home: Home) -> None:
     for path in (home.settings_file, city, market):
         if path.exists():
             raise UserError(f"{path} exists, and `pricing init` overwrites nothing.")
-    for folder, write in ((city, write_city), (market, write_market)):
+    for folder, write in ((city, write_download), (market, write_market)):
         folder.mkdir(parents=True)
         write(folder)
     home.settings_file.write_text(_SETTINGS, encoding="utf-8")

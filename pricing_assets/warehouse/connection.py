@@ -6,13 +6,14 @@ from pathlib import Path
 
 import duckdb
 
+from pricing_assets.algorithms import cores
 from pricing_assets.warehouse.schema import literal
 
 Connection = duckdb.DuckDBPyConnection
 
 # DuckDB 1.x clients cannot open the format that 2.0 writes by default.
 STORAGE_VERSION = "v1.4.0"
-_MEMORY_BEFORE_SPILLING = "3GB"
+_MOST_BYTES_BEFORE_SPILLING = 3 * 10**9
 
 
 def connect(spill: Path | None = None) -> Connection:
@@ -20,9 +21,8 @@ def connect(spill: Path | None = None) -> Connection:
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
     if spill:
-        connection.execute(
-            f"SET temp_directory = {literal(spill)}; SET memory_limit = '{_MEMORY_BEFORE_SPILLING}'"
-        )
+        limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
+        connection.execute(f"SET temp_directory = {literal(spill)}; SET memory_limit = '{limit}B'")
     return connection
 
 

@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 from pricing_assets.errors import UserError
-from pricing_assets.pipeline.scratch import live_runs
+from pricing_assets.pipeline.scratch import clear_dead_runs, live_runs
 from pricing_assets_tests import toy
 from pricing_assets_tests.support import REPOSITORY
 
@@ -224,6 +224,7 @@ def test_kills_in_mid_commit_leave_whole_runs(tmp_path, kills):
         rows, total = toy.published(tmp_path)["a"]
         assert rows == total >= int(announced[-1])
     refresh(tmp_path, "a", 1)
+    clear_dead_runs(toy.project(tmp_path).home)
     assert live_runs(toy.project(tmp_path).home) == set()
     assert not list(tmp_path.glob(".pricing/scratch/*/*"))
     assert len(list(tmp_path.glob(".pricing/published/*"))) <= 2
