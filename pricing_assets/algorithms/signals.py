@@ -10,10 +10,10 @@ _PRIOR_BOOKINGS = 4.0  # at this many, a pair's pooled rate rests half on its ow
 
 
 class SignalTracker:
-    """Each pair's last known signals, and a regression of conversion on them.
+    """Each pair's last known signals, and how far they have moved from what its rate reflects.
 
-    Only values from earlier days are ever used, in learning too. So a column that gives away its
-    own day's outcome, such as an export's conversion rate, can do no harm.
+    Only values from earlier days are ever given out. So a column that gives away its own day's
+    outcome, such as an export's conversion rate, can do no harm.
     """
 
     def __init__(self, n_pairs: int, n_signals: int) -> None:
@@ -21,15 +21,24 @@ class SignalTracker:
         self._seen_on = np.zeros((n_pairs, n_signals))
         self._moments = np.zeros((3, n_signals))  # sums of 1, value and value²
         self._successive = np.zeros((2, n_signals))  # sums of before × after, and before²
+        # What the pooled rate has seen: a sum of weighted forecasts, and of their weights.
         self._absorbed, self._weight = np.zeros((n_pairs, n_signals)), np.zeros((n_pairs, 1))
 
     def absorb(self, day: int, pairs: Integers, weight: Floats, retention: float) -> None:
+        """Note that the pooled rate learns from these pairs today, and how fast it forgets.
+
+        `weight` is the variance of each pair's bookings, which is what they tell of its log-odds.
+        """
         self._absorbed *= retention
         self._weight *= retention
         self._absorbed[pairs] += weight[:, None] * self.forecast(day)[pairs]
         self._weight[pairs] += weight[:, None]
 
     def departure(self, day: int) -> Floats:
+        """The forecast less its mean on the days behind the pooled rate, in standard deviations.
+
+        A busy pair that has always been dear has a low pooled rate already, and a departure of 0.
+        """
         return self.forecast(day) - self._absorbed / (self._weight + _PRIOR_BOOKINGS)
 
     def observe(self, day: int, pairs: Integers, values: Floats) -> None:

@@ -151,7 +151,10 @@ class BreakDetector:
         deviance = expected - actual + actual * np.log(np.maximum(actual, 1e-300) / expected)
         scopes = self._scope_of_group[groups]
         is_broad = scopes != SCOPES.index("pair")
-        best = int(np.argmax(deviance - _BROAD_PENALTY * is_broad))
+        matters = expected >= self.symptom.least_expected
+        if not matters.any():
+            return None
+        best = int(np.argmax(np.where(matters, deviance - _BROAD_PENALTY * is_broad, -np.inf)))
         return Break(
             scope=SCOPES[scopes[best]],
             pairs=np.flatnonzero(self._groups[scopes[best]] == groups[best]),

@@ -35,6 +35,8 @@ class Symptom:
     limit: float
     """Only an actual ÷ expected beyond this is a break, however certain a smaller change is."""
     least_spread: float
+    least_expected: float
+    """A break that should have had less than this in all is not worth an alert."""
     longest_days: int
     """After this long, a break is taken for the new normal."""
 
@@ -77,10 +79,11 @@ def _cost_jump(totals: Totals) -> Floats:
     jumped = np.square(change - np.log(_JUMP)) / variance + np.log(variance)
     sound = np.square(change) / totals.spread + np.log(totals.spread)
     evidence = (sound - jumped) / 2
-    return np.where(totals.detail >= _FEWEST_PAID_CLICKS, evidence, np.minimum(evidence, 0))
+    is_worth_it = totals.detail >= _FEWEST_PAID_CLICKS
+    return np.asarray(np.where(is_worth_it, evidence, np.minimum(evidence, 0)))
 
 
-LOST_BOOKINGS = Symptom("lost_bookings", _lost_bookings, 0.5, 0.005, 28)
+LOST_BOOKINGS = Symptom("lost_bookings", _lost_bookings, 0.4, 0.005, 5, 28)
 # Bids that move by half move clicks and cost per click as far, which must not pass for a break.
-LOST_CLICKS = Symptom("lost_clicks", _lost_clicks, 0.3, 0.02, 7)
-COST_JUMP = Symptom("cost_jump", _cost_jump, 1.7, 0.005, 7)
+LOST_CLICKS = Symptom("lost_clicks", _lost_clicks, 0.3, 0.02, 30, 7)
+COST_JUMP = Symptom("cost_jump", _cost_jump, 1.7, 0.005, 0, 7)

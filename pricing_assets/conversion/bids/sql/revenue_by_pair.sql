@@ -44,7 +44,7 @@ SELECT
     hotel_id,
     advertiser_id,
     stars,
-    NULL::DOUBLE AS stated_value,
+    nullif(greatest(booking_value, 0), 0) AS stated_value,
     coalesce(bookings, 0) AS bookings,
     coalesce(revenue, 0) AS revenue,
     degrees,
