@@ -10,7 +10,7 @@ def warnings_sql(ledger: Table) -> str:
             sum(n_warnings),
             array_to_string(max_by(source_file || ': ' || warnings, arrival, 5), ' ')
         FROM {ledger.name}
-        WHERE n_warnings > 0 AND is_latest
+        WHERE n_warnings > 0 AND in_folder
     """
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.ledger.names import natural_order, series_of
+from pricing_assets.warehouse.reader import Reader
+from pricing_assets.warehouse.schema import Table
 
 UNREAD = ""
 """The `read_with` of a delivery whose file has to be read, or read again."""
@@ -55,6 +58,11 @@ class Deliveries:
         # Taken before anything is forgotten, so that no number has two meanings in one run.
         self._last_number = max((max(d.arrival, d.content, d.file_id) for d in self.all), default=0)
         self._stored_contents = {delivery.content for delivery in self.all}
+
+    @classmethod
+    def read(cls, tables: Reader, ledger: Table) -> Self:
+        rows = tables.rows(f"FROM {ledger.name}")
+        return cls(Delivery(**dict(zip(ledger.names, row, strict=True))) for row in rows)
 
     def is_new(self, content: int) -> bool:
         return content not in self._stored_contents

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -47,6 +47,8 @@ class Ledger:
     has_read_again: bool = False
     """Whether any of them had been stored before."""
     forgot: list[Delivery] = field(default_factory=list)
+    had_forgotten: bool = False
+    """Whether a file was taken back, now or while it lay in the folder. That may leave nothing."""
 
     @property
     def tables(self) -> Draft:
@@ -85,16 +87,14 @@ def load(
     files_at_once: int = 1,
 ) -> Ledger:
     """Enter `files` in the ledger `table`, and derive each source's raw tables in turn."""
-    stored = [
-        dict(zip(table.names, row, strict=True))
-        for row in run.tables.rows(f"FROM {table.name} ORDER BY arrival")
-    ]
-    ledger = Ledger(run, Deliveries(Delivery(**row) for row in stored))
+    ledger = Ledger(run, Deliveries.read(run.tables, table))
     for wanted in run.forgotten:
         ledger.forgot += ledger.deliveries.forget(wanted, files)
     if ledger.forgot:
         run.tables.leaves_no_trace = True
+    ledger.had_forgotten = any(delivery.is_forgotten for delivery in ledger.deliveries.all)
     ledger.deliveries.compare_with(files)
+    run.used = [file.name for file in files]
 
     # The ledger's own settings change what is derived, not what is read.
     read_with = Options(**{n: getattr(settings, n) for n in Options.model_fields}).read_with
@@ -115,8 +115,7 @@ def load(
     for source in sources:
         _store(ledger, source)
         source.derive(ledger, settings)
-    if (rows := [asdict(delivery) for delivery in ledger.deliveries.all]) != stored:
-        write_rows(run.tables, table, rows)
+    write_rows(run.tables, table, map(vars, ledger.deliveries.all))
     return ledger
 
 

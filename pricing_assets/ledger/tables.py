@@ -49,3 +49,7 @@ def ledger_table(name: str, files: str) -> Table:
             Column("series", "VARCHAR", "Its first name, without numbers.", required=True),
         ),
     )
+
+
+def is_ledger(table: Table) -> bool:
+    return table.columns == ledger_table(table.name, "").columns

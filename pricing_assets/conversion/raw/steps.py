@@ -35,6 +35,7 @@ from pricing_assets.inputs.files import InputFile
 from pricing_assets.inputs.formats import TEXT_ENDINGS, tables_among
 from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
 from pricing_assets.warehouse.schema import Table
 
 if TYPE_CHECKING:
@@ -82,6 +83,12 @@ METRIC_CHECKS = (
         table=RAW_METRICS,
         description="Files with a day that looks mistyped",
         sql=set_aside_sql(METRIC_LEDGER),
+    ),
+    Check(
+        name="files_replaced_whole",
+        table=RAW_METRICS,
+        description="Files that a differently named file for the same days has mostly replaced",
+        sql=sql_beside(__file__, "files_replaced_whole"),
     ),
     Check(
         name="rows_without_clicks",
@@ -177,7 +184,8 @@ def load_metrics(run: Run, settings: MetricsLoading) -> None:
     [(n_days, first, last)] = run.tables.rows(
         "SELECT count(*), min(date), max(date) FROM metric_days"
     )
-    if not n_days and not run.forgotten:
+    run.is_empty = not n_days
+    if run.is_empty and not ledger.had_forgotten:
         absence = f"conversion/{run.partition} has no file named metrics* that has rows."
         raise UserError(" ".join([absence, *notes]))
     n_replaced, summary = replacements(ledger, settings)

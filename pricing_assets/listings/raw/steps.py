@@ -86,7 +86,8 @@ def load_listings(run: Run, settings: CityLoading) -> None:
     note = " ".join([*ledger.notes(), passed_over]).strip()
     snapshots = run.tables.rows("SELECT source_file, n_usable FROM listing_files ORDER BY ALL")
     run.report(RAW_LISTINGS, {"snapshots": len(snapshots), "files_read": ledger.n_read}, note=note)
-    if any(n_usable for _, n_usable in snapshots) or run.forgotten:
+    run.is_empty = not any(n_usable for _, n_usable in snapshots)
+    if not run.is_empty or ledger.had_forgotten:
         return
     if not snapshots:
         raise UserError(f"listings/{run.partition} has no listings file. {note}".strip())
