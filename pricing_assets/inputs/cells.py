@@ -39,7 +39,8 @@ class Coded:
         distinct = coded.dictionary
         if pa.types.is_string(distinct.type):  # so that all blocks together may pass 2 GB
             distinct = distinct.cast(pa.large_string())
-        return cls(distinct, coded.indices.to_numpy().astype(np.min_scalar_type(len(distinct))))
+        narrowest = pa.from_numpy_dtype(np.min_scalar_type(len(distinct)))
+        return cls(distinct, coded.indices.cast(narrowest).to_numpy())
 
     @classmethod
     def joined(cls, blocks: Sequence["Coded"]) -> Self:
@@ -49,7 +50,11 @@ class Coded:
         whole = cls.of_array(pa.concat_arrays([block.distinct for block in blocks]))
         ends = np.cumsum([len(block.distinct) for block in blocks])
         recodings = zip(np.split(whole.codes, ends[:-1]), blocks, strict=True)
-        return cls(whole.distinct, np.concatenate([new[block.codes] for new, block in recodings]))
+        codes, start = np.empty(sum(len(block.codes) for block in blocks), whole.codes.dtype), 0
+        for recoding, block in recodings:
+            codes[start : start + len(block.codes)] = recoding[block.codes]
+            start += len(block.codes)
+        return cls(whole.distinct, codes)
 
     def cells(self, limit: int | None = None) -> list[Cell]:
         first = self.distinct[:limit]

@@ -36,14 +36,3 @@ class Contents:
     @property
     def n_usable(self) -> int:
         return self.n_rows - len(self.rejected)
-
-    def record(self, digest: str, read_with: str) -> dict[str, object]:
-        """The values of the LOADED_FILE columns."""
-        return {
-            "source_file": self.name,
-            "digest": digest,
-            "read_with": read_with,
-            "n_rows": self.n_rows,
-            "n_warnings": len(self.warnings),
-            "warnings": "\n".join(self.warnings) or None,
-        }

@@ -58,7 +58,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None) -> Cells:
     encoding = decoding.encoding_of(_survey(file, header.layout), code_page)
     columns: dict[int, list[Coded]] = {position: [] for position in header.positions}
-    numbers = [np.zeros(0, np.int32)]
+    numbers = []
     malformed: dict[int, str] = {}
     last_row, n_kept, n_ragged = header.index + 1, 0, 0
     with decoding.as_text(file, encoding) as text:
@@ -71,7 +71,7 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
             is_kept[list(widths)] = True
             for position, blocks in columns.items():
                 blocks.append(Coded.of_array(rows[position].filter(is_kept).combine_chunks()))
-            numbers.append((np.flatnonzero(is_kept) + last_row + 1).astype(np.int32))
+            numbers.append(pa.array(np.flatnonzero(is_kept) + last_row + 1).cast(pa.int32()))
             for at, width in widths.items():
                 malformed[last_row + 1 + at] = (
                     f"{width} cells where the header has {len(header.cells)}"
@@ -83,12 +83,12 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
                 raise UserError(
                     f"it is incomplete: it breaks off in row {last_row}. Download or copy it again."
                 )
-    return Cells(
-        {position: Coded.joined(columns.pop(position)) for position in header.positions},
-        np.concatenate(numbers),
-        malformed,
-        [] if code_page or encoding.startswith("utf") else [_NOT_UNICODE],
-    )
+    joined = {}
+    for position in header.positions:
+        joined[position] = Coded.joined(columns.pop(position))
+        pa.default_memory_pool().release_unused()
+    warnings = [] if code_page or encoding.startswith("utf") else [_NOT_UNICODE]
+    return Cells(joined, pa.chunked_array(numbers, pa.int32()).to_numpy(), malformed, warnings)
 
 
 def _survey(file: IO[bytes], layout: Layout) -> bytes:

@@ -1,6 +1,5 @@
 """Finding the header among a file's first rows, and from it the kind of file."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import PurePath
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.layout import Layout, simplified
-from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.options import Options, toml_heading, toml_text
 
 HEADER_ROWS = 50
 """How far down a file the header may be."""
@@ -82,30 +81,20 @@ class Header:
             )
         fields = self.layout.fields
         names = [fields[name].label for group in self.missing for name in group]
-        setting = {fields[name].label: self._likely(name) for name, *_ in self.missing}
+        setting = [f"{fields[n].label} = {toml_text(self._likely(n))}" for n, *_ in self.missing]
+        heading = toml_heading(self.layout.section, folder, "columns")
         return (
             f"no column {' or '.join(names)} was found, which {self.layout.kind} files need.\n"
             f"Headers found: {_listed(self.cells)}.\n"
             f"Ignored as unknown: {_listed(self.ignored)}.\n"
             "If the file has its own header for that, name it in pricing.toml, for example:\n"
-            + columns_setting(self.layout.section, folder, setting)
+            + "\n".join([heading, *setting])
         )
 
     def _likely(self, name: str) -> str:
         patterns = _LIKELY.get(name, name).split("|")
         found = (h for p in patterns for h in self.ignored if re.search(p, simplified(h)))
         return next(found, "its header")
-
-
-def columns_setting(section: str, folder: str, headers: dict[str, str]) -> str:
-    """Lines to paste into pricing.toml."""
-    key = folder if re.fullmatch(r"[\w-]+", folder, re.ASCII) else _quoted(folder)
-    lines = (f"{name} = {_quoted(header)}" for name, header in headers.items())
-    return "\n".join([f"[{section}.{key}.columns]", *lines])
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _listed(cells: Sequence[str]) -> str:

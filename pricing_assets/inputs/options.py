@@ -1,6 +1,8 @@
 """The settings that settle what a file leaves open. Cities and markets have the same ones."""
 
 import codecs
+import json
+import re
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -52,3 +54,12 @@ class Options(BaseModel):
     def read_with(self) -> str:
         """Changes when a file that is already loaded might be read differently."""
         return f"{READER_VERSION} {self.model_dump_json(exclude_defaults=True)}"
+
+
+def toml_heading(*keys: str) -> str:
+    """A heading to paste into pricing.toml, such as `[cities."st. paul"]`."""
+    return f"[{'.'.join(k if re.fullmatch('[A-Za-z0-9_-]+', k) else toml_text(k) for k in keys)}]"
+
+
+def toml_text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

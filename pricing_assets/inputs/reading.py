@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.containers import open_table
 from pricing_assets.inputs.currencies import keep_one_currency
@@ -14,15 +16,6 @@ from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.totals import reject_totals
 
 
-def identify(path: Path, layouts: Sequence[Layout], options: Options) -> Layout:
-    """The layout that a file's header fits best, without reading its rows."""
-    with (
-        naming(path, path.name),
-        open_table(path, HeaderSearch(layouts, options, path.name)) as part,
-    ):
-        return part.header.layout
-
-
 def parse_file(
     path: Path, layouts: Sequence[Layout], options: Options, name: str, folder: str | None
 ) -> ParsedFile:
@@ -30,6 +23,7 @@ def parse_file(
     with open_table(path, HeaderSearch(layouts, options, name)) as part:
         part.header.check(folder or "NAME")
         file = ParsedFile(name, part.header, part.read(), options)
+    pa.default_memory_pool().release_unused()
     reject_totals(file)
     keep_one_currency(file)
     return file

@@ -20,8 +20,9 @@ from hypothesis import strategies as st
 from pricing_assets.conversion.raw.layout import HOTELS, MARKET_LAYOUTS, METRICS, MarketReading
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import decoding, delimited
+from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.options import Options
-from pricing_assets.inputs.reading import identify, naming, parse_file
+from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.listings.raw.layout import CITY_LAYOUTS, LISTINGS, ListingsReading
 from pricing_assets_tests.inputs import samples
 from pricing_assets_tests.inputs.samples import as_text, save, with_column, without_column
@@ -421,6 +422,6 @@ def test_a_refusal_lists_the_headers_and_a_setting_that_works(read):
         ("a.csv", "day,hotel_id,clicks,bookings,stars,rating,n_reviews,city_id", "metrics"),
     ],
 )
-def test_the_columns_say_what_a_file_is(tmp_path, name, header, kind):
+def test_the_columns_say_what_a_file_is(name, header, kind):
     layouts = MARKET_LAYOUTS if "hotel" in header else CITY_LAYOUTS
-    assert identify(save(tmp_path / name, f"{header}\n"), layouts, Options()).kind == kind
+    assert HeaderSearch(layouts, Options(), name).among([header.split(",")]).layout.kind == kind

@@ -9,7 +9,7 @@ from pricing_assets.inputs.columns import CONFLICT, DUPLICATE
 from pricing_assets.inputs.parsed_file import ParsedFile
 
 _VALUES = ("is_available", "price", "minimum_nights")
-_ROWS_AT_A_TIME = 2_000_000
+_ROWS_AT_A_TIME = 1_000_000
 _DAYS_APART = 1_000_000  # more than any day's ordinal, so that no run reaches the next listing
 
 
