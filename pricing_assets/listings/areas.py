@@ -1,10 +1,8 @@
 """The neighbourhood of a place that names none, or one that the city does not know."""
 
-import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.nearby import nearest_on_the_ground
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
 from pricing_assets.warehouse.reader import Reader
 
@@ -66,7 +64,4 @@ def _from_shapes(places: pd.DataFrame, shapes: pd.DataFrame, level: str) -> list
 
 
 def _from_nearest(places: pd.DataFrame, named: pd.DataFrame, level: str) -> list[str | None]:
-    projection = Projection.around(named["latitude"], named["longitude"])
-    points, targets = (projection.to_metres(r["latitude"], r["longitude"]) for r in (named, places))
-    nearest = neighbour_search(points, len(targets))(targets, 1)
-    return named[level].iloc[np.ravel(nearest)].tolist()
+    return named[level].iloc[nearest_on_the_ground(places, named)[0]].tolist()

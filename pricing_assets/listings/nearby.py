@@ -3,10 +3,34 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats, Integers
 
 _PAIRS_WITHOUT_TREE = 2_000_000  # comparing these takes less time than importing scipy.spatial
+_IRRATIONAL_STEPS = np.sqrt([2, 3])
+_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137, 0.00669437999014  # WGS 84
+
+
+def on_the_globe(places: pd.DataFrame) -> Floats:
+    """Three coordinates in metres from the Earth's centre, for each latitude and longitude.
+
+    The straight line between two is their distance on the ground to within a metre in 100 km.
+    Unlike a projection this needs no centre, so it also serves a file of several cities.
+    """
+    north, east = (np.radians(places[name].to_numpy(float)) for name in ("latitude", "longitude"))
+    sine = np.sin(north)
+    radius = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY_SQUARED * sine**2)
+    from_axis = radius * np.cos(north)
+    height = radius * (1 - _ECCENTRICITY_SQUARED) * sine
+    return np.column_stack([from_axis * np.cos(east), from_axis * np.sin(east), height])
+
+
+def nearest_on_the_ground(places: pd.DataFrame, others: pd.DataFrame) -> tuple[Integers, Floats]:
+    """For each place, the position of the nearest of `others` and the metres to it."""
+    targets, points = on_the_globe(places), on_the_globe(others)
+    nearest = neighbour_search(points, len(targets))(targets, 1)[:, 0]
+    return nearest, np.linalg.norm(points[nearest] - targets, axis=1)
 
 
 def neighbour_search(points: Floats, n_targets: int) -> Callable[[Floats, int], Integers]:
@@ -15,12 +39,14 @@ def neighbour_search(points: Floats, n_targets: int) -> Callable[[Floats, int], 
     Points at one distance are told apart by a shift far too small to matter otherwise, so that a
     target gets the same answer however many others are searched for with it.
     """
-    points = points + 1e-4 * np.random.default_rng(0).random(points.shape)
+    points = points.copy()
+    points[:, :2] += 1e-3 * (np.arange(len(points))[:, None] * _IRRATIONAL_STEPS % 1)
 
     def compare_all(targets: Floats, count: int) -> Integers:
         found = np.empty((len(targets), count), dtype=np.int64)
         for row, target in enumerate(targets):
-            squares = np.square(points - target).sum(axis=1)
+            gaps = points - target
+            squares = np.einsum("ij,ij->i", gaps, gaps)
             nearest = np.argpartition(squares, count - 1)[:count]
             found[row] = nearest[np.argsort(squares[nearest])]
         return found

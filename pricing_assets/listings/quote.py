@@ -7,13 +7,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.errors import UserError
 from pricing_assets.listings.advice.demand import OF_COMPARABLES
 from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins.prediction import ESTIMATE, nearby_chances, predict_bins
 from pricing_assets.listings.comparables.search import comparables_for
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.nearby import nearest_on_the_ground
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
 from pricing_assets.listings.revenue.quote import quote_revenue
@@ -117,10 +116,7 @@ def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = Fal
 def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:
     """To the nearest cleaned listing, as a stray one abroad does not make a market."""
     city = tables.frame("SELECT latitude, longitude FROM cleaned_listings")
-    projection = Projection.around(city["latitude"], city["longitude"])
-    points, targets = (projection.to_metres(r["latitude"], r["longitude"]) for r in (city, places))
-    nearest = neighbour_search(points, len(targets))(targets, 1)[:, 0]
-    return pd.Series(np.hypot(*(points[nearest] - targets).T), places.index)
+    return pd.Series(nearest_on_the_ground(places, city)[1], places.index)
 
 
 def _answers(tables: Reader, model: Recommender, places: pd.DataFrame) -> pd.DataFrame:

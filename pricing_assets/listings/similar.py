@@ -3,17 +3,18 @@
 Each difference is priced in metres, so listings become points and the most similar are the nearest.
 """
 
+import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.hosts import host_keys
-from pricing_assets.listings.lets import MONTHLY_NIGHTS, shortest_stay
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.lets import is_monthly, shortest_stay
+from pricing_assets.listings.nearby import neighbour_search, on_the_globe
 from pricing_assets.listings.settings import SimilaritySettings
 from pricing_assets.listings.sizes import SIZES, with_sizes
 
@@ -56,6 +57,7 @@ def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
             _kinds(listings["name"].where(listings["property_type"].isna()), _KINDS_IN_TITLE)
         ),
         minimum_nights=shortest_stay(listings),
+        is_monthly=is_monthly(listings),
     )
 
 
@@ -77,7 +79,7 @@ def most_similar(
     if places.empty or pool.empty:
         return np.full((len(places), count), NONE)
     weights = weights or SimilaritySettings.model_construct()
-    targets, points = (_points(rows, pool, weights) for rows in (places, pool))
+    targets, points = _points(places, pool, weights)
     if last_resort is not None:
         targets = np.column_stack([targets, np.zeros(len(targets))])
         points = np.column_stack([points, _LAST_RESORT_M * last_resort.to_numpy(dtype=float)])
@@ -97,42 +99,51 @@ def most_similar(
 
 def _kinds(texts: pd.Series, patterns: dict[str, str]) -> pd.Series:
     texts = texts.astype("str").str.lower()
-    kinds = pd.Series(None, texts.index, dtype="str")
-    for kind, pattern in reversed(patterns.items()):
-        kinds = kinds.mask(texts.str.contains(pattern, na=False), kind)
-    return kinds
+    kinds = {
+        text: next((kind for kind, words in patterns.items() if re.search(words, text)), None)
+        for text in texts[texts.str.contains("|".join(patterns.values()), na=False)].unique()
+    }
+    return texts.map(kinds).astype("str")
 
 
-def _points(places: pd.DataFrame, pool: pd.DataFrame, weights: SimilaritySettings) -> Floats:
-    """Metres east and north, then axes for size, length of let, kind of building and room type.
-
-    A size that a place does not state is taken to be the pool's usual one for its room type.
-    """
-    names = list(SIZES)
-    usual = pool.groupby("room_type")[names].median()
-    sizes = places[names].astype(float)
-    sizes = sizes.fillna(usual.reindex(places["room_type"]).set_axis(places.index))
-    sizes = sizes.fillna(pool[names].median()).clip(0, _LARGEST)
-    sizes.loc[:, pool[names].isna().all()] = 0  # nothing to compare with
-    kind = places["property_kind"]
-    projection = Projection.around(pool["latitude"], pool["longitude"])
-    return np.column_stack(
+def _points(
+    places: pd.DataFrame, pool: pd.DataFrame, weights: SimilaritySettings
+) -> tuple[Floats, Floats]:
+    """Location in metres, then axes for size, length of let, kind of building and room type."""
+    names = ["latitude", "longitude", "room_type", "property_kind", "is_monthly", *SIZES]
+    both = pd.concat([places[names], pool[names]], ignore_index=True)
+    in_pool = np.arange(len(both)) >= len(places)
+    room_types = pool["room_type"].value_counts().index[:_MOST_ROOM_TYPES]
+    is_of_type = [(both["room_type"] == name).to_numpy() for name in room_types]
+    size = {name: _filled(both[name].to_numpy(float), in_pool, is_of_type) for name in SIZES}
+    kind = {name: (both["property_kind"] == name).to_numpy(float) for name in _PROPERTY_KINDS}
+    points = np.column_stack(
         [
-            projection.to_metres(places["latitude"], places["longitude"]),
-            weights.comparables_size_m * sizes["bedrooms"],
-            weights.comparables_size_m * np.log2(sizes["accommodates"].clip(lower=1)),
-            weights.comparables_size_m * _BATHROOM_SHARE * sizes["bathrooms"],
-            weights.comparables_let_length_m * (places["minimum_nights"] >= MONTHLY_NIGHTS),
-            _UNUSUAL_KIND_M * kind.map({"boat": 1, "camping": -1}).astype(float).fillna(0),
-            _HOUSE_M * kind.map({"house": 0.5, "flat": -0.5}).astype(float).fillna(0),
-            _HOTEL_M * (kind == "hotel"),
+            on_the_globe(both),
+            weights.comparables_size_m * size["bedrooms"],
+            weights.comparables_size_m * np.log2(size["accommodates"].clip(min=1)),
+            weights.comparables_size_m * _BATHROOM_SHARE * size["bathrooms"],
+            weights.comparables_let_length_m * both["is_monthly"].to_numpy(float),
+            _UNUSUAL_KIND_M * (kind["boat"] - kind["camping"]),
+            _HOUSE_M * (kind["house"] - kind["flat"]) / 2,
+            _HOTEL_M * kind["hotel"],
             # Two room types differ on two axes.
-            *(
-                weights.comparables_room_type_m / np.sqrt(2) * (places["room_type"] == name)
-                for name in pool["room_type"].value_counts().index[:_MOST_ROOM_TYPES]
-            ),
+            *(weights.comparables_room_type_m / np.sqrt(2) * rows for rows in is_of_type),
         ]
     )
+    return points[~in_pool], points[in_pool]
+
+
+def _filled(sizes: Floats, in_pool: NDArray[np.bool_], groups: list[NDArray[np.bool_]]) -> Floats:
+    """A size that is not stated is the pool's median for the room type, or else for all."""
+    is_known = in_pool & ~np.isnan(sizes)
+    if not is_known.any():
+        return np.zeros(len(sizes))
+    usual = np.full(len(sizes), np.median(sizes[is_known]))
+    for rows in groups:
+        if (is_known & rows).any():
+            usual[rows] = np.median(sizes[is_known & rows])
+    return np.where(np.isnan(sizes), usual, sizes).clip(0, _LARGEST)
 
 
 def _nearest_of_other_hosts(

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Integers
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.comparables.settings import EVERY_LISTING, ComparableSettings
 from pricing_assets.listings.comparables.tables import COMPARABLE_POOL, COMPARABLE_RULES
+from pricing_assets.listings.nearby import on_the_globe
 from pricing_assets.listings.similar import NONE, most_similar, traits_of
 from pricing_assets.warehouse.reader import Reader
 
@@ -36,14 +36,13 @@ def find_comparables(
     chosen, n_pinned = _with_users_choices(chosen, places, pool, settings)
     place, slot = np.nonzero(chosen != NONE)
     comparable = chosen[place, slot]
-    projection = Projection.around(pool["latitude"], pool["longitude"])
-    here, there = (projection.to_metres(r["latitude"], r["longitude"]) for r in (places, pool))
+    gaps = on_the_globe(places)[place] - on_the_globe(pool)[comparable]
     return pd.DataFrame(
         {
             "listing_id": places["listing_id"].array.take(place),
             "rank": slot + 1,
             "comparable_id": pool["listing_id"].array.take(comparable),
-            "distance_m": np.hypot(*(here[place] - there[comparable]).T),
+            "distance_m": np.linalg.norm(gaps, axis=1),
             "price": pool["price"].to_numpy()[comparable],
             "is_pinned": slot < n_pinned[place],
         },

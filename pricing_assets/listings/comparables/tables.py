@@ -41,6 +41,7 @@ COMPARABLE_POOL = Table(
         Column("bathrooms", "DOUBLE", "Bathrooms, from the file's columns or else the title."),
         Column("accommodates", "DOUBLE", "Most guests, from the file's column or else the title."),
         Column("minimum_nights", "DOUBLE", "The shortest stay that guests meet, in nights."),
+        Column("is_monthly", "BOOLEAN", "Whether that makes it a monthly let.", required=True),
         Column("is_active", "BOOLEAN", "Whether it had a review in the last year.", required=True),
         Column("is_bookable", "BOOLEAN", "Whether it has a free night.", required=True),
         Column("is_cleaned", "BOOLEAN", "If not, it serves only where pinned.", required=True),
