@@ -25,6 +25,7 @@ from pricing_assets.listings.advice.tables import (
     USUAL,
     WEAK,
 )
+from pricing_assets.listings.lets import is_monthly
 
 _RANGE_IN_SDS = 1.2816  # from the median to either end of an 80% range
 _UNUSUAL_FROM_MEDIAN = 25  # percentiles: outside the middle half of hosts
@@ -103,6 +104,9 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
     earns_premium = (demand == STRONG) | (
         (demand == USUAL) & cut_cannot_pay & ~listings["is_behind"]
     )
+    has_sold_well = ~is_monthly(listings) & (
+        listings["expected_nights"] > listings["comparables_nights"]
+    )
     return pd.Series(HOLD, listings.index).case_when(
         [
             (listings["is_placeholder"], PLACEHOLDER),
@@ -114,6 +118,7 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
             (is_dear & is_unusual & earns_premium, KEEP_PREMIUM),
             (is_dear & (points >= 2) & ~demand.isin([USUAL, BLOCKED]), LOWER),
             # Closed nights prove no demand, but they may be sold, so a cut needs more evidence.
+            (is_dear & (demand == BLOCKED) & has_sold_well, HOLD),
             (is_dear & (points >= 1 + (demand == BLOCKED)), CONSIDER_LOWERING),
         ]
     )

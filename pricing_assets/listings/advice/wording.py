@@ -95,7 +95,7 @@ def _demand(row: _Row) -> str:
             return "A monthly let leaves too few reviews to show how well it sells."
         if row.is_unreviewed:
             return "It has no review yet to show how well it sells."
-        return "It has too short a record to show how well it sells."
+        return "There are too few reviews to show how well it sells."
     return _evidence(row)
 
 
@@ -145,6 +145,8 @@ def _break_even(row: _Row) -> str:
         return ""
     if change < 0:
         return f"; that price pays unless it loses {-change:.0f} nights a year"
-    if row.is_behind and row.expected_nights + change > row.comparables_nights:
+    if row.is_behind and row.demand != WEAK:
         return " for the open nights of the next two months"
+    if row.expected_nights + change > 365:
+        return ""
     return f"; that price pays if it sells {change:.0f} more nights a year"

@@ -7,6 +7,7 @@ from pricing_assets.listings.advice.verdicts import advise
 from pricing_assets.listings.advice.wording import explanations
 
 TODAY = pd.Timestamp("2025-06-19")
+LAST_WINTER = TODAY - pd.Timedelta(days=200)
 USUAL = {
     "snapshot_date": TODAY,
     "price": 200.0,
@@ -68,6 +69,7 @@ def advised(change, **of_comparables):
         (400, FULL | ASLEEP, "dormant", "lower"),
         (170, FULL | {"expected_nights": 12.0}, "blocked", "hold"),
         (400, FULL | {"expected_nights": 12.0}, "blocked", "consider lowering"),
+        (400, FULL | {"expected_nights": 200.0, "last_review": LAST_WINTER}, "blocked", "hold"),
         (120, FULL | {"availability_365": 0.0}, "blocked", "not bookable"),
         (300, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "consider lowering"),
         (140, SLOW | {"number_of_reviews": 2.0}, "unknown", "consider raising"),
@@ -84,7 +86,7 @@ def test_comparables_that_ask_as_little_soften_the_verdict():
 
 
 def test_a_comparables_blocked_calendar_sets_no_pace():
-    row = advised({}, **FULL, last_review=TODAY - pd.Timedelta(days=200))
+    row = advised({}, **FULL, last_review=LAST_WINTER)
     assert np.isnan(row["comparables_unavailable_pct"]) and not row["is_behind"]
 
 
