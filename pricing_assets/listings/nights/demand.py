@@ -17,7 +17,7 @@ from pricing_assets.listings.nights.calendars import Calendar, Flags, host_weigh
 # Bookings added to both sides of a ratio, which pulls a thinly booked night towards its usual.
 _SEASON_PRIOR, _EVENT_PRIOR = 2.0, 3.0
 # The odds against the season's, and the standard errors, of a raised night and of an event's peak.
-_RAISED, _PEAK = (1.5, 1.5), (1.8, 2.5)
+_RAISED, _PEAK = (1.5, 1.5), (1.8, 3.0)
 # A stay that reaches the calendar's last night looks like the end of the sale, and is not counted.
 _CENSORED_NIGHTS = 7
 
@@ -76,7 +76,7 @@ def fit_demand(bookings: Bookings, dates: pd.DatetimeIndex, past_season: Floats 
         level = (curves.smooth(weights * booked) + prior) / (curves.smooth(weights * usual) + prior)
         is_event = _events(booked, usual * level, bookings.variance) & is_reliable
     # A rise that is under way when the calendar opens cannot be told from late bookings.
-    is_event[: curves.UNRELIABLE_NIGHTS + is_event[curves.UNRELIABLE_NIGHTS :].argmin()] = False
+    is_event &= np.logical_or.accumulate(is_reliable & ~is_event)
     excess = np.log((booked + _EVENT_PRIOR) / (usual * level + _EVENT_PRIOR))
     return Demand(lead_time, past + np.log(level), weekday, is_event * excess.clip(0), is_event)
 

@@ -18,7 +18,11 @@ COEFFICIENTS = {
     "lead_time": 0.043,
 }
 """Log price per unit of each signal."""
-SENSITIVITIES = {("room_type", "Shared room"): 0.81, ("stay", "monthly"): 0.78}
+SENSITIVITIES = {
+    ("room_type", "Hotel room"): 0.95,
+    ("room_type", "Shared room"): 0.82,
+    ("stay", "monthly"): 0.78,
+}
 """How far a segment follows the market's season, weekday and events. Others follow it fully."""
 
 

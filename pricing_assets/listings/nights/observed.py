@@ -18,7 +18,7 @@ _MOST_LOG_SD = 1.0  # more is a host who blocks nights with absurd prices
 _MOST_LISTINGS = 10_000  # more add time and no accuracy
 # In listings: the weight of the inferred curve in the market's, and of the market's in a segment's.
 _MARKET_PRIOR, _SEGMENT_PRIOR = 2.0, 40.0
-_LEAST_SEGMENT_HOSTS = 5
+_LEAST_SEGMENT_HOSTS = 3
 _MOST_DEPARTURE = 0.7  # in log price, of one listing from the market, as a segment's evidence
 # The log premium of a raised night and of an event's peak, which also needs three standard errors.
 _RAISED, _PEAK = 0.04, 0.08

@@ -1,0 +1,165 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pricing_assets.errors import UserError
+from pricing_assets.listings.nights.quote import quote_nights
+from pricing_assets.listings.nights.steps import STEPS
+from pricing_assets.listings.outliers import steps as outliers
+from pricing_assets.listings.price_map import steps as price_map
+from pricing_assets.listings.raw import steps as raw
+from pricing_assets.listings.recommender import steps as recommender
+from pricing_assets.listings.simulate import simulate_city
+from pricing_assets_tests.listings.nights.cities import (
+    DAY,
+    build_city,
+    build_nights,
+    listings_of,
+    open_nights,
+    write_files,
+)
+from pricing_assets_tests.support import build
+
+CALENDARS = {
+    "100": ".",
+    "101": "x" * 15 + ".",
+    "102": "x" * 27 + ".",
+    "103": ".xx..x.x...x.",
+    "104": "." * 10 + "x",  # only ten nights are on sale
+    "105": "x",
+}
+FACTORS = ["season", "weekday", "event", "lead_time", "pace", "gap", "limit"]
+FIRST, LAST = date(2024, 1, 1), date(2024, 12, 30)
+
+
+def build_six(root, **settings):
+    return build_city(root, listings_of(6), open_nights(*CALENDARS.values()), **settings)
+
+
+@pytest.fixture(scope="module")
+def city(tmp_path_factory):
+    return build_six(tmp_path_factory.mktemp("city"))
+
+
+def by_listing(city, column):
+    return city["nightly_prices"].pivot(index="date", columns="listing_id", values=column)
+
+
+def places_of(tables):
+    return tables.frame(
+        "FROM modelled_listings JOIN price_estimates USING (listing_id) ORDER BY ALL"
+    )
+
+
+def test_every_night_is_its_base_price_times_the_factors_shown(city):
+    nights = city["nightly_prices"]
+    assert (nights["is_available"].to_numpy() == open_nights(*CALENDARS.values()).ravel()).all()
+    product = nights[[f"{name}_factor" for name in FACTORS]].prod(axis=1)
+    assert nights["recommended_price"].to_numpy() == pytest.approx(100 * product, abs=0.03)
+    assert (nights["price_low"] < 0.95 * nights["recommended_price"]).all()
+    assert (nights["price_high"] > 1.05 * nights["recommended_price"]).all()
+
+
+def test_fuller_is_dearer_and_nights_not_on_sale_do_not_count(city):
+    pace = by_listing(city, "pace_factor")
+    shares = np.array([0, 15, 27, 5, 0]) / 30
+    expected = [*(1 + 0.15 * (shares - shares.mean())), 1]
+    assert pace.iloc[0].tolist() == pace.iloc[29].tolist() == pytest.approx(expected, abs=1e-4)
+    assert (pace.iloc[30:] == 1).all(axis=None)
+
+
+def test_only_short_gaps_between_closed_nights_are_discounted(city):
+    gaps = city["nightly_prices"].query("gap_factor != 1")
+    assert set(gaps["listing_id"]) == {"103"} and set(gaps["gap_factor"]) == {0.85}
+    assert gaps["date"].dt.day.tolist() == [4, 5, 7]
+
+
+def test_settings_change_the_rules(tmp_path):
+    rules = {"pace_pct": 0, "gap_nights": 3, "gap_discount_pct": 50}
+    limits = {"nightly_floor_pct": 80, "nightly_ceiling_pct": 105}
+    nights = build_six(tmp_path, **rules, **limits)["nightly_prices"]
+    assert set(nights["pace_factor"]) == {1}
+    gaps = nights.query("gap_factor == 0.5")
+    assert gaps["date"].dt.day.tolist() == [4, 5, 7, 9, 10, 11]
+    assert set(gaps["recommended_price"]) == {80} and (gaps["limit_factor"] > 1).all()
+    assert nights["recommended_price"].max() == 105
+
+
+def test_a_stored_listings_quote_equals_its_nightly_prices(city):
+    with city.reader() as tables:
+        quoted = quote_nights(tables, places_of(tables), FIRST, LAST, listed=True)
+    stored = city["nightly_prices"]
+    pd.testing.assert_frame_equal(
+        quoted.sort_values(["listing_id", "date"]).reset_index(drop=True), stored
+    )
+
+
+def test_unlisted_places_follow_the_market_in_their_own_order(city):
+    with city.reader() as tables:
+        places = places_of(tables)[:3].set_axis([7, 3, 5])
+        places = places.assign(
+            listing_id=["103", "103", None], neighbourhood=[None, "x'", "Centre"]
+        )
+        places = places.assign(recommended_price=[100, 200, 100], minimum_nights=[2, 2, 30])
+        quoted = quote_nights(tables, places, date(2024, 1, 4), date(2024, 1, 5))
+    assert quoted.index.tolist() == [7, 7, 3, 3, 5, 5]
+    market = city["market_calendar"]["price_factor"][3:5].to_numpy()
+    prices = quoted["recommended_price"]
+    assert prices[:4].tolist() == pytest.approx([*(100 * market), *(200 * market)], abs=0.05)
+    assert quoted["is_available"].isna().all()
+    friday = quoted["weekday_factor"].to_numpy()[1::2]
+    assert 1 < friday[2] < friday[0]  # a monthly let follows the weekend less
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "message"),
+    [
+        (date(2023, 12, 31), LAST, "2024-01-01 to 2024-12-30, so 2023-12-31 cannot"),
+        (FIRST, date(2024, 12, 31), "2024-12-31 cannot be priced. A newer download"),
+        (LAST, FIRST, "is after the last"),
+    ],
+)
+def test_nights_outside_the_calendar_are_refused(city, first, last, message):
+    with city.reader() as tables, pytest.raises(UserError, match=message):
+        quote_nights(tables, places_of(tables), first, last)
+
+
+def test_a_city_without_a_calendar_runs_and_says_what_it_lacks(tmp_path):
+    city = build_city(tmp_path, listings_of(3), None)
+    assert city["nightly_prices"].empty and city["market_calendar"].empty
+    with city.reader() as tables, pytest.raises(UserError, match="has no calendar"):
+        quote_nights(tables, places_of(tables), FIRST, LAST)
+
+
+def test_a_calendar_older_than_the_listings_is_used_with_a_warning(tmp_path):
+    write_files(tmp_path / "in", listings_of(3), open_nights(".", ".", "."))
+    write_files(tmp_path / "in", listings_of(3), None, day=DAY + pd.Timedelta(days=90))
+    city = build_nights(tmp_path, [100, 101, 102])
+    assert city.checks["calendar_is_current"].value == 90
+    assert len(city["nightly_prices"]) == 3 * 365
+
+
+def test_a_summer_base_price_is_cut_for_a_calendar_that_opens_in_winter(tmp_path):
+    listings = listings_of(20)
+    dates = pd.date_range(DAY, periods=365)
+    summer = 1.3 ** np.cos(2 * np.pi * (np.arange(365) - 196) / 365)
+    write_files(tmp_path / "in", listings, None, day=pd.Timestamp("2023-07-01"))
+    prices = np.tile(1000 * summer, (20, 1))
+    write_files(tmp_path / "in", listings.assign(price=None), np.ones((20, 365), bool), prices)
+    nights = build_nights(tmp_path, listings["id"])["market_calendar"].set_index("date")
+    assert nights.index[0] == dates[0]
+    assert nights["season_factor"]["2024-07-15"] == pytest.approx(1, abs=0.02)
+    assert nights["season_factor"]["2024-01-15"] == pytest.approx(1 / 1.69, abs=0.05)
+
+
+def test_listings_newer_than_the_last_prices_are_priced_too(tmp_path):
+
+    listings = simulate_city(120)
+    write_files(tmp_path / "in", listings[:110], None, day=pd.Timestamp("2023-09-10"))
+    write_files(tmp_path / "in", listings[5:].assign(price=None), np.ones((115, 30), bool))
+    steps = [*raw.STEPS, *outliers.STEPS, *price_map.STEPS, *recommender.STEPS, *STEPS]
+    nights = build(steps, tmp_path, folder=tmp_path / "in")["nightly_prices"]
+    assert set(nights["listing_id"]) == set(listings["id"][5:].astype(str))
+    assert len(nights) == 115 * 30 and nights["base_price"].between(15, 1000).all()
