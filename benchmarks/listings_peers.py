@@ -5,6 +5,7 @@ import pandas as pd
 import xgboost as xgb
 
 from pricing_assets.algorithms import cores
+from pricing_assets.listings.recommender.features import COLUMNS
 
 # Ids, and columns that contain the answer.
 _NOT_FEATURES = ("id", "host_id", "scrape_id", "price", "estimated_revenue_l365d")
@@ -23,7 +24,6 @@ _AMOUNTS = (
     "host_response_rate",
     "host_acceptance_rate",
 )
-_DATES = ("first_review", "last_review", "host_since")
 _TEXTS = ("name", "description", "amenities")
 
 
@@ -43,14 +43,14 @@ def xgboost_prices(listings: pd.DataFrame, prices: pd.Series, is_new: np.ndarray
 def catboost_prices(listings: pd.DataFrame, prices: pd.Series, is_new: np.ndarray) -> np.ndarray:
     """CatBoost with our columns, texts and host weights, on the absolute error that is scored.
 
-    It also keeps availability and review counts, which we give up, and has no monotone constraint.
+    Unlike ours, it is free to lower a price for something better.
     """
     from catboost import CatBoostRegressor
 
-    features = _numbers(listings)
+    features = _numbers(listings).filter([*COLUMNS, "latitude", "longitude"])
     for name, cells in _present(listings, _AMOUNTS).items():
         features[name] = pd.to_numeric(cells.astype("str").str.replace("[$,%]", "", regex=True))
-    for name, cells in _present(listings, _DATES).items():
+    for name, cells in _present(listings, ("host_since",)).items():
         features[name] = (pd.to_datetime(cells) - pd.Timestamp(0)).dt.days
     categories = _present(listings, (*_CATEGORIES, *_MORE_CATEGORIES))
     texts = _present(listings, _TEXTS)
@@ -68,7 +68,7 @@ def catboost_prices(listings: pd.DataFrame, prices: pd.Series, is_new: np.ndarra
         max_ctr_complexity=1,
         cat_features=list(categories),
         text_features=list(texts),
-        dictionaries=["Word:min_token_occurrence=10"],
+        dictionaries=[{"dictionary_id": "Word", "occurrence_lower_bound": "10"}],
         feature_calcers=["BoW:top_tokens_count=400"],
         thread_count=cores.available(),
         allow_writing_files=False,

@@ -1,8 +1,12 @@
-"""Robust ridge regression on a sparse matrix, for many sets of row weights at once.
+"""Robust ridge regression with lower bounds, on a sparse matrix, for many sets of row weights.
 
-Each fit minimises Σ wᵢ·huber(yᵢ − b − xᵢβ − u[groupᵢ]) + penalty·(|β|² + |u / group_scale|²).
-The group effects u soak up what one group's rows share, and are then thrown away: β is for groups
-that have not been seen. A column's scale is its prior: a larger column is shrunk less.
+Each fit minimises Σ wᵢ·huber(yᵢ − b − xᵢβ − u[groupᵢ]) + penalty·(|β|² + |u / group_scale|²) with
+β ≥ lower, where huber(e) is e² up to `robust_scale` and linear beyond. The group effects u soak up
+what one group's rows share, and are then thrown away: β is for groups that have not been seen.
+A column's scale is its prior: a larger column is shrunk less.
+
+The solver is coordinate descent, inside iteratively reweighted least squares. Several fits share
+each pass over the matrix, one in each lane of a vector instruction.
 """
 
 from typing import NamedTuple
@@ -12,78 +16,106 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.arrays import Singles
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
+from pricing_assets.algorithms.kernels import kernel
 
-_FITS_AT_ONCE = 8  # they share each pass over the matrix; fixed, so threads change no result
-_REWEIGHTINGS = 3
-_ITERATIONS = 14  # per reweighting, each of which starts from the last solution
-_TINY = 1e-20
+_FITS_AT_ONCE = 8
+_SWEEPS_PER_REWEIGHTING = 8
 
 
-class Ridges(NamedTuple):
-    intercepts: Singles
+class RidgeFits(NamedTuple):
+    intercepts: Floats
     coefficients: Singles
-    """One column per fit."""
+    """One row per fit."""
 
 
 def fit_ridges(
-    matrix: sparse.csr_array,
-    target: Singles,
-    weights: Singles,
-    groups: NDArray[np.int64],
+    matrix: sparse.csc_array,
+    target: Floats,
+    weights: Floats,
+    groups: Integers,
     *,
+    lower: Floats,
     penalty: float,
     group_scale: float,
     robust_scale: float,
-) -> Ridges:
+    reweightings: int = 3,
+) -> RidgeFits:
     """One fit per column of `weights`. A row of weight zero has no effect at all on that fit.
 
-    `groups` are whole numbers from 0. Errors beyond `robust_scale` count linearly.
+    `groups` are whole numbers from 0. The bounds hold exactly, however few the `reweightings`.
     """
-    count = len(target)
-    starts = np.arange(count + 1, dtype=np.int32)  # 64-bit indices would spread to the whole matrix
-    members = (np.full(count, group_scale, np.float32), groups.astype(np.int32), starts)
-    full = sparse.csr_array(sparse.hstack([matrix, sparse.csr_array(members)], format="csr"))
+    count, n_fits = weights.shape
+    members = sparse.csc_array((np.full(count, group_scale), (np.arange(count), groups)))
+    full = sparse.csc_array(sparse.hstack([matrix, members], format="csc", dtype=np.float32))
     squared = full.power(2)
+    bounds = np.append(lower, np.full(members.shape[1], -np.inf)).astype(np.float32)
 
-    def fit(first: int) -> Ridges:
-        given = np.ascontiguousarray(weights[:, first : first + _FITS_AT_ONCE])
-        intercepts = np.average(
-            np.broadcast_to(target[:, None].astype(float), given.shape), axis=0, weights=given
-        ).astype(np.float32)
-        errors = target[:, None] - intercepts
-        solution = np.zeros((full.shape[1], given.shape[1]), np.float32)
-        # Scaling by the whole diagonal would rush the rare columns, which matter least.
-        scaling = (squared.T @ given + penalty) ** -0.5
-        robust = given
-        for _ in range(_REWEIGHTINGS):
-            _improve(full, robust, penalty, scaling, solution, errors)
-            robust = given * robust_scale / np.maximum(np.abs(errors), robust_scale)
-        return Ridges(intercepts, solution[: matrix.shape[1]])
+    def fit(first: int) -> RidgeFits:
+        given = weights[:, np.arange(first, first + _FITS_AT_ONCE).clip(max=n_fits - 1)]
+        solution = np.zeros((full.shape[1], _FITS_AT_ONCE), np.float32)
+        random = np.random.default_rng(0)
+        robust, rest = given, np.broadcast_to(target[:, None], given.shape)
+        for _ in range(reweightings):
+            used = np.ascontiguousarray(robust, np.float32)
+            errors = rest - np.average(rest, axis=0, weights=robust)
+            weighted_errors = np.ascontiguousarray(robust * errors.round(9), np.float32)
+            sums = full.T @ used
+            means = sums / used.sum(axis=0)
+            curvatures = np.maximum(squared.T @ used - sums * means, 0) + np.float32(penalty)
+            shifts = np.zeros(_FITS_AT_ONCE, np.float32)
+            for _ in range(_SWEEPS_PER_REWEIGHTING):
+                # In a fixed order, neighbouring columns that are alike undo each other's steps.
+                order = random.permutation(full.shape[1])
+                _sweep(
+                    *(full.indptr, full.indices, full.data, order, used, sums, means, curvatures),
+                    *(bounds, np.float32(penalty), solution, weighted_errors, shifts),
+                )
+            rest = target[:, None] - full @ solution
+            intercepts = np.average(rest, axis=0, weights=robust)
+            robust = given * robust_scale / np.maximum(np.abs(rest - intercepts), robust_scale)
+        return RidgeFits(intercepts, solution[: matrix.shape[1]].T)
 
-    fits = cores.in_parallel(fit, range(0, weights.shape[1], _FITS_AT_ONCE))
-    return Ridges(*(np.concatenate(part, axis=-1) for part in zip(*fits, strict=True)))
+    fits = cores.in_parallel(fit, range(0, n_fits, _FITS_AT_ONCE))
+    return RidgeFits(*(np.concatenate(part)[:n_fits] for part in zip(*fits, strict=True)))
 
 
-def _improve(
-    matrix: sparse.csr_array,
+@kernel(error_model="numpy")
+def _sweep(
+    starts: NDArray[np.integer],
+    rows: NDArray[np.integer],
+    values: Singles,
+    order: Integers,
     weights: Singles,
-    penalty: float,
-    scaling: Singles,
+    sums: Singles,
+    means: Singles,
+    curvatures: Singles,
+    lower: Singles,
+    penalty: np.float32,
     solution: Singles,
-    errors: Singles,
+    weighted_errors: Singles,
+    shifts: Singles,
 ) -> None:
-    """Preconditioned conjugate gradients. Updates `solution` and its `errors` in place."""
-    gradient = matrix.T @ (weights * errors) - penalty * solution
-    direction = gradient * scaling
-    size = (gradient * direction).sum(axis=0)
-    for _ in range(_ITERATIONS):
-        moved = matrix @ direction
-        curved = matrix.T @ (weights * moved) + penalty * direction
-        step = size / ((direction * curved).sum(axis=0) + _TINY)
-        solution += step * direction
-        errors -= step * moved
-        gradient -= step * curved
-        scaled = gradient * scaling
-        size, earlier = (gradient * scaled).sum(axis=0), size
-        direction = scaled + size / (earlier + _TINY) * direction
+    """Move each coefficient in turn to its best allowed value, and the intercept with it.
+
+    The intercept's moves add up in `shifts`, so a step touches only the column's own rows.
+    """
+    steps = np.empty(_FITS_AT_ONCE, np.float32)
+    for column in order:
+        # Unsigned indices spare numba's test for negative ones.
+        entries = range(np.uint64(starts[column]), np.uint64(starts[column + 1]))
+        steps[:] = 0
+        for entry in entries:
+            row, value = np.uint64(rows[entry]), values[entry]
+            for fit in range(_FITS_AT_ONCE):
+                steps[fit] += value * weighted_errors[row, fit]
+        for fit in range(_FITS_AT_ONCE):
+            before = solution[column, fit]
+            slope = steps[fit] - shifts[fit] * sums[column, fit] - penalty * before
+            solution[column, fit] = max(before + slope / curvatures[column, fit], lower[column])
+            steps[fit] = solution[column, fit] - before
+            shifts[fit] -= steps[fit] * means[column, fit]
+        for entry in entries:
+            row, value = np.uint64(rows[entry]), values[entry]
+            for fit in range(_FITS_AT_ONCE):
+                weighted_errors[row, fit] -= value * steps[fit] * weights[row, fit]

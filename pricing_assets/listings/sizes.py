@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 SIZES = ("bedrooms", "bathrooms", "accommodates")
-LONG_LET_NIGHTS = 28
 
 _IN_TITLE = {
     "bedrooms": r"\b(?P<count>\d)[ -]*(?:bed ?r|bdr|brs?\b|bds?\b|hab|dorm|chambre)",

@@ -1,172 +1,158 @@
-"""From facts to the matrices that the models take. Nothing here sees a price."""
+"""From features to arrays of numbers. Nothing here sees a price."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy import sparse
 
-from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.listings.recommender.facts import LABELS, NUMBERS, TOPIC_OF, TOPICS
-from pricing_assets.listings.recommender.market import SURROUNDINGS
-from pricing_assets.listings.recommender.terms import KINDS, Terms, terms_of
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.listings.recommender import features as named
+from pricing_assets.listings.recommender.amenities import MAIN_AMENITIES, amenities_of, is_main
+from pricing_assets.listings.recommender.imputing import SizeImputer
+from pricing_assets.listings.recommender.surroundings import CELLS, DISTANCES
+from pricing_assets.listings.recommender.terms import Terms, wording_of
 
+NUMBERS = named.NUMBERS | dict.fromkeys(DISTANCES, "location")
+LABELS = named.LABELS | dict.fromkeys(CELLS, "location")
+SEGMENT_ROOM_TYPES = 3  # the commonest; the others count as one
+N_SEGMENTS = 2 * (SEGMENT_ROOM_TYPES + 1)
+"""A segment is a room type's nightly lets, or its monthly ones."""
+STAND_IN = "stand_in_"
+"""Before a size's name: the size of the listing whose details fill the place's gaps."""
+
+_LEAST_HOSTS = {
+    "room_type": 1,
+    "word": 3,
+    "stem": 3,
+    "word_pair": 3,
+    "description": 6,
+    "amenity": 5,
+}
+_TOP_RATING = 5
+_MOST_TERMS = 20_000  # of each kind, the commonest
 _KNOT_QUANTILES = (0.002, 0.2, 0.4, 0.6, 0.8, 0.95, 0.998)
-_MOST_TERMS, _MOST_NETWORK_TERMS = 20_000, 1200  # of each kind, the commonest
-_NETWORK_LEAST_HOSTS = 6
-_EVENLY_SPREAD = ("east", "north", "availability", "review_scores", "title", "host_r", "host_a")
-_COORDINATES = ("east", "north", "east_plus_north", "east_less_north")
-# The ridge's priors: for each knot of a number's curve, and for a straight line through all of it.
-_KNOT_PRIOR, _STRONG_KNOT_PRIOR, _LINE_PRIOR = 0.05, 0.15, 0.12
-_STRONG = ("bedrooms", "bathrooms", "accommodates", "minimum_nights")
-_LINES = ("bedrooms", "bathrooms", "accommodates", "beds", "from_centre", "wide_spacing")
-_TREE_LABELS = [name for name in LABELS if name != "neighbourhood"]
+_MONOTONE_QUANTILES = (0.001, 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.99, 0.998)
+
+Values = dict[str, np.ndarray]
+"""By name: a number, a label's place in its vocabulary (or -1), or whether an amenity is there."""
 
 
-class Design(NamedTuple):
-    """One row per listing in each. `Encoder.topics` has the topic of every column."""
-
-    ridge: sparse.csr_array
-    trees: Singles
-    dense: Singles
-    terms: sparse.csr_array
-    """`dense` and `terms` are the network's."""
-
-    def take(self, rows: Integers) -> "Design":
-        return Design(self.ridge[rows], self.trees[rows], self.dense[rows], self.terms[rows])
-
-
-class Topics(NamedTuple):
-    ridge: Integers
-    trees: Integers
-    dense: Integers
-    terms: Integers
+class Encoded(NamedTuple):
+    stated: Values
+    terms: dict[str, tuple[Integers, Integers]]
+    """For each kind of term, the rows and the terms that they have."""
 
 
 @dataclass(frozen=True)
 class Encoder:
     """Plain data, so that it can be stored as JSON."""
 
+    vocabulary: dict[str, list]  # type: ignore[type-arg]
+    """Each label's values and each kind's terms, commonest first."""
+    sizes: SizeImputer
+    medians: dict[str, float]
     knots: dict[str, list[float]]
     """For each number that varies, where its curve may bend."""
-    moments: dict[str, list[float]]
-    """Its mean and standard deviation, after `_evened`."""
-    often_missing: list[str]
-    vocabulary: dict[str, list[str]]
-    """Each kind's terms, commonest first."""
-    network_terms: dict[str, int]
-    """How many of them the network gets."""
+    main_amenities: list[str]
+    """Empty in a city whose file lists no amenities."""
+    usual_amenities: list[list[str]]
+    """For each room type, and last for the city, those that most listings have."""
 
     @classmethod
-    def fit(cls, facts: pd.DataFrame, hosts: Integers) -> Self:
-        knots, moments, vocabulary, network_terms = {}, {}, {}, {}
-        for name in (*NUMBERS, *SURROUNDINGS):
-            values = facts[name].dropna().to_numpy()
-            if len(values) and values.min() < values.max():
-                knots[name] = np.unique(np.quantile(values, _KNOT_QUANTILES)).tolist()
-                evened = _evened(name, values)
-                moments[name] = [float(evened.mean()), float(evened.std())]
-        for name, terms in terms_of(facts):
-            counts = _hosts_per_term(terms, hosts)
-            vocabulary[name] = list(counts.index[counts >= KINDS[name].least_hosts][:_MOST_TERMS])
-            common = int((counts >= _NETWORK_LEAST_HOSTS).sum()) if KINDS[name].network_scale else 0
-            network_terms[name] = min(common, _MOST_NETWORK_TERMS)
-        often_missing = [name for name in knots if facts[name].isna().mean() > 0.01]
-        return cls(knots, moments, often_missing, vocabulary, network_terms)
-
-    def encode(self, facts: pd.DataFrame) -> Design:
-        numbers = facts[list(self.knots)].to_numpy(np.float32)
-        standard = np.empty_like(numbers)
-        for column, (name, (mean, deviation)) in enumerate(self.moments.items()):
-            standard[:, column] = (_evened(name, facts[name].to_numpy()) - mean) / deviation
-        standard = np.nan_to_num(standard.clip(-4, 4))
-        has = {
-            name: _matrix(terms, self._known[name], len(facts)) for name, terms in terms_of(facts)
+    def fit(cls, features: pd.DataFrame, hosts: Integers) -> tuple[Self, Encoded]:
+        """With the encoded features, as splitting their text once more would take as long."""
+        terms = _terms_of(features)
+        counts = {name: found.hosts_per_term(hosts) for name, found in terms.items()}
+        for name in LABELS:
+            users = pd.Series(hosts, features.index).groupby(features[name]).nunique()
+            counts[name] = users.sort_values(ascending=False, kind="stable")
+        vocabulary = {
+            name: found.index[found >= _LEAST_HOSTS.get(name, 2)][:_MOST_TERMS].tolist()
+            for name, found in counts.items()
         }
-        lines = standard[:, np.isin(list(self.knots), _LINES)]
-        ridge = [
-            *(has[name] * kind.prior for name, kind in KINDS.items()),
-            *(self._curve(name, facts[name].to_numpy()) for name in self._curved),
-            sparse.csr_array(lines * _LINE_PRIOR),
-        ]
-        codes = [pd.Index(self.vocabulary[n]).get_indexer(pd.Index(facts[n])) for n in _TREE_LABELS]
-        missing = facts[self.often_missing].isna().to_numpy()
-        terms = [has[n][:, : self.network_terms[n]] * k.network_scale for n, k in KINDS.items()]
-        return Design(
-            ridge=sparse.csr_array(sparse.hstack(ridge, format="csr")),
-            trees=np.column_stack([numbers, *codes]).astype(np.float32),
-            dense=0.5 * np.hstack([standard, missing], dtype=np.float32),
-            terms=sparse.csr_array(sparse.hstack(terms, format="csr")),
+        has_amenities = bool(vocabulary["amenity"])
+        vocabulary["amenity"] = [name for name in vocabulary["amenity"] if not is_main(name)]
+        room_types = _codes(features["room_type"], vocabulary["room_type"])
+        n_room_types = len(vocabulary["room_type"])
+        encoder = cls(
+            vocabulary=vocabulary,
+            sizes=SizeImputer.fit(features[list(named.SIZES)], room_types, n_room_types),
+            medians=features[list(NUMBERS)].dropna(axis=1, how="all").median().to_dict(),  # type: ignore[arg-type]
+            knots={},
+            main_amenities=[amenity.label for amenity in MAIN_AMENITIES] * has_amenities,
+            usual_amenities=_usual_amenities(terms["amenity"], room_types, n_room_types),
         )
-
-    @cached_property
-    def topics(self) -> Topics:
-        def numbered(names: list[str]) -> Integers:
-            return np.array([TOPICS.index(TOPIC_OF.get(n, "location")) for n in names], np.int64)
-
-        kinds = [TOPICS.index(kind.topic) for kind in KINDS.values()]
-        curves = [name for name in self._curved for _ in range(len(self.knots[name]) + 2)]
-        lines = [name for name in self.knots if name in _LINES]
-        of_terms = np.repeat(kinds, [len(self.vocabulary[name]) for name in KINDS])
-        return Topics(
-            ridge=np.concatenate([of_terms, numbered([*curves, *lines])]),
-            trees=numbered([*self.knots, *_TREE_LABELS]),
-            dense=numbered([*self.knots, *self.often_missing]),
-            terms=np.repeat(kinds, [self.network_terms[name] for name in KINDS]),
+        encoded = encoder._encode(features, terms)
+        values = encoder.completed(encoded.stated)
+        encoder.knots.update(
+            (name, knots)
+            for name in encoder.medians
+            if len(knots := _knots(values[name], NUMBERS[name] in named.MONOTONE_TOPICS)) > 1
         )
+        return encoder, encoded
 
-    def ridge_columns(self, kind: str) -> slice:
-        earlier = list(KINDS)[: list(KINDS).index(kind)]
-        start = sum(len(self.vocabulary[name]) for name in earlier)
-        return slice(start, start + len(self.vocabulary[kind]))
+    def encode(self, features: pd.DataFrame) -> Encoded:
+        return self._encode(features, _terms_of(features))
 
-    @cached_property
-    def _known(self) -> dict[str, pa.Array]:
-        return {name: pa.array(terms, pa.large_string()) for name, terms in self.vocabulary.items()}
+    def completed(self, stated: Values) -> Values:
+        """With a segment, and with no gap in a monotone number.
 
-    @property
-    def _curved(self) -> list[str]:
-        return [name for name in self.knots if name not in _COORDINATES]
+        A listing that guests have not rated yet counts as faultless, as such listings ask what the
+        best rated do. Where its reviews are simply not stated, it has the median rating.
+        """
+        room_types = stated["room_type"]
+        family = np.where(room_types < 0, SEGMENT_ROOM_TYPES, room_types).clip(
+            0, SEGMENT_ROOM_TYPES
+        )
+        values = stated | {"segment": 2 * family + (stated["is_monthly"] == 1)}
+        if names := self.sizes.names:
+            sizes, anchors = (
+                np.column_stack([stated[prefix + name] for name in names])
+                for prefix in ("", STAND_IN)
+            )
+            if np.isnan(sizes).any():
+                anchors = np.where(np.isnan(anchors), self.sizes.usual(room_types), anchors)
+                values |= dict(zip(names, self.sizes.completed(sizes, anchors).T, strict=True))
+        for name in self.medians.keys() & named.RATINGS:
+            assumed = np.where(stated["states_reviews"], _TOP_RATING, self.medians[name])
+            values[name] = np.where(np.isnan(stated[name]), assumed, stated[name])
+        return values
 
-    def _curve(self, name: str, values: Floats) -> sparse.csr_array:
-        """Each value shared between its two knots. The last column stands for a missing value."""
-        knots = self.knots[name]
-        position = np.nan_to_num(np.interp(values, knots, range(len(knots))))
-        position[np.isnan(values)] = len(knots) + 1
-        left = position.astype(np.int32).clip(max=len(knots))
-        shares = np.column_stack([1 + left - position, position - left]).astype(np.float32)
-        shares *= _STRONG_KNOT_PRIOR if name in _STRONG else _KNOT_PRIOR
-        columns = np.column_stack([left, left + 1])
-        starts = 2 * np.arange(len(values) + 1, dtype=np.int32)
-        shape = len(values), len(knots) + 2
-        curve = sparse.csr_array((shares.ravel(), columns.ravel(), starts), shape=shape)
-        curve.eliminate_zeros()
-        return curve
-
-
-def _evened(name: str, values: Floats) -> Floats:
-    """Counts and distances have long tails, which a logarithm draws in."""
-    return values if name.startswith(_EVENLY_SPREAD) else np.log1p(np.abs(values))
-
-
-def _hosts_per_term(terms: Terms, hosts: Integers) -> pd.Series:
-    """Most hosts first. A word that one host repeats in 300 titles counts once."""
-    uses = pa.table({"term": terms.texts, "host": hosts[terms.rows]})
-    counts = uses.group_by("term", use_threads=False).aggregate([("host", "count_distinct")])
-    counts = counts.sort_by([("host_count_distinct", "descending"), ("term", "ascending")])
-    return pd.Series(counts["host_count_distinct"].to_numpy(), counts["term"].to_pylist())
+    def _encode(self, features: pd.DataFrame, terms: dict[str, Terms]) -> Encoded:
+        numbers = features.reindex(columns=[*NUMBERS, *(STAND_IN + n for n in self.sizes.names)])
+        stated = dict(zip(numbers, np.ascontiguousarray(numbers.to_numpy(float).T), strict=True))
+        stated |= {name: _codes(features[name], self.vocabulary[name]) for name in LABELS}
+        stated["states_reviews"] = features["states_reviews"].to_numpy()
+        has = np.zeros((len(self.main_amenities), len(features)), bool)
+        rows, amenities = terms["amenity"].among(self.main_amenities)
+        has[amenities, rows] = True
+        stated |= dict(zip(self.main_amenities, has, strict=True))
+        found = {kind: own.among(self.vocabulary[kind]) for kind, own in terms.items()}
+        return Encoded(stated, found)  # type: ignore[arg-type]
 
 
-def _matrix(terms: Terms, known: pa.Array, n_rows: int) -> sparse.csr_array:
-    """Which known terms each row has. Each counts for a little less in a row that has many."""
-    columns = pc.index_in(terms.texts, known).fill_null(-1).to_numpy()
-    found = columns >= 0
-    places = terms.rows[found].astype(np.int32), columns[found]
-    has = sparse.csr_array((np.ones(found.sum(), np.float32), places), shape=(n_rows, len(known)))
-    counts = np.diff(has.indptr)
-    has.data = np.repeat(counts, counts).astype(np.float32) ** -0.25
-    return has
+def _terms_of(features: pd.DataFrame) -> dict[str, Terms]:
+    return wording_of(features) | {"amenity": amenities_of(features["amenities"])}
+
+
+def _codes(labels: pd.Series, known: list[object]) -> Integers:
+    codes, distinct = pd.factorize(labels)
+    positions = {label: position for position, label in enumerate(known)}
+    return np.array([*(positions.get(label, -1) for label in distinct.tolist()), -1])[codes]
+
+
+def _knots(values: Floats, is_monotone: bool) -> list[float]:
+    quantiles = _MONOTONE_QUANTILES if is_monotone else _KNOT_QUANTILES
+    knots: list[float] = np.unique(np.nanquantile(values, quantiles, method="nearest")).tolist()
+    return knots
+
+
+def _usual_amenities(terms: Terms, room_types: Integers, n_room_types: int) -> list[list[str]]:
+    names = sorted(terms.texts.unique().to_pylist())
+    rows, found = terms.among(names)
+    groups = [room_types == code for code in range(n_room_types)] + [np.ones_like(room_types, bool)]
+    return [
+        [names[i] for i in np.flatnonzero(np.bincount(found[own[rows]]) > own.sum() / 2)]
+        for own in groups
+    ]

@@ -1,28 +1,36 @@
 """Fitting the recommender, so that no fold's models depend on the prices of that fold's hosts."""
 
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from pricing_assets.algorithms import cores
-from pricing_assets.algorithms.arrays import Integers, Singles
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
+from pricing_assets.algorithms.conformal import conformal_limits
 from pricing_assets.algorithms.ridge import fit_ridges
-from pricing_assets.listings.hosts import host_folds
-from pricing_assets.listings.recommender.encoder import Encoder, Topics
-from pricing_assets.listings.recommender.facts import facts_of
-from pricing_assets.listings.recommender.fold import Fold, Ridge, Rows, by_topic, fit_stack
-from pricing_assets.listings.recommender.market import Market
-from pricing_assets.listings.recommender.model import LEAST_LISTINGS, Outline, Recommender
-from pricing_assets.listings.recommender.ranges import Ranges
+from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
+from pricing_assets.listings.hosts import host_folds, host_numbers
+from pricing_assets.listings.recommender.blend import HEAD_START, Blend, Inputs, Ridge, tree_inputs
+from pricing_assets.listings.recommender.boosting import fit_price_trees, fit_spread_trees
+from pricing_assets.listings.recommender.design import blocks_of
+from pricing_assets.listings.recommender.encoder import Encoded, Encoder, Values
+from pricing_assets.listings.recommender.features import TOPICS, features_of
+from pricing_assets.listings.recommender.model import LEAST_LISTINGS, Manifest, Recommender
+from pricing_assets.listings.recommender.ranges import COVERAGE, Ranges
+from pricing_assets.listings.recommender.reasons import usual_listings
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.stand_ins import StandIns
+from pricing_assets.listings.recommender.surroundings import Sites
 
 _LEAST_FOLDS = 3  # the ridges that feed the trees each go without two
 _HOST_PRIOR = 0.2  # how far one host's prices stand from the market, as a standard deviation
 _RIDGE_DISCOUNT = 0.6  # of recommender_host_discount, as the ridge has an effect for each host too
-_REACH_QUANTILE, _REACH_SPACINGS = 0.99, 4
+_LARGEST_LOCAL_ERROR = 0.8
+_REACH_RANK, _REACH_QUANTILE, _REACH_SPACINGS, _WIDEST_REACH_M = 5, 0.99, 4, 50_000
 
 
 def can_hold_out(listings: pd.DataFrame, n_folds: int) -> bool:
@@ -32,96 +40,128 @@ def can_hold_out(listings: pd.DataFrame, n_folds: int) -> bool:
 
 def fit_recommender(
     listings: pd.DataFrame,
-    is_taught: NDArray[np.bool_],
+    is_training: NDArray[np.bool_],
     splits_by_host: bool,
     settings: RecommenderSettings,
 ) -> Recommender:
-    """Learn from the listings that `is_taught`, and size the ranges on all that have a price."""
-    market = Market.of(listings)
+    """Learn from the rows marked `is_training`, and size the ranges on all that have a price."""
+    sites, site_of = Sites.of(listings)
     has_price = listings["price"].notna().to_numpy()
-    priced, is_taught = listings[has_price].reset_index(drop=True), is_taught[has_price]
-    today = pd.to_datetime(priced["last_review"]).max()
-    hosts = market.hosts_of(priced)
-    around = market.surroundings(priced, hosts)
-    facts = facts_of(priced, today).assign(**around)
-    encoder = Encoder.fit(facts, hosts)
-    rows = Rows(facts, hosts, encoder.encode(facts))
-    folds = host_folds(priced, settings.recommender_folds)
-    log_price = np.log(priced["price"].to_numpy(np.float32))
-    weights = (np.bincount(hosts)[hosts] ** -settings.recommender_host_discount).astype(np.float32)
+    priced = listings[has_price].reset_index(drop=True)
+    is_training, site_of = is_training[has_price], site_of[has_price]
+    location, neighbours = sites.around(priced, settings.recommender_neighbours)
+    features, hosts = features_of(priced).join(location), host_numbers(priced)
+    encoder, encoded = Encoder.fit(features, hosts)
+    values = encoder.completed(encoded.stated)
+    n_folds = settings.recommender_folds
+    folds = host_folds(priced, n_folds)
+    log_price = np.log(priced["price"].to_numpy())
+    weights: Floats = np.bincount(hosts)[hosts].astype(float) ** -settings.recommender_host_discount
 
-    is_simple = is_taught.sum() < settings.recommender_simple_below
-    is_simple |= np.ptp(log_price[is_taught]) == 0
-    models = _fit_folds(
-        rows, encoder.topics, log_price, weights * is_taught, folds, is_simple, settings
-    )
+    # Fold k's trees learn each listing from a ridge that saw neither its fold nor fold k.
+    pairs = list(combinations_with_replacement(range(n_folds), 2))
+    fit_without = np.empty((n_folds, n_folds), np.int64)
+    for fit, (j, k) in enumerate(pairs):
+        fit_without[j, k] = fit_without[k, j] = fit
+    is_used = np.column_stack([is_training & ~np.isin(folds, pair) for pair in pairs])
+    ridge_weights = np.where(is_used, weights[:, None] ** _RIDGE_DISCOUNT, 0.0)
+    ridges = _fit_ridges(encoder, encoded, values, log_price, ridge_weights, hosts, settings)
+    ridge = ridges.take(fit_without.diagonal())
+    effects = ridges.effects(values, encoded, fit_without[folds])
 
-    members = [np.flatnonzero(folds == fold) for fold in range(len(models))]
-    held_out = cores.in_parallel(
-        lambda k: models[k].predict(rows.take(members[k]), encoder.topics, settings, explain=False),
-        np.unique(folds),
-    )
-    order = np.concatenate(members)
-    errors = log_price[order] - np.concatenate([part.log_price for part in held_out])
-    clues = np.concatenate([part.clues for part in held_out])
-    ranges = Ranges.fit(
-        errors, clues, weights[order], folds[order], 0 if is_simple else len(models)
-    )
-    gap = facts["near_spacing"][is_taught].quantile(_REACH_QUANTILE, interpolation="lower")
-    outline = Outline(
+    # From here on, column k is how fold k sees each listing.
+    is_used = is_used[:, fit_without.diagonal()]
+    targets = log_price[:, None] - ridge.mean_log_price
+    site_levels = _site_levels(targets, effects, is_used, site_of, len(sites.points))
+    every_fold = np.tile(np.arange(n_folds), (len(priced), 1))
+    inputs = Inputs(values, effects, neighbours.local_levels(site_levels, every_fold), every_fold)
+
+    def fit_trees(fold: int) -> TreeEnsemble:
+        rows = np.flatnonzero(is_used[:, fold])
+        rest = targets[rows, fold] - HEAD_START * effects[rows, fold].sum(axis=1)
+        matrix, n_monotone = tree_inputs(encoder, inputs, rows, fold)
+        return fit_price_trees(matrix, n_monotone, rest, weights[rows], settings, seed=fold)
+
+    is_simple = is_training.sum() < settings.recommender_simple_below
+    is_simple |= np.ptp(log_price[is_training]) == 0
+    trees = [] if is_simple else cores.in_parallel(fit_trees, range(n_folds))
+    blend = Blend(ridge, trees, settings.recommender_ridge_share)
+
+    own = np.arange(len(priced))[:, None], folds[:, None]
+    held_out = Inputs(values, effects[own], inputs.local_levels[own], folds[:, None])
+    ranges = _fit_ranges(blend, held_out, log_price, weights)
+    gap = np.quantile(neighbours.spacing(_REACH_RANK)[is_training], _REACH_QUANTILE, method="lower")
+    manifest = Manifest(
         settings=settings,
-        today=None if pd.isna(today) else today.date(),
         splits_by_host=splits_by_host,
-        reach_m=max(settings.recommender_reach_m, _REACH_SPACINGS * gap),
+        reach_m=max(settings.recommender_reach_m, min(_REACH_SPACINGS * gap, _WIDEST_REACH_M)),
         limits=ranges.limits,
     )
-    stand_ins = StandIns.of(priced, facts, hosts, folds)
-    return Recommender(outline, market, encoder, stand_ins, models, ranges)
+    sizes = pd.DataFrame({name: values[name] for name in encoder.sizes.names}, priced.index)
+    stand_ins = StandIns.of(priced[is_training], features, sizes, folds[is_training])
+    usual = usual_listings(encoder, encoded.stated)
+    return Recommender(manifest, sites, site_levels, blend, ranges, stand_ins, usual)
 
 
-def _fit_folds(
-    rows: Rows,
-    topics: Topics,
-    log_price: Singles,
-    weights: Singles,
-    folds: Integers,
-    is_simple: bool,
+def _fit_ridges(
+    encoder: Encoder,
+    encoded: Encoded,
+    values: Values,
+    log_price: Floats,
+    weights: Floats,
+    hosts: Integers,
     settings: RecommenderSettings,
-) -> list[Fold]:
-    """Fold k's trees learn each listing from a ridge that saw neither it nor fold k."""
-    numbers = range(settings.recommender_folds)
-    left_out = [
-        (j, k) for j, k in combinations_with_replacement(numbers, 2) if j == k or not is_simple
-    ]
-    is_used = np.column_stack([~np.isin(folds, pair) & (weights > 0) for pair in left_out])
-    ridges = fit_ridges(
-        rows.design.ridge,
+) -> Ridge:
+    blocks, parts = blocks_of(encoder), []
+    for block in blocks:
+        rows, columns, cells = block.entries(values, encoded)
+        places = rows.astype(np.int32), columns.astype(np.int32)
+        parts.append(sparse.csc_array((cells, places), (len(hosts), block.width), np.float32))
+    matrix = sparse.csc_array(sparse.hstack(parts, format="csc"))
+    lower = np.concatenate([np.broadcast_to(block.lower, block.width) for block in blocks])
+    if np.ptp(log_price) == 0:  # where everyone asks the same, nothing has a least worth
+        lower = lower.clip(max=0)
+    fits = fit_ridges(
+        matrix,
         log_price,
-        is_used * weights[:, None] ** _RIDGE_DISCOUNT,
-        rows.hosts,
+        weights,
+        hosts,
+        lower=lower,
         penalty=settings.recommender_ridge_penalty,
         group_scale=_HOST_PRIOR,
         robust_scale=settings.recommender_robust_scale,
     )
-    column_means = rows.design.ridge.T @ (is_used / is_used.sum(axis=0)).astype(np.float32)
+    column_means = matrix.T @ ((weights > 0) / np.count_nonzero(weights, axis=0))
+    topics = np.repeat([TOPICS.index(b.topic) for b in blocks], [b.width for b in blocks])
+    means = (fits.coefficients * column_means.T) @ np.eye(len(TOPICS))[topics]
+    return Ridge(encoder, fits.coefficients, means, fits.intercepts + means.sum(axis=1))
 
-    def ridge_without(j: int, k: int) -> Ridge:
-        fit = left_out.index((min(j, k), max(j, k)))
-        coefficients = np.ascontiguousarray(ridges.coefficients[:, fit])
-        usual = by_topic(column_means[None, :, fit], topics.ridge, coefficients)[0]
-        return Ridge(coefficients, usual, ridges.intercepts[fit] + usual.sum())
 
-    def fit_fold(k: int) -> Fold:
-        ridge = ridge_without(k, k)
-        if is_simple:
-            return Fold(ridge, None)
-        taught = np.flatnonzero((folds != k) & (weights > 0))
-        training = rows.take(taught)
-        effects = np.empty((len(taught), len(ridge.usual_effects)), np.float32)
-        for j in np.unique(folds[taught]):
-            own = np.flatnonzero(folds[taught] == j)
-            effects[own] = ridge_without(j, k).effects(training.design.ridge[own], topics)
-        target = log_price[taught] - ridge.usual_price
-        return Fold(ridge, fit_stack(training, target, weights[taught], effects, settings, seed=k))
+def _site_levels(
+    targets: Floats, effects: Floats, is_used: NDArray[np.bool_], site_of: Integers, n_sites: int
+) -> Singles:
+    """Each site's mean error of the ridge, and that plus the ridge's effect of location."""
+    errors = (targets - effects.sum(axis=2)).clip(-_LARGEST_LOCAL_ERROR, _LARGEST_LOCAL_ERROR)
+    return np.array(
+        [
+            pd.DataFrame(level).where(is_used).groupby(site_of).mean().reindex(range(n_sites)).T
+            for level in (errors, errors + effects[..., TOPICS.index("location")])
+        ],
+        np.float32,
+        order="C",
+    )
 
-    return cores.in_parallel(fit_fold, numbers)
+
+def _fit_ranges(blend: Blend, held_out: Inputs, log_price: Floats, weights: Floats) -> Ranges:
+    """Each fold's expected error is learned from the other folds' held-out errors."""
+    encoder, rows = blend.ridge.encoder, np.arange(len(log_price))
+    errors = log_price - blend.log_prices(held_out, rows)
+    matrix, n_monotone = tree_inputs(encoder, held_out, rows, 0)
+
+    def fit_spread(fold: int) -> TreeEnsemble:
+        others = held_out.folds[:, 0] != fold
+        return fit_spread_trees(matrix[others, n_monotone:], errors[others], weights[others])
+
+    ranges = Ranges(cores.in_parallel(fit_spread, range(len(blend.trees))), (0, 0))
+    scaled = errors / ranges.expected_errors(encoder, held_out)
+    return replace(ranges, limits=conformal_limits(scaled.round(9), COVERAGE))

@@ -4,35 +4,33 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from datetime import date
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import xgboost as xgb
 from pydantic import BaseModel
 
-from pricing_assets.algorithms.network import Network
-from pricing_assets.listings.recommender.encoder import Encoder
-from pricing_assets.listings.recommender.fold import Fold, Ridge, Stack
-from pricing_assets.listings.recommender.market import Market, Sites
+from pricing_assets.algorithms.arrays import Singles
+from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
+from pricing_assets.listings.recommender.blend import Blend, Ridge
+from pricing_assets.listings.recommender.encoder import Encoder, Values
+from pricing_assets.listings.recommender.imputing import SizeImputer
 from pricing_assets.listings.recommender.ranges import Ranges
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.stand_ins import StandIns
+from pricing_assets.listings.recommender.surroundings import Sites
 from pricing_assets.listings.recommender.tables import PRICE_MODEL
 from pricing_assets.warehouse.reader import Reader
 
 LEAST_LISTINGS = 10
 NO_MODEL = f"Prices are recommended only in a city with {LEAST_LISTINGS} or more priced listings."
 
-Part = tuple[str, int | None, str, bytes]
+_Part = tuple[str, int | None, str, bytes]
 
 
-class Outline(BaseModel, frozen=True):
+class Manifest(BaseModel, frozen=True):
     settings: RecommenderSettings
-    today: date | None
-    """The day that the age of reviews is counted from, where a row does not give its own."""
     splits_by_host: bool
     """False in a city with too few hosts, where each listing counts as its own."""
     reach_m: float
@@ -41,16 +39,24 @@ class Outline(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Recommender:
-    outline: Outline
-    market: Market
-    encoder: Encoder
-    stand_ins: StandIns
-    folds: list[Fold]
+    manifest: Manifest
+    sites: Sites
+    site_levels: Singles
+    """What `Neighbours.local_levels` takes."""
+    blend: Blend
     ranges: Ranges
+    stand_ins: StandIns
+    usual: Values
+    """What reasons compare with: a usual listing of each room type, and last one of the city."""
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.blend.ridge.encoder
 
     @property
     def reach_m(self) -> float:
-        return self.outline.reach_m
+        """How far from the city's listings a place may lie and still get a quote."""
+        return self.manifest.reach_m
 
     @property
     def room_types(self) -> list[str]:
@@ -62,45 +68,45 @@ class Recommender:
     @classmethod
     def stored(cls, tables: Reader) -> Self | None:
         """None if the city has no model."""
-        rows = tables.rows("SELECT component, fold, content FROM price_model")
-        parts = {(part, fold): content for part, fold, content in rows}
+        rows = tables.rows("SELECT component, fold, content FROM price_model ORDER BY fold")
+        parts = {component: content for component, fold, content in rows if fold is None}
         if not parts:
             return None
-        outline = Outline.model_validate_json(parts["outline", None])
-        numbers = range(outline.settings.recommender_folds)
 
-        def stack(fold: int) -> Stack | None:
-            if ("trees", fold) not in parts:
-                return None
-            network = _read_arrays(parts["network", fold])
-            usual_inputs = network.pop("usual_inputs")
-            sites = Sites(**_read_arrays(parts["sites", fold]))
-            return Stack(sites, _read_trees(parts["trees", fold]), Network(**network), usual_inputs)
+        def ensembles(name: str) -> list[TreeEnsemble]:
+            return [TreeEnsemble(**_read_arrays(row[2])) for row in rows if row[0] == name]
 
-        spreads = [_read_trees(parts["spread", k]) for k in numbers if ("spread", k) in parts]
+        manifest = Manifest.model_validate_json(parts["manifest"])
+        fields = json.loads(parts["encoder"])
+        encoder = Encoder(**fields | {"sizes": SizeImputer(**fields["sizes"])})
+        ridge = Ridge(encoder, **_read_arrays(parts["ridge"]))
+        sites = _read_arrays(parts["sites"])
+        site_levels = sites.pop("levels")
         return cls(
-            outline,
-            Market(_read_frame(parts["market", None])),
-            Encoder(**json.loads(parts["encoder", None])),
-            StandIns(_read_frame(parts["stand_ins", None])),
-            [Fold(Ridge(**_read_arrays(parts["ridge", k])), stack(k)) for k in numbers],
-            Ranges(spreads, outline.limits),
+            manifest,
+            Sites(**sites),
+            site_levels,
+            Blend(ridge, ensembles("trees"), manifest.settings.recommender_ridge_share),
+            Ranges(ensembles("spread"), manifest.limits),
+            StandIns(pa.ipc.open_file(parts["stand_ins"]).read_pandas()),
+            {name: np.array(own) for name, own in json.loads(parts["usual"]).items()},
         )
 
-    def _parts(self) -> Iterator[Part]:
-        yield "outline", None, "json", self.outline.model_dump_json().encode()
+    def _parts(self) -> Iterator[_Part]:
+        ridge = {
+            name: getattr(self.blend.ridge, name)
+            for name in ("coefficients", "mean_effects", "mean_log_price")
+        }
+        usual = {name: own.tolist() for name, own in self.usual.items()}
+        yield "manifest", None, "json", self.manifest.model_dump_json().encode()
         yield "encoder", None, "json", json.dumps(asdict(self.encoder)).encode()
-        yield "market", None, "arrow", _frame_bytes(self.market.listings)
+        yield "usual", None, "json", json.dumps(usual).encode()
+        yield "ridge", None, "npz", _array_bytes(ridge)
+        yield "sites", None, "npz", _array_bytes(vars(self.sites) | {"levels": self.site_levels})
         yield "stand_ins", None, "arrow", _frame_bytes(self.stand_ins.listings)
-        for k, fold in enumerate(self.folds):
-            yield "ridge", k, "npz", _array_bytes(fold.ridge._asdict())
-            if stack := fold.stack:
-                network = stack.network._asdict() | {"usual_inputs": stack.usual_inputs}
-                yield "sites", k, "npz", _array_bytes(stack.sites._asdict())
-                yield "trees", k, "ubj", bytes(stack.trees.save_raw())
-                yield "network", k, "npz", _array_bytes(network)
-        for k, spread in enumerate(self.ranges.spreads):
-            yield "spread", k, "ubj", bytes(spread.save_raw())
+        for name, ensembles in (("trees", self.blend.trees), ("spread", self.ranges.spreads)):
+            for fold, ensemble in enumerate(ensembles):
+                yield name, fold, "npz", _array_bytes(ensemble._asdict())
 
 
 def _array_bytes(arrays: Mapping[str, Any]) -> bytes:
@@ -117,12 +123,3 @@ def _frame_bytes(frame: pd.DataFrame) -> bytes:
     buffer = io.BytesIO()
     frame.to_feather(buffer)
     return buffer.getvalue()
-
-
-def _read_frame(content: bytes) -> pd.DataFrame:
-    frame: pd.DataFrame = pa.ipc.open_file(content).read_pandas()
-    return frame
-
-
-def _read_trees(content: bytes) -> xgb.Booster:
-    return xgb.Booster(model_file=bytearray(content))

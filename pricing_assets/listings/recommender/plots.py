@@ -4,29 +4,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.labels import shortened
-from pricing_assets.listings.recommender.facts import TOPICS
-from pricing_assets.listings.recommender.reasons import NAMES
 from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, new_figure
 
-_MOST_PER_KIND = 6  # of room types, and of areas
+_MOST_REASONS, _QUANTILES = 14, [0.05, 0.25, 0.75, 0.95]
+_MOST_PER_KIND = 5  # of room types, and of areas
 _FEWEST_SCORED = 10  # a smaller segment's score is mostly luck
 _LONGEST_LABEL = 30
 
 
-def topic_effects(effects: Floats) -> Figure:
-    low, high = 100 * np.expm1(np.quantile(effects, [0.05, 0.95], axis=0))
-    inner_low, inner_high = 100 * np.expm1(np.quantile(effects, [0.25, 0.75], axis=0))
-    shown = [t for t in np.argsort(high - low) if high[t] - low[t] > 0.5]
-    figure, (axes,) = new_figure("What moves prices in this city")
-    figure.subplots_adjust(left=0.14, top=0.88)
-    names = [NAMES[TOPICS[topic]] for topic in shown]
-    axes.barh(names, (high - low)[shown], 0.6, low[shown], color=BLUE, alpha=0.35, label="9 in 10")
-    axes.barh(names, (inner_high - inner_low)[shown], 0.6, inner_low[shown], label="Half")
+def reason_effects(estimates: pd.DataFrame) -> Figure:
+    effects = estimates.filter(like="effect_of_").dropna(axis=1, how="all")
+    # Those that move the most listings by the most, with the largest on top.
+    effects = effects[effects.abs().sum().nlargest(_MOST_REASONS).index[::-1]]
+    low, inner_low, inner_high, high = 100 * np.expm1(effects.quantile(_QUANTILES).to_numpy())
+    names = [f"{str(n).removeprefix('effect_of_')} ({c:,})" for n, c in effects.count().items()]
+    figure, (axes,) = new_figure("What moves prices in this city", size=(9, 2 + 0.25 * len(names)))
+    figure.subplots_adjust(left=0.28)
+    axes.set_title("Among the listings that each moves (their number in brackets)", loc="left")
+    axes.barh(names, high - low, 0.6, low, color=BLUE, alpha=0.35, label="9 in 10")
+    axes.barh(names, inner_high - inner_low, 0.6, inner_low, color=BLUE, label="Half")
     axes.use_sticky_edges = False
     axes.axvline(0, color=INK, linewidth=0.8)
-    axes.set_xlabel("Effect on the price, against the city's average listing (%)")
+    axes.set_xlabel("Effect on the price, against a usual listing (%)")
     axes.legend(title="Listings", loc="lower right")
     return figure
 
@@ -44,7 +44,7 @@ def scores_by_segment(scores: pd.DataFrame) -> Figure:
     errors = errors.loc[segments]
     coverage = scores[scores["metric"] == "coverage_pct"].set_index("segment").loc[segments]
     figure, (left, right) = new_figure(
-        "The recommender on unseen hosts' prices, placeholders included",
+        "The recommender on unseen hosts' prices",
         columns=2,
         size=(9, 1.7 + 0.24 * len(segments)),
     )

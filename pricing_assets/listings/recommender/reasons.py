@@ -1,102 +1,222 @@
-"""Effects on the price, in plain words."""
+"""Why a place has its price. Each reason is a what-if: the price as it is, against the price with
+that one thing as in a usual listing of its room type, or without that one amenity."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.recommender.facts import COLUMNS, TOPICS
-from pricing_assets.listings.recommender.model import Recommender
+from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.recommender.blend import Blend, Inputs
+from pricing_assets.listings.recommender.encoder import LABELS, NUMBERS, Encoded, Encoder, Values
+from pricing_assets.listings.recommender.features import SHORTEST_STAYS, TOPICS
 
-NAMES = {
-    "kind": "Kind of place",
-    "size": "Size",
-    "location": "Location",
-    "stay": "Booking terms",
-    "availability": "Availability",
-    "reviews": "Reviews",
-    "host": "Host",
-    "fees": "Fees",
-    "wording": "Wording",
-    "amenities": "Amenities",
-}
-NOTHING_STANDS_OUT = "Nothing sets it apart from the city's average listing"
+NOTHING_STANDS_OUT = "Nothing sets it apart from a usual listing of the city"
 
-_MOST_REASONS = 4
+_MOST_REASONS = 5
 _LEAST_EFFECT = 0.02
-_TELLING = {"wording": "word", "amenities": "amenity"}  # topic: its kind of term
-_LEAST_TERM_EFFECT = 0.015
+_WORTH_TRYING = 0.015  # a what-if that moves the ridge's log price by less is no reason
 
 
-def telling_terms(
-    model: Recommender, matrix: sparse.csr_array, effects: Floats
-) -> dict[str, list[str | None]]:
-    """For wording and amenities, each row's term that pulls hardest the way the topic does."""
-    coefficients = np.mean([fold.ridge.coefficients for fold in model.folds], axis=0)
-    found = {}
-    for topic, kind in _TELLING.items():
-        columns, terms = model.encoder.ridge_columns(kind), model.encoder.vocabulary[kind]
-        has = matrix[:, columns].tocoo()
-        pull = has.data * coefficients[columns][has.col]
-        way = np.sign(effects[has.row, TOPICS.index(topic)])
-        # Amenities lower a price by their absence, and "kitchen -10%" would blame the kitchen.
-        pull *= way.clip(min=0) if topic == "amenities" else way
-        # Figures and fragments such as "2" or "w" explain nothing out of context.
-        is_word = np.array([len(term) > 2 and term[0].isalpha() for term in terms], bool)
-        strong = np.flatnonzero((pull > _LEAST_TERM_EFFECT) & is_word[has.col])
-        ascending = strong[np.argsort(pull[strong], kind="stable")]
-        best = dict(zip(has.row[ascending].tolist(), has.col[ascending].tolist(), strict=True))
-        found[topic] = [terms[best[row]] if row in best else None for row in range(len(effects))]
-    return found
+class Reason(NamedTuple):
+    name: str
+    feature: str
+    """A place that does not state this has no such reason."""
+    describe: Callable[[Any, Any], str]
+    """From the place's value of the feature, and the usual one."""
+    also_changed: tuple[str, ...] = ()
+    topic: str | None = None
+    """If given, this whole topic is made average, and not only the feature."""
 
 
-def in_words(
-    effects: Floats, facts: pd.DataFrame, terms: dict[str, list[str | None]], gaps: pd.DataFrame
+def _counted(noun: str, start: str = "") -> Callable[[float, float], str]:
+    def describe(own: float, usual: float) -> str:
+        if noun == "bedroom" and own == 0:
+            return f"Studio rather than {usual:g} bedroom{'s' * (usual != 1)}"
+        return f"{start}{own:g} {noun}{'s' * (own != 1)} rather than {usual:g}"
+
+    return describe
+
+
+def _whole(name: str, feature: str, topic: str) -> Reason:
+    return Reason(name, feature, lambda *_: name, topic=topic)
+
+
+def _instead(own: str, usual: str) -> str:
+    return f"{own[:1].upper()}{own[1:]} rather than {usual.lower()}"
+
+
+def _rated(own: float, usual: float) -> str:
+    if np.isnan(own):
+        return f"No rating yet, rather than the usual {usual:.3g}"
+    return f"Rated {own:.3g} rather than {usual:.3g}"
+
+
+_EVEN_IF_UNSTATED = ("neighbourhood", "review_scores_rating")
+_BATHROOMS = {-1: "shared", 0: "own", 1: "private"}
+_REASONS = (
+    Reason("Room type", "room_type", _instead),
+    Reason("Property type", "property_type", _instead),
+    Reason(
+        "Location",
+        "neighbourhood",
+        lambda area, _: f"Location in {area}" if isinstance(area, str) else "Location",
+        topic="location",
+    ),
+    Reason("Bedrooms", "bedrooms", _counted("bedroom")),
+    Reason("Guests", "accommodates", _counted("guest", "Room for ")),
+    Reason("Bathrooms", "bathrooms", _counted("bathroom")),
+    Reason("Beds", "beds", _counted("bed")),
+    Reason("Floor area", "square_feet", lambda own, usual: f"{own:.0f} sq ft, not {usual:.0f}"),
+    Reason(
+        "Shared or private bathroom",
+        "bathroom_privacy",
+        lambda own, usual: (
+            f"{_BATHROOMS[own].title()} bathroom"
+            + (" rather than a shared one" if usual < 0 else "")
+        ),
+    ),
+    Reason(
+        "Minimum stay",
+        "minimum_nights",
+        _counted("night", "Minimum stay of "),
+        also_changed=(*SHORTEST_STAYS, "stay_level", "is_monthly"),
+    ),
+    Reason("Rating", "review_scores_rating", _rated),
+    Reason("Superhost", "host_is_superhost", lambda own, _: "Superhost" if own else "No superhost"),
+    _whole("Wording of the listing", "name", "wording"),
+    _whole("Type of host", "calculated_host_listings_count", "host"),
+    _whole("Level of fees", "cleaning_fee", "fees"),
+)
+
+
+def usual_listings(encoder: Encoder, stated: Values) -> Values:
+    """For each room type, and last for the city: median numbers and the commonest labels.
+
+    Stays are those of nightly lets, where the room type has any.
+    """
+    table = pd.DataFrame({name: stated[name] for name in (*NUMBERS, *encoder.main_amenities)})
+    codes = range(len(encoder.vocabulary["room_type"]))
+    groups = [stated["room_type"] == code for code in codes] + [np.ones(len(table), bool)]
+    rows = []
+    for own in groups:
+        usual = table[own].astype(float).quantile(0.5, interpolation="lower")
+        nightly = table["minimum_nights"][own & (table["minimum_nights"] < MONTHLY_NIGHTS)]
+        stay = nightly.quantile(0.5, "lower") if len(nightly) else usual["minimum_nights"]
+        usual[usual[list(SHORTEST_STAYS)].dropna().index] = stay
+        usual["is_monthly"] = float(stay >= MONTHLY_NIGHTS)
+        rows.append(usual)
+    found = {str(name): values.to_numpy() for name, values in pd.DataFrame(rows).items()}
+    for name in LABELS:
+        found[name] = np.array([np.bincount(stated[name][own] + 1).argmax() - 1 for own in groups])
+    levels = pd.Index(encoder.vocabulary["stay_level"], float)
+    found["stay_level"] = levels.get_indexer(pd.Index(found["minimum_nights"].round()))
+    # Every room type is compared with the city's commonest.
+    return found | {"room_type": np.full(len(groups), found["room_type"][-1])}
+
+
+def explain(
+    blend: Blend,
+    usual: Values,
+    features: pd.DataFrame,
+    encoded: Encoded,
+    inputs: Inputs,
+    log_prices: Floats,
+) -> pd.DataFrame:
+    """`reasons`, largest first, and a column `effect_of_<name>` for each, in log price.
+
+    `features` are what the places state. The other arguments have a row for each of their copies.
+    """
+    encoder, n_copies = blend.ridge.encoder, len(log_prices) // len(features)
+    reasons = list(_reasons(encoder))
+    # As in a usual listing of the room type; a place of no known type is compared with the city's.
+    kinds = np.where(features["room_type"].isna().repeat(n_copies), -1, encoded.stated["room_type"])
+    effects = np.full((len(features), len(reasons)), np.nan)
+    own_values, other_values = np.empty((2, len(reasons), len(features)), object)
+    for column, reason in enumerate(reasons):
+        name = reason.feature
+        is_amenity = name in encoder.main_amenities
+        own = encoded.stated[name][::n_copies] if is_amenity else features[name].to_numpy()
+        applies = pd.notna(own) | (name in _EVEN_IF_UNSTATED)
+        if not applies.any() or not (reason.topic or is_amenity or _varies(encoder, name)):
+            continue
+        if reason.topic:
+            changed = _with_average(reason.topic, usual, inputs)
+        else:
+            other = {n: usual[n][kinds] for n in (name, *reason.also_changed)}
+            if is_amenity:  # one that it has is taken away, and one that most have is added
+                other[name] = ~encoded.stated[name] & (other[name] == 1)
+            applies &= ~np.isnan(other[name][::n_copies].astype(float))
+            other_values[column] = other[name][::n_copies]
+            if name in LABELS:
+                applies &= other[name][::n_copies] >= 0
+                known = np.array([*encoder.vocabulary[name], None], object)
+                other_values[column] = known[other[name][::n_copies]]
+            changed = _with_values(other, blend, encoded, inputs)
+        own_values[column] = own
+        by_ridge = (inputs.effects - changed.effects).sum(axis=2).reshape(len(features), -1)
+        tried = applies & (np.abs(by_ridge.mean(axis=1)) >= _WORTH_TRYING)
+        if tried.any():
+            rows = np.flatnonzero(tried.repeat(n_copies))
+            moves = log_prices[rows] - blend.log_prices(changed, rows)
+            effects[tried, column] = moves.reshape(-1, n_copies).mean(axis=1)
+    found = pd.DataFrame(effects, features.index, [f"effect_of_{r.name}" for r in reasons])
+    return found.assign(reasons=_in_words(reasons, effects, own_values, other_values))
+
+
+def _reasons(encoder: Encoder) -> Iterator[Reason]:
+    yield from _REASONS
+    for label in encoder.main_amenities:
+        without = f"No {label if label[:2].isupper() else label.lower()}"
+        yield Reason(label, label, lambda has, _, words=(without, label): words[bool(has)])  # type: ignore[misc]
+
+
+def _varies(encoder: Encoder, name: str) -> bool:
+    return name in encoder.knots or len(encoder.vocabulary.get(name, ())) > 1
+
+
+def _with_values(other: Values, blend: Blend, encoded: Encoded, inputs: Inputs) -> Inputs:
+    values = blend.ridge.encoder.completed(encoded.stated | other)
+    effects = inputs.effects.copy()
+    for topic, change in blend.ridge.changes(inputs.values, values, encoded, inputs.folds).items():
+        effects[..., topic] += change
+    return inputs._replace(values=values, effects=effects)
+
+
+def _with_average(topic: str, usual: Values, inputs: Inputs) -> Inputs:
+    names = [name for name, own in (NUMBERS | LABELS).items() if own == topic]
+    values = {name: np.full(len(inputs.folds), usual[name][-1]) for name in names}
+    return inputs._replace(
+        values=inputs.values | values,
+        effects=inputs.effects * (np.array(TOPICS) != topic),
+        local_levels=inputs.local_levels * (topic != "location"),
+    )
+
+
+def _in_words(
+    reasons: list[Reason], effects: Floats, own_values: np.ndarray, other_values: np.ndarray
 ) -> list[str]:
-    """Such as "Location (Harlem) -12%; Size (2 bedrooms) +31%", the largest effect first."""
-    details = _details(facts.assign(room_type=facts["room_type"].mask(gaps["room_type"])), terms)
-    labels = []
-    for topic in TOPICS:
-        name, columns = NAMES[topic], [c for c in gaps.columns if COLUMNS[c] == topic]
-        columns += ["name"] * (topic == "size")  # summary files state the size only in the title
-        unstated = np.where(gaps[columns].any(axis=1), "as in similar listings", "").tolist()
-        notes = [detail or other for detail, other in zip(details[topic], unstated, strict=True)]
-        labels.append([f"{name} ({note})" if note else name for note in notes])
+    """Such as "2 bedrooms rather than 1 +31%; Location in Harlem -12%"."""
+
+    @cache
+    def label(column: int, own: object, other: object) -> str:
+        # A semicolon stands only between reasons.
+        return reasons[column].describe(own, other).replace(";", ",")
+
+    effects = np.nan_to_num(effects)
     largest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_MOST_REASONS]
     changes = np.expm1(np.take_along_axis(effects, largest, axis=1))
+    rows = np.arange(len(effects))[:, None]
+    parts = largest, own_values[largest, rows], other_values[largest, rows], changes
     return [
         "; ".join(
-            f"{labels[topic][row]} {change:+.0%}"
-            for topic, change in zip(topics, row_changes, strict=True)
+            f"{label(column, own, other)} {change:+.0%}"
+            for column, own, other, change in zip(*row, strict=True)
             if abs(change) >= _LEAST_EFFECT
         )
         or NOTHING_STANDS_OUT
-        for row, (topics, row_changes) in enumerate(
-            zip(largest.tolist(), changes.tolist(), strict=True)
-        )
+        for row in zip(*(part.tolist() for part in parts), strict=True)
     ]
-
-
-def _details(facts: pd.DataFrame, terms: dict[str, list[str | None]]) -> dict[str, list[str]]:
-    bedrooms = _counted(facts["bedrooms"], "bedroom").replace("0 bedrooms", "studio")
-    guests = _counted(facts["accommodates"], "guest")
-    details = {
-        "kind": facts["room_type"],
-        "size": (bedrooms + ", " + guests).fillna(bedrooms).fillna(guests),
-        "location": facts["neighbourhood"],
-        "stay": "at least " + _counted(facts["minimum_nights"], "night"),
-        "availability": _counted(facts["availability_365"], "night") + " free",
-        "reviews": _counted(facts["number_of_reviews"], "review"),
-        "host": _counted(facts["calculated_host_listings_count"], "listing"),
-        "fees": pd.Series(None, facts.index, dtype="str"),
-        **{topic: '"' + pd.Series(found, dtype="str") + '"' for topic, found in terms.items()},
-    }
-    # A semicolon stands only between reasons.
-    return {
-        topic: texts.fillna("").str.replace(";", ",").tolist() for topic, texts in details.items()
-    }
-
-
-def _counted(numbers: pd.Series, noun: str) -> pd.Series:
-    texts = {n: f"{n:g} {noun}{'' if n == 1 else 's'}" for n in numbers.dropna().unique()}
-    return numbers.map(texts).astype("str")

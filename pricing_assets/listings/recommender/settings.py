@@ -26,35 +26,38 @@ class RecommenderSettings(Settings):
         description="Errors in log price beyond this count linearly, not squared.",
     )
     recommender_ridge_penalty: float = Field(
-        default=0.1, ge=0.001, le=100, description="How strongly the ridge's effects are shrunk."
+        default=0.12, ge=0.001, le=100, description="How strongly the ridge's effects are shrunk."
     )
     recommender_trees: int = Field(
-        default=350,
+        default=200,
         ge=1,
         le=5000,
         description="XGBoost's rounds. A city with few listings gets fewer.",
     )
     recommender_tree_depth: int = Field(default=7, ge=1, le=12, description="XGBoost's depth.")
     recommender_learning_rate: float = Field(
-        default=0.04, gt=0, le=1, description="XGBoost's learning rate."
+        default=0.06, gt=0, le=1, description="XGBoost's learning rate."
     )
     recommender_network_epochs: int = Field(
-        default=12, ge=1, le=200, description="The neural network's passes over the listings."
+        default=12, ge=1, le=200, description="Accepted, but has no effect."
     )
     recommender_ridge_share: float = Field(
-        default=0.25, ge=0, le=0.5, description="The ridge's share of the blend."
+        default=0.25,
+        ge=0,
+        le=0.5,
+        description="The ridge's share of the blend. XGBoost has the rest.",
     )
     recommender_network_share: float = Field(
         default=0.3,
         ge=0,
         le=0.5,
-        description="The neural network's share of the blend. XGBoost has the rest.",
+        description="Accepted, but has no effect.",
     )
     recommender_simple_below: int = Field(
         default=300, ge=50, description="With fewer priced listings, the ridge alone is used."
     )
     recommender_neighbours: int = Field(
-        default=24, ge=4, le=64, description="Neighbours that the local price level is kriged from."
+        default=24, ge=4, le=64, description="Neighbours that the local price level is taken from."
     )
     recommender_stand_ins: int = Field(
         default=30,

@@ -3,6 +3,9 @@
 The models never met a listing without, say, a minimum stay, so their answer for one means nothing.
 Such a place is priced many times, each with one similar listing's details in its gaps. The mean is
 its price, and the scatter widens its range.
+
+Neither the choice of stand-ins nor their number depends on a size, a rating or an amenity.
+Otherwise one more bedroom could bring cheaper stand-ins, and a lower price.
 """
 
 from dataclasses import dataclass
@@ -12,110 +15,100 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Integers, Singles
+from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.algorithms.folds import group_keys
-from pricing_assets.listings.recommender.facts import COLUMNS
-from pricing_assets.listings.recommender.market import AREAS
+from pricing_assets.listings.hosts import host_numbers
+from pricing_assets.listings.recommender.encoder import STAND_IN, Encoder
+from pricing_assets.listings.recommender.features import (
+    LABELS,
+    MONOTONE_TOPICS,
+    NUMBERS,
+    SIZES,
+    TEXTS,
+)
+from pricing_assets.listings.settings import SimilaritySettings
+from pricing_assets.listings.similar import NONE, most_similar, traits_of
 
-_DETAILS = [name for name in COLUMNS if name not in AREAS]
-_REVIEWS = [name for name in _DETAILS if COLUMNS[name] == "reviews"]
-_MOST_KEPT, _MOST_PER_HOST = 20_000, 5
-_USUAL_SHARE = 0.95  # a column that this many listings have is one that the models count on
-_SMALL_GAP_SHARE, _FEW = 0.1, 5  # a place that lacks so few of those needs only so many stand-ins
-# How much a doubling of each fact counts against likeness, beside a doubling of the distance.
-_LIKENESS = {
-    "bedrooms": 12.0,
-    "accommodates": 6.0,
-    "bathrooms": 6.0,
-    "beds": 3.0,
-    "minimum_nights": 1.5,
-    "number_of_reviews": 0.7,
-    "calculated_host_listings_count": 0.5,
-}
-_NEARBY_M = 500
-_OTHER_ROOM_TYPE, _UNSTATED = 100.0, 0.6
-_PAIRS_AT_ONCE = 2_000_000
+_DETAILS = [
+    name
+    for name, topic in (NUMBERS | LABELS | TEXTS).items()
+    if topic not in (*MONOTONE_TOPICS, "location")
+]
+_TRAIT = "trait_"
+_ANY_SIZE = SimilaritySettings.model_construct(comparables_size_m=0)
+_MOST_KEPT, _MOST_PER_HOST = 8_000, 5
+_USUAL_SHARE = 0.95  # a detail that this many listings have is one that the models count on
+_SKETCH_SHARE = 0.5  # a place that lacks this many of those is only a sketch
+_FEW = 5  # the stand-ins of any other place with gaps
 
 
 @dataclass(frozen=True)
 class StandIns:
     listings: pd.DataFrame
-    """A sample of priced listings: details, fold, east, north, and `fact_` + each of _LIKENESS."""
+    """A sample of the training listings: details, sizes, traits and fold."""
 
     @classmethod
     def of(
-        cls, listings: pd.DataFrame, facts: pd.DataFrame, hosts: Integers, folds: Integers
+        cls, listings: pd.DataFrame, features: pd.DataFrame, sizes: pd.DataFrame, folds: Integers
     ) -> Self:
-        table = listings[[*_DETAILS, "last_scraped"]].assign(
-            **{f"fact_{name}": facts[name] for name in _LIKENESS},
-            east=facts["east"],
-            north=facts["north"],
-            fold=folds,
-        )
+        """`sizes` have no gaps. They and `features` are looked up by the index of `listings`."""
+        hosts = host_numbers(listings)
         order = np.argsort(group_keys(listings["listing_id"]), kind="stable")
         turn = pd.Series(order).groupby(hosts[order]).cumcount().to_numpy()
         # One big host must not speak for a district, unless there is hardly anyone else.
-        allowed = max(_MOST_PER_HOST, 200 // len(np.unique(hosts)))
-        return cls(table.iloc[order[turn < allowed][:_MOST_KEPT]].reset_index(drop=True))
+        kept = order[turn < max(_MOST_PER_HOST, 200 // (hosts.max() + 1))][:_MOST_KEPT]
+        table = traits_of(listings.iloc[kept]).add_prefix(_TRAIT).assign(fold=folds[kept])
+        table = table.join(features[[*_DETAILS, *SIZES]]).join(sizes.add_prefix(STAND_IN))
+        return cls(table.reset_index(drop=True))
 
-    def gaps(self, places: pd.DataFrame, room_types: list[str]) -> pd.DataFrame:
-        """Which details to fill in: none for a place that has all that listings usually have."""
-        gaps = places[_DETAILS].isna() & (self._stated > 0)
-        gaps["room_type"] = ~places["room_type"].isin(room_types)
-        gaps.loc[(places["number_of_reviews"] == 0).fillna(False), _REVIEWS] = False
-        gaps.loc[~gaps.loc[:, self._stated >= _USUAL_SHARE].any(axis=1), :] = False
-        return gaps
+    def is_sketch(self, features: pd.DataFrame) -> np.ndarray:
+        usual = [name for name in _DETAILS if self._stated[name] >= _USUAL_SHARE]
+        return np.asarray(features[usual].isna().to_numpy().mean(axis=1) >= _SKETCH_SHARE)
 
-    def counts(self, gaps: pd.DataFrame, most: int) -> Integers:
+    def counts(self, features: pd.DataFrame, most: int) -> Integers:
         """How many stand-ins each place needs: none without gaps, and few for small ones."""
-        share = gaps.loc[:, self._stated >= _USUAL_SHARE].mean(axis=1).to_numpy()
-        is_small = (share <= _SMALL_GAP_SHARE) & ~gaps["room_type"].to_numpy()
-        return np.select([share == 0, is_small], [0, _FEW], most)
+        gaps = features[self._stated.index[self._stated >= _USUAL_SHARE]].isna()
+        lacks_size = gaps.filter(SIZES).sum(axis=1).to_numpy() > 1
+        needs_most = self.is_sketch(features) | features["room_type"].isna().to_numpy() | lacks_size
+        return np.select([needs_most, gaps.any(axis=1).to_numpy()], [most, _FEW], 0)
 
-    def most_alike(self, facts: pd.DataFrame, count: int) -> Integers:
-        """The rows of each place's stand-ins, judged on what the place does state."""
-        count = min(count, len(self.listings))
-        theirs = {name: _doublings(self.listings[f"fact_{name}"]) for name in _LIKENESS}
-        codes, room_types = pd.factorize(self.listings["room_type"])
-        east, north = (self.listings[axis].to_numpy(np.float32) for axis in ("east", "north"))
-        chosen = []
-        batch = max(1, _PAIRS_AT_ONCE // len(self.listings))
-        for start in range(0, len(facts), batch):
-            own = facts.iloc[start : start + batch]
-            squares = (own[["east"]].to_numpy(np.float32) - east) ** 2
-            squares += (own[["north"]].to_numpy(np.float32) - north) ** 2
-            unlike = np.log2(1 + squares / _NEARBY_M**2) / 2
-            other = room_types.get_indexer(pd.Index(own["room_type"]))[:, None] != codes
-            unlike += np.float32(_OTHER_ROOM_TYPE) * other
-            for name, weight in _LIKENESS.items():
-                values = _doublings(own[name])
-                stated = ~np.isnan(values)
-                difference = np.abs(values[stated, None] - theirs[name])
-                difference[:, np.isnan(theirs[name])] = _UNSTATED
-                unlike[stated] += weight * difference
-            chosen.append(np.sort(np.argpartition(unlike, count - 1)[:, :count]))
-        return np.concatenate(chosen)
+    def choose(self, places: pd.DataFrame, count: int) -> Integers:
+        """The rows of each place's stand-ins. Where other hosts have too few, they repeat."""
+        pool = self.listings.filter(like=_TRAIT).rename(columns=lambda n: n.removeprefix(_TRAIT))
+        chosen = most_similar(traits_of(places), pool, count, weights=_ANY_SIZE)
+        n_found = np.count_nonzero(chosen != NONE, axis=1)[:, None].clip(min=1)
+        return np.take_along_axis(chosen, np.arange(count) % n_found, axis=1)
 
-    def filled(self, places: pd.DataFrame, gaps: pd.DataFrame, chosen: Integers) -> pd.DataFrame:
+    def filled(self, features: pd.DataFrame, chosen: Integers) -> pd.DataFrame:
         """Each place once for each of its stand-ins, with that one's details in its gaps."""
-        own = np.repeat(np.arange(len(places)), chosen.shape[1])
-        copies = places.iloc[own].reset_index(drop=True)
+        own = np.repeat(np.arange(len(features)), chosen.shape[1])
+        copies = features.iloc[own].reset_index(drop=True)
         theirs = self.listings.iloc[chosen.ravel()].reset_index(drop=True)
-        # A yes-or-no column that every listing states has a type with no room for a gap.
-        theirs = theirs.astype(dict.fromkeys(theirs.select_dtypes(bool), "boolean"))
-        for name in gaps.columns[gaps.any()]:
-            is_gap = gaps[name].to_numpy()[own]
-            copies[name] = theirs[name].where(is_gap, copies[name].astype(theirs[name].dtype))
-        # A borrowed date of review is as old as it was when it was collected.
-        is_borrowed = gaps["last_review"].to_numpy()[own]
-        copies["last_scraped"] = theirs["last_scraped"].where(is_borrowed, copies["last_scraped"])
-        return copies
+        # Where many listings lack a detail, only a sketch lacks it for want of being asked.
+        is_sketch = self.is_sketch(features)[own]
+        is_gap = copies[_DETAILS].isna() & (self._stated[_DETAILS] > 0)
+        is_gap &= is_sketch[:, None] | (self._stated[_DETAILS] >= _USUAL_SHARE).to_numpy()
+        borrowed = {n: copies[n].mask(is_gap[n], theirs[n]) for n in _DETAILS if is_gap[n].any()}
+        return copies.assign(**borrowed).join(theirs.filter(like=STAND_IN))
 
     @cached_property
     def _stated(self) -> pd.Series:
         """The share of listings that have each detail."""
-        return self.listings[_DETAILS].notna().mean()
+        return self.listings[[*_DETAILS, *SIZES]].notna().mean()
 
 
-def _doublings(values: pd.Series) -> Singles:
-    return np.asarray(np.log2(1 + values.to_numpy()), np.float32)
+def with_usual_amenities(
+    features: pd.DataFrame, is_sketch: np.ndarray, encoder: Encoder
+) -> pd.DataFrame:
+    """A sketch names its highlights at most, so it also has what most of its room type have.
+
+    So has any place that gives no list. Naming a hot tub then adds to the price, as it should.
+    """
+    is_assumed = is_sketch | features["amenities"].isna()
+    if not encoder.main_amenities or not is_assumed.any():
+        return features
+    *by_type, of_city = ("|".join(names) for names in encoder.usual_amenities)
+    usual = dict(zip(encoder.vocabulary["room_type"], by_type, strict=True))
+    assumed = features["room_type"].map(usual).fillna(of_city).astype("str")
+    joined = features["amenities"].fillna("") + "|" + assumed
+    return features.assign(amenities=joined.where(is_assumed, features["amenities"]))

@@ -3,7 +3,7 @@
 from pricing_assets.listings.bins.tables import FOREST_SCORES
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
 from pricing_assets.listings.price_map.tables import VARIOGRAM_FIT
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.tables import (
     LISTING_SCORES,
@@ -27,7 +27,10 @@ MODELS_BEAT_BASELINES = Check(
 )
 
 
-@step(reads=[MODELLED_LISTINGS, CLEANED_LISTINGS, LISTING_OUTLIERS], writes=[PRICE_MODEL])
+@step(
+    reads=[MODELLED_LISTINGS, CLEANED_LISTINGS, LISTING_OUTLIERS, NEIGHBOURHOOD_SHAPES],
+    writes=[PRICE_MODEL],
+)
 def fit_price_model(run: Run, settings: RecommenderSettings) -> None:
     """Fit the recommender, once without each group of hosts, and calibrate its ranges."""
     from pricing_assets.listings.recommender.building import write_model
@@ -35,7 +38,10 @@ def fit_price_model(run: Run, settings: RecommenderSettings) -> None:
     write_model(run, settings)
 
 
-@step(reads=[MODELLED_LISTINGS, PRICE_MODEL], writes=[PRICE_ESTIMATES])
+@step(
+    reads=[MODELLED_LISTINGS, PRICE_MODEL, LISTING_OUTLIERS, NEIGHBOURHOOD_SHAPES],
+    writes=[PRICE_ESTIMATES],
+)
 def estimate_prices(run: Run, settings: Settings) -> None:
     """Price every listing by the models that saw none of its host's prices."""
     from pricing_assets.listings.recommender.building import write_estimates
@@ -44,7 +50,7 @@ def estimate_prices(run: Run, settings: Settings) -> None:
 
 
 @step(
-    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, FOREST_SCORES, VARIOGRAM_FIT],
+    reads=[MODELLED_LISTINGS, PRICE_ESTIMATES, LISTING_OUTLIERS, FOREST_SCORES, VARIOGRAM_FIT],
     writes=[LISTING_SCORES],
     checks=[MODELS_BEAT_BASELINES],
 )

@@ -17,7 +17,7 @@ ESTIMATE = (
 REASONS = Column(
     "reasons",
     "VARCHAR",
-    "What most sets the price apart from the city's average listing, each with its effect.",
+    "What most sets the price apart from a usual listing's, each with the change that it makes.",
     required=True,
 )
 
@@ -26,15 +26,17 @@ PRICE_MODEL = Table(
     description="The fitted recommender, from which `pricing quote` answers.",
     grain="stored model part",
     key=("component", "fold"),
+    internal=True,
+    version=2,
     columns=(
         Column(
             "component",
             "VARCHAR",
-            "outline, encoder, market, stand_ins; or ridge, sites, trees, network, spread.",
+            "manifest, encoder, usual, ridge, sites, stand_ins; or, by fold, trees or spread.",
             required=True,
         ),
         Column("fold", "INTEGER", "The hosts that the part never saw; null if it serves all.", 0),
-        Column("format", "VARCHAR", "json, arrow, npz (NumPy), ubj (XGBoost).", required=True),
+        Column("format", "VARCHAR", "json, arrow or npz (NumPy).", required=True),
         Column("content", "BLOB", "The part in that format.", required=True),
     ),
 )
@@ -63,6 +65,7 @@ LISTING_SCORES = Table(
     description="Each model's score on hosts that it did not see, beside a naive baseline's.",
     grain="model, segment and metric",
     key=("model", "segment", "metric"),
+    preview="ORDER BY segment <> 'all', model DESC, segment, metric",
     columns=(
         Column("model", "VARCHAR", "recommender, forest or kriging.", required=True),
         Column(

@@ -1,51 +1,15 @@
-"""The things that a listing has or lacks: words, amenities, categories and map cells."""
+"""The words of titles and descriptions."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.listings.recommender.facts import LABELS, TOPIC_OF
+from pricing_assets.algorithms.arrays import Integers
 
-_CELL_SIZES_M = (250, 500, 1000, 2000, 4000, 16000)
-_STEM_LETTERS = 4
-
-
-class Kind(NamedTuple):
-    topic: str
-    prior: float
-    """The ridge's prior for one term's effect on the log price, as a standard deviation."""
-    network_scale: float = 0
-    """What one term counts as in the network; 0 leaves the kind out."""
-    least_hosts: int = 2
-
-
-KINDS = {
-    **{name: Kind(TOPIC_OF[name], 0.1, 0.5) for name in LABELS},
-    "room_type": Kind("kind", 0.4, 1, least_hosts=1),
-    "long_let": Kind("stay", 0.3, 1),
-    "word": Kind("wording", 0.085, 0.8, least_hosts=3),
-    "stem": Kind("wording", 0.06, least_hosts=3),
-    "word_pair": Kind("wording", 0.065, 0.6, least_hosts=3),
-    "description": Kind("wording", 0.055, least_hosts=6),
-    "amenity": Kind("amenities", 0.12, 0.6, least_hosts=5),
-    **{
-        f"cell_{size}": Kind("location", 0.04, 0.3 * (size in (500, 2000)))
-        for size in _CELL_SIZES_M
-    },
-    # A segment is a room type's short lets, or its long ones.
-    "segment_by_neighbourhood": Kind("location", 0.05),
-    "segment_by_bedrooms": Kind("size", 0.05),
-    "segment_by_bathrooms": Kind("size", 0.07),
-    "segment_by_nights": Kind("stay", 0.07),
-    "segment_by_portfolio": Kind("host", 0.05),
-    "segment_by_reviews": Kind("reviews", 0.05),
-    "segment_by_availability": Kind("availability", 0.05),
-}
+_TITLE_STEM_LETTERS, _DESCRIPTION_STEM_LETTERS = 4, 6
 
 
 class Terms(NamedTuple):
@@ -54,57 +18,44 @@ class Terms(NamedTuple):
     rows: Integers
     texts: pa.Array
 
+    def stems(self, letters: int) -> Self:
+        return self._replace(texts=pc.utf8_slice_codeunits(self.texts, 0, letters))
 
-def terms_of(facts: pd.DataFrame) -> Iterator[tuple[str, Terms]]:
-    """Each of KINDS. `facts` must include the surroundings."""
-    for name in LABELS:
-        yield name, _one_each(facts[name])
-    rows, texts = words = _split(facts["name"], r"[^\pL\pN]+")
-    yield "word", words
-    yield "stem", Terms(rows, pc.utf8_slice_codeunits(texts, 0, _STEM_LETTERS))
-    follows = np.flatnonzero(rows[1:] == rows[:-1])
-    space = pa.scalar(" ", texts.type)
-    pairs = pc.binary_join_element_wise(texts.take(follows), texts.take(follows + 1), space)
-    yield "word_pair", Terms(rows[follows], pairs)
+    def pairs(self) -> Self:
+        first = np.flatnonzero(self.rows[1:] == self.rows[:-1])
+        words = self.texts.take(first), self.texts.take(first + 1)
+        texts = pc.binary_join_element_wise(*words, pa.scalar(" ", self.texts.type))
+        return self._replace(rows=self.rows[first], texts=texts)
+
+    def hosts_per_term(self, hosts: Integers) -> pd.Series:
+        """Most hosts first. A word that one host repeats in 300 titles counts once."""
+        uses = pa.table({"term": self.texts, "host": hosts[self.rows]})
+        counts = uses.group_by("term", use_threads=False).aggregate([("host", "count_distinct")])
+        counts = counts.sort_by([("host_count_distinct", "descending"), ("term", "ascending")])
+        return pd.Series(counts["host_count_distinct"].to_numpy(), counts["term"].to_pylist())
+
+    def among(self, known: list[str]) -> tuple[Integers, Integers]:
+        """The rows, and the positions in `known` of their terms. A repeated term counts once."""
+        found = pc.index_in(self.texts, pa.array(known, self.texts.type)).fill_null(-1).to_numpy()
+        cells = np.sort((self.rows * len(known) + found)[found >= 0])
+        return np.divmod(cells[np.diff(cells, prepend=-1) > 0], max(len(known), 1))
+
+
+def wording_of(features: pd.DataFrame) -> dict[str, Terms]:
+    words = split(features["name"], r"[^\pL\pN]+")
     # Letters only: a number in a description is often the rent.
-    yield "description", _split(facts["description"], r"\PL+")
-    # Serves both JSON lists and the older {a,"b"}.
-    yield "amenity", _split(facts["amenities"].str.replace(r'["{}\[\]]', "", regex=True), ", ?")
-    for turn, size in enumerate(_CELL_SIZES_M):
-        # Each grid is shifted, so that no street lies on an edge of them all.
-        east, north = (np.floor(facts[axis] / size + 0.37 * turn) for axis in ("east", "north"))
-        yield f"cell_{size}", _one_each(_text(east) + " " + _text(north))
-    crossed = {
-        "neighbourhood": facts["neighbourhood"],
-        "bedrooms": _text(facts["bedrooms"]),
-        "bathrooms": _text(2 * facts["bathrooms"]),
-        "nights": _text(facts["minimum_nights"]),
-        "portfolio": _text(np.log2(facts["calculated_host_listings_count"] + 1)),
-        "reviews": _text(np.log2(facts["number_of_reviews"] + 1) / 2),
-        "availability": _text((facts["availability_365"] + 89) / 90),
+    described = split(features["description"], r"\PL+")
+    return {
+        "word": words,
+        "stem": words.stems(_TITLE_STEM_LETTERS),
+        "word_pair": words.pairs(),
+        "description": described.stems(_DESCRIPTION_STEM_LETTERS),
     }
-    segment = (facts["long_let"] + ", long let").fillna(facts["room_type"])
-    for name, levels in crossed.items():
-        yield f"segment_by_{name}", _one_each(segment + " " + levels)
 
 
-def _one_each(labels: pd.Series) -> Terms:
-    rows = np.flatnonzero(labels.notna())
-    return Terms(rows, _array(labels).take(rows))
-
-
-def _split(texts: pd.Series, separator: str) -> Terms:
-    lists = pc.split_pattern_regex(_array(texts), separator)
+def split(texts: pd.Series, separator: str) -> Terms:
+    whole = pa.chunked_array(pa.array(texts, pa.large_string())).combine_chunks()
+    lists = pc.split_pattern_regex(whole, separator)
     parts = pc.list_flatten(lists)
     kept = np.flatnonzero(pc.binary_length(parts).to_numpy())
     return Terms(pc.list_parent_indices(lists).to_numpy()[kept], parts.take(kept))
-
-
-def _array(texts: pd.Series) -> pa.Array:
-    return pa.chunked_array(pa.array(texts, pa.large_string())).combine_chunks()
-
-
-def _text(numbers: pd.Series | Floats) -> pd.Series:
-    """Rounded down."""
-    given = pd.Series(numbers)
-    return pd.Series(pc.floor(pa.array(given)).cast(pa.large_string()), given.index, dtype="str")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +8,7 @@ from sklearn.metrics import r2_score
 
 from benchmarks.listings_accuracy import score_file
 from pricing_assets.listings.recommender import building
-from pricing_assets.listings.recommender.estimating import EFFECTS, estimate
+from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender
 from pricing_assets.listings.recommender.steps import STEPS, score_listing_models
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
@@ -24,27 +27,27 @@ def city(tmp_path_factory):
     return built(LISTINGS, tmp_path_factory.mktemp("city"), **QUICK)
 
 
+def beside_prices(result):
+    """The estimates, with the asking price unless it is a placeholder."""
+    found = result["modelled_listings"].merge(result["price_estimates"])
+    placeholders = result["listing_outliers"].query("reason == 'placeholder'")["listing_id"]
+    return found.assign(price=found["price"].mask(found["listing_id"].isin(placeholders)))
+
+
 def overall(result):
     scores = result["listing_scores"].query("model == 'recommender' and segment == 'all'")
     return scores.set_index("metric")
 
 
 def test_every_listing_gets_a_price_a_range_and_reasons(city):
-    found = city["price_recommendations"]
+    found = city["price_estimates"]
     assert len(found) == len(LISTINGS) > len(city["cleaned_listings"])
     assert (found["price_low"] < found["recommended_price"]).all()
     assert (found["recommended_price"] < found["price_high"]).all()
-    assert found["reasons"].str.contains(r"Size \(\d bedrooms, \d guests\) \+\d+%").any()
+    assert found["reasons"].str.contains(r"3 bedrooms rather than \d \+\d+%").any()
     assert all(
         outcome.passed for outcome in city.checks.values() if "listing" in outcome.check.name
     )
-
-
-def test_position_follows_the_range(city):
-    found = city["price_recommendations"]
-    assert (found["position"].isna() == found["price"].isna()).all()
-    assert ((found["position"] == "under") == (found["price"] < found["price_low"])).all()
-    assert ((found["position"] == "over") == (found["price"] > found["price_high"])).all()
 
 
 def test_it_beats_the_baseline_and_its_ranges_hold(city):
@@ -56,7 +59,7 @@ def test_it_beats_the_baseline_and_its_ranges_hold(city):
 
 
 def test_scores_equal_an_independent_calculation(city):
-    priced = city["price_recommendations"].dropna(subset="price")
+    priced = beside_prices(city).dropna(subset="price")
     asked, recommended = np.log(priced["price"]), np.log(priced["recommended_price"])
     assert overall(city)["value"]["log_r2"] == pytest.approx(r2_score(asked, recommended), abs=1e-5)
     scores = city["listing_scores"].query("metric == 'mean_abs_log_error'").set_index("segment")
@@ -68,6 +71,16 @@ def test_scores_equal_an_independent_calculation(city):
         "area",
         "price level",
     }
+
+
+def test_placeholders_are_neither_learned_from_nor_scored(tmp_path):
+    is_placeholder = LISTINGS.index % 20 == 0
+    stated, blank = (
+        built(LISTINGS.assign(price=LISTINGS["price"].mask(is_placeholder, price)), root, **QUICK)
+        for price, root in ((40_000, tmp_path / "stated"), (None, tmp_path / "blank"))
+    )
+    for table in ("price_estimates", "listing_scores"):
+        pd.testing.assert_frame_equal(stated[table], blank[table], check_exact=True)
 
 
 def test_a_model_worse_than_its_baseline_is_named(city, tmp_path):
@@ -97,7 +110,7 @@ def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, m
     leaking = LISTINGS.assign(**dict.fromkeys(leaks, 7 * LISTINGS["price"]))
     monkeypatch.setenv("PRICING_THREADS", "3")
     again = built(leaking.sample(frac=1, random_state=0), tmp_path, **QUICK)
-    for table in ("price_model", "price_recommendations", "listing_scores"):
+    for table in ("price_model", "price_estimates", "listing_scores"):
         pd.testing.assert_frame_equal(again[table], city[table], check_exact=True)
 
 
@@ -112,18 +125,23 @@ def test_a_reloaded_model_predicts_the_same(tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(reloaded, estimate(fitted[0], places), check_exact=True)
 
 
-def test_the_effects_add_up_to_the_price(city):
+def test_a_stored_listing_alone_gets_exactly_its_stored_estimate(city):
+    listings, stored = city["modelled_listings"], city["price_estimates"]
     with city.reader() as tables:
-        found = estimate(
-            Recommender.stored(tables), city["modelled_listings"].assign(host_id="new")
-        )
-    unexplained = np.log(found["recommended_price"]) - found[EFFECTS].sum(axis=1)
-    assert np.ptp(unexplained) < 0.002
-    assert unexplained.mean() == pytest.approx(np.log(LISTINGS["price"]).mean(), abs=0.1)
+        model = Recommender.stored(tables)
+    for row in range(0, len(listings), 60):
+        alone = estimate(model, listings.iloc[[row]])[[*PRICES, "reasons"]]
+        pd.testing.assert_frame_equal(alone, stored.loc[[row], alone.columns], check_exact=True)
+
+
+def test_estimating_imports_no_slow_library():
+    program = "import sys, pricing_assets.listings.recommender.estimating; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numba", "xgboost", "scipy", "matplotlib"}.intersection(loaded)
 
 
 def test_plots_draw(city):
-    for table in ("price_estimates", "price_recommendations", "listing_scores"):
+    for table in ("price_estimates", "listing_scores"):
         (figure,) = city.reports[table].plots
         assert png(figure).startswith(b"\x89PNG")
 
@@ -143,25 +161,24 @@ SMALL = simulate_city(50)
     ],
 )
 def test_thin_input_gets_sensible_prices(listings, tmp_path):
-    found = built(listings, tmp_path, **QUICK)["price_recommendations"]
+    found = beside_prices(built(listings, tmp_path, **QUICK))
     assert len(found) == len(listings)
     assert found["recommended_price"].between(listings["price"].min() / 1.5, 1000).all()
-    assert 0.75 <= (found["position"].dropna() == "fair").mean() <= 1
+    priced = found.dropna(subset="price")
+    assert priced["price"].between(priced["price_low"], priced["price_high"]).mean() >= 0.75
 
 
-def test_identical_prices_are_all_fair(tmp_path):
+def test_identical_prices_are_recommended_as_they_are(tmp_path):
     result = built(LISTINGS.assign(price=120), tmp_path)
-    found = result["price_recommendations"]
+    found = result["price_estimates"]
     assert (found[PRICES] == 120).all(axis=None)
-    assert (found["position"] == "fair").all()
     assert "ridge alone" in result.reports["price_model"].notes[0]
 
 
 def test_a_handful_of_listings_get_a_note_and_no_prices(tmp_path):
     result = built(SMALL.head(4), tmp_path)
-    assert result["price_recommendations"].empty
+    assert result["price_estimates"].empty
     assert "10 or more priced listings" in result.reports["price_model"].notes[0]
-    assert not result.checks["every_listing_recommended"].passed
 
 
 @pytest.mark.slow
@@ -170,10 +187,3 @@ def test_it_beats_plain_xgboost_on_real_held_out_hosts(name):
     scores = score_file(name)
     assert scores["ratio"] <= 0.98
     assert scores["coverage_pct"] >= 72
-
-
-def test_an_amenity_is_named_only_where_it_raises_the_price(city):
-    reasons = city["price_recommendations"]["reasons"]
-    assert reasons.str.contains(r'Amenities \("[^"]+"\) \+').any()
-    assert reasons.str.contains("Amenities -").any()
-    assert not reasons.str.contains(r'Amenities \("[^"]+"\) -').any()

@@ -1,5 +1,6 @@
--- The recommender is scored on every priced listing, outliers included. Price levels go by the
--- recommended price: grouped by the asking price, even a perfect model would seem biased.
+-- The recommender is scored on every priced listing, outliers included but not placeholders.
+-- Price levels go by the recommended price: grouped by the asking price, even a perfect model would
+-- seem biased.
 WITH priced AS (
     SELECT
         room_type,
@@ -12,6 +13,7 @@ WITH priced AS (
     FROM modelled_listings
     JOIN price_estimates USING (listing_id)
     WHERE price IS NOT NULL
+        AND listing_id NOT IN (SELECT listing_id FROM listing_outliers WHERE reason = $placeholder)
 ),
 
 segmented AS (

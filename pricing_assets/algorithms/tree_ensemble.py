@@ -1,0 +1,72 @@
+"""XGBoost's trees as plain arrays, which predict about as fast without its half-second import."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
+
+if TYPE_CHECKING:
+    import xgboost as xgb
+
+_NODES_AT_ONCE = 16_000  # rows times trees; the working arrays then stay in the cache
+
+
+class TreeEnsemble(NamedTuple):
+    """The nodes of all trees. A row goes to `left`, or from the threshold up to the node after it.
+
+    A leaf leads to itself, so every row can take as many steps as the deepest tree needs.
+    """
+
+    roots: Integers
+    features: Integers
+    thresholds: Singles
+    left: Integers
+    leaf_values: Singles
+    depth: Integers
+
+    @classmethod
+    def of(cls, booster: xgb.Booster) -> TreeEnsemble:
+        """For numeric splits and inputs that are never missing. The base score is left out."""
+        model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+        sizes = [len(tree["left_children"]) for tree in model["trees"]]
+        roots = np.cumsum([0, *sizes[:-1]])
+        left, right, features, conditions = (
+            np.concatenate([tree[name] for tree in model["trees"]])
+            for name in ("left_children", "right_children", "split_indices", "split_conditions")
+        )
+        is_leaf = left < 0
+        if (right != left + 1)[~is_leaf].any():
+            raise ValueError("XGBoost no longer numbers a node's children in a row.")
+        left = np.where(is_leaf, np.arange(len(left)), left + np.repeat(roots, sizes))
+        depth, level = 0, roots
+        while len(parents := level[~is_leaf[level]]):
+            depth, level = depth + 1, np.concatenate([left[parents], left[parents] + 1])
+        return cls(
+            roots=roots,
+            features=np.where(is_leaf, 0, features),
+            thresholds=np.where(is_leaf, np.inf, conditions).astype(np.float32),
+            left=left,
+            leaf_values=np.where(is_leaf, conditions, 0).astype(np.float32),
+            depth=np.array(depth),
+        )
+
+    def predict(self, matrix: Singles) -> Floats:
+        """The sum of each row's leaves."""
+        sums = np.empty(len(matrix))
+        count = max(1, _NODES_AT_ONCE // len(self.roots))
+        for first in range(0, len(matrix), count):
+            rows = np.ascontiguousarray(matrix[first : first + count], np.float32)
+            starts = rows.shape[1] * np.arange(len(rows))[:, None]
+            nodes = np.tile(self.roots, (len(rows), 1))
+            for _ in range(self.depth):
+                cells = self.features.take(nodes)
+                cells += starts
+                goes_right = rows.take(cells) >= self.thresholds.take(nodes)
+                nodes = self.left.take(nodes)
+                nodes += goes_right
+            sums[first : first + count] = self.leaf_values.take(nodes).sum(axis=1, dtype=float)
+        return sums
