@@ -36,7 +36,7 @@ _KNOT_PRIOR, _KNOT_PRIORS = 0.05, {"minimum_nights": 0.15} | dict.fromkeys(DISTA
 _RAMP_PRIOR = 0.03
 _MAIN_SIZES = ("accommodates", "bedrooms", "beds", "bathrooms", "bathroom_privacy")
 _SIZE_RAMP_PRIOR, _SIZE_SLOPE_PRIOR, _SIZE_RAMP_PRIOR_BY_SEGMENT = 0.08, 0.05, 0.04
-_MAIN_AMENITY_PRIOR, _AMENITY_PRIOR = 0.06, 0.03
+_MAIN_AMENITY_PRIOR, _AMENITY_PRIOR = 0.1, 0.03
 
 Entries = tuple[Integers, Integers, Floats]
 """Rows, columns within the block, and values."""

@@ -73,7 +73,7 @@ class Sites:
         means = groups.mean()
         centre = np.array([projection.latitude, projection.longitude])
         sites = cls(centre, means.to_numpy(), means.index.get_level_values(0).to_numpy())
-        return sites, groups.ngroup().to_numpy(np.int64)
+        return sites, np.asarray(groups.ngroup(), np.int64)
 
     def has_host(self, places: pd.DataFrame) -> np.ndarray:
         return pd.Series(host_keys(places)).isin(self.host_keys).to_numpy()
