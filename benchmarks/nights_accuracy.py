@@ -99,7 +99,7 @@ def score_held_out(name: str) -> dict[str, float]:
         listings[is_held_out].to_csv(home / "new.csv", index=False)
         ids = ", ".join(f"'{listing}'" for listing in listings["id"][is_held_out])
         calendar = calendar_cells(name).filter(f"listing_id NOT IN ({ids})")
-        for case, columns in (("", "*"), ("_hidden", "COLUMNS(c -> c NOT LIKE '%price')")):
+        for case, columns in (("", "*"), ("_hidden", "listing_id, date, available, NULL AS price")):
             calendar.project(columns).write_csv(str(city / "calendar.csv.gz"))
             quotes = new.merge(our_quotes(home, nights["date"]), "left", ["listing_id", "date"])
             assert quotes["recommended_price"].notna().all(), f"{name}: a night got no quote"

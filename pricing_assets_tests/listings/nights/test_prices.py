@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import date
 
 import numpy as np
@@ -163,3 +166,15 @@ def test_listings_newer_than_the_last_prices_are_priced_too(tmp_path):
     nights = build(steps, tmp_path, folder=tmp_path / "in")["nightly_prices"]
     assert set(nights["listing_id"]) == set(listings["id"][5:].astype(str))
     assert len(nights) == 115 * 30 and nights["base_price"].between(15, 1000).all()
+
+
+def test_a_duckdb_1_4_client_gets_the_same_prices_from_the_view(city):
+    if not (client := os.environ.get("PRICING_TEST_OLD_DUCKDB")):
+        pytest.skip("set PRICING_TEST_OLD_DUCKDB to a folder made by pip install --target")
+    script = (
+        "import duckdb, sys; connection = duckdb.connect(sys.argv[1], read_only=True); "
+        "print(*connection.sql('SELECT sum(price_high) FROM nightly_prices').fetchone())"
+    )
+    command = [sys.executable, "-c", script, city.home.root / "pricing.duckdb"]
+    total = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": client})
+    assert float(total) == pytest.approx(city["nightly_prices"]["price_high"].sum())

@@ -27,7 +27,8 @@ WITH factors AS (
             AS lead_time_factor,
         coalesce(nights.pace_factors[1 + (nights.date - rules.first_date) // rules.pace_nights], 1)
             ::DOUBLE AS pace_factor,
-        if(list_contains(nights.gap_dates, nights.date), rules.gap_factor, 1) AS gap_factor,
+        CASE WHEN list_contains(nights.gap_dates, nights.date) THEN rules.gap_factor ELSE 1 END
+            AS gap_factor,
         market.is_event,
         rules.floor_factor,
         rules.ceiling_factor,
