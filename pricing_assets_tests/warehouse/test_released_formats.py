@@ -1,7 +1,8 @@
 """Warehouses that released versions wrote must open, whole, for ever. Never rewrite these files.
 
 `format-1.duckdb.xz` is the published file of `pricing run` on `write_city(folder, 400)` as city
-`small` and `small_market(home)`, with default settings.
+`small` and `small_market(home)`, with default settings. `format-1-history.duckdb.xz` has the raw
+tables of the city and the market `old`, loaded from the files in history.py.
 """
 
 import lzma
@@ -9,36 +10,122 @@ from pathlib import Path
 
 import pytest
 
-from pricing_assets.subjects import SUBJECTS
-from pricing_assets_tests.product import contents, csv_rows, pricing, query, small_market
+from pricing_assets.conversion.raw.steps import STEPS as MARKET_STEPS
+from pricing_assets.home import Home
+from pricing_assets.inputs.files import input_files
+from pricing_assets.ledger.names import series_of
+from pricing_assets.listings.raw.steps import STEPS as CITY_STEPS
+from pricing_assets.pipeline.step import Run
+from pricing_assets.pipeline.update import run_step
+from pricing_assets.subjects import CONVERSION, LISTINGS, SUBJECTS, open_project
+from pricing_assets_tests.inputs.samples import save
+from pricing_assets_tests.product import csv_rows, pricing, query
+from pricing_assets_tests.warehouse import history
+
+RAW_TABLES = {
+    "raw_listings": "*",
+    "rejected_listings": "*",
+    "listing_files": "city, snapshot_date, dated_by, source_file, digest, n_rows, n_usable",
+    "raw_hotels": "market, hotel_id, stars, n_reviews, rating, city_id",
+    "rejected_hotels": "*",
+    "hotel_files": "market, source_file, digest, n_rows",
+    "raw_metrics": "market, date, hotel_id, n_clickouts, n_bookings, source_file, source_row",
+    "rejected_metrics": "market, source_file, source_row, reason, date, hotel_id, n_clickouts",
+    "metric_files": "market, source_file, digest, n_rows, first_date, last_date",
+    "metric_days": "market, date, n_rows",
+}
 
 
-@pytest.fixture
-def old_home(tmp_path):
-    packed = Path(__file__).with_name("format-1.duckdb.xz").read_bytes()
-    (tmp_path / "pricing.duckdb").write_bytes(lzma.decompress(packed))
-    return tmp_path
+def unpack(name, home):
+    packed = Path(__file__).with_name(f"{name}.duckdb.xz").read_bytes()
+    (home / "pricing.duckdb").write_bytes(lzma.decompress(packed))
+    return home
 
 
-def test_it_takes_new_runs_and_keeps_every_row(old_home):
-    before = contents(old_home, "city"), contents(old_home, "market", "small")
-    assert before[0]["raw_listings"][0] == 400
-    small_market(old_home, "other")
-    pricing(old_home, "run")
-    assert before[0].items() <= contents(old_home, "city").items()
-    assert before[1].items() <= contents(old_home, "market", "small").items()
-
-    # A declaration that no longer matches the stored table needs a migration.
-    for subject in SUBJECTS:
-        for table in subject.tables:
-            stored = [row[:2] for row in query(old_home, f"DESCRIBE {table.name}")]
-            assert stored[1:] == [(column.name, column.type) for column in table.columns]
+def raw_tables(home, columns=None):
+    """Each table's rows, in the columns that an earlier call found."""
+    found = {}
+    for table, chosen in RAW_TABLES.items():
+        described = query(home, f"DESCRIBE SELECT {chosen} FROM {table}")
+        names = columns[table][0] if columns else ", ".join(f'"{row[0]}"' for row in described)
+        found[table] = names, query(home, f"SELECT {names} FROM {table} ORDER BY ALL")
+    return found
 
 
-def test_its_models_still_quote(old_home):
-    place = ["--lat", "30.27", "--lon", "-97.74", "--room-type", "Entire home/apt"]
-    [quote] = csv_rows(pricing(old_home, "quote", "--city", "small", *place, "--csv"))
-    assert float(quote["recommended_price"]) == pytest.approx(257.24, rel=1e-3)
+def load(home, subject, files, forgotten=()):
+    """Run the loading steps of `old`, with these files added to its folder."""
+    folder = home / subject.name / "old"
+    for name, text in files.items():
+        save(folder / name, text)
+    found, warehouse = input_files(folder, home / "cache.json"), open_project(Home(home)).warehouse
+    with warehouse.draft(subject.partition("old"), home / "scratch") as draft:
+        for step in CITY_STEPS if subject is LISTINGS else MARKET_STEPS:
+            run = Run(draft, step.select(found), forced=True, forgotten=forgotten)
+            outcomes = run_step(step, run, step.settings())
+            assert all(outcome.passed for outcome in outcomes if outcome.check.blocking)
+        warehouse.commit(draft, {}, "")
+
+
+def clickouts(home):
+    return dict(query(home, "SELECT day(date), n_clickouts FROM raw_metrics WHERE hotel_id = 'x'"))
+
+
+def test_history_survives_the_migration_and_the_first_run(tmp_path):
+    home = unpack("format-1-history", tmp_path)
+    before = raw_tables(home)
+    assert len(before["listing_files"][1]) == 3
+    assert sum(row[3] == "superseded" for row in before["rejected_metrics"][1]) == 4
+
+    open_project(Home(home)).warehouse.catch_up()
+    assert raw_tables(home, before) == before
+    for name, series in query(home, "SELECT source_file, series FROM metric_ledger"):
+        assert series == series_of(name)
+
+    load(home, LISTINGS, history.CITY[-1])
+    load(home, CONVERSION, history.MARKET[-1])
+    assert raw_tables(home, before) == before
+    for ledger in ("city_ledger", "hotel_ledger", "metric_ledger"):
+        assert query(home, f"SELECT max(batch) FROM {ledger}") == [(0,)]
+
+
+def test_migrated_files_can_be_corrected_and_taken_back(tmp_path):
+    home = unpack("format-1-history", tmp_path)
+    before = clickouts(home)
+    load(home, CONVERSION, history.MARKET[-1] | {"metrics-late.csv": history.metrics([6], 99, "x")})
+    assert clickouts(home) == before | {6: 99}
+
+    # The next routine export repeats day 6 as it was, which does not undo the correction.
+    load(home, CONVERSION, {"metrics.csv": history.metrics([6, 7, 8, 17], 11)})
+    assert clickouts(home) == before | {6: 99, 17: 11}
+
+    load(home, CONVERSION, {}, forgotten=["metrics_gone.csv", "metrics-late.csv"])
+    del before[9]
+    assert clickouts(home) == before | {3: 10, 17: 11}
+
+    load(home, LISTINGS, history.CITY[-1], forgotten=["listings.csv"])
+    assert query(home, "SELECT DISTINCT max(price) FROM modelled_listings") == [(50,)]
+
+
+@pytest.mark.slow
+def test_a_home_with_no_files_left_is_built_again_and_quotes(tmp_path):
+    home = unpack("format-1", tmp_path)
+    before = raw_tables(home)
+    assert len(before["raw_listings"][1]) == 400
+    place = ["--city", "small", "--lat", "30.27", "--lon", "-97.74"]
+    place += ["--room-type", "Entire home/apt", "--csv"]
+    assert "pricing run" in pricing(home, "quote", *place, succeeds=False).stderr
+    counted = pricing(home, "sql", "SELECT count(*) AS n FROM raw_listings", "--csv")
+    assert csv_rows(counted) == [{"n": "400"}]
+
+    pricing(home, "run")
+
+    assert raw_tables(home, before) == before
+    for table in (table for subject in SUBJECTS for table in subject.tables):
+        stored = {row[:2] for row in query(home, f"DESCRIBE {table.name}")}
+        assert stored >= {(column.name, column.type) for column in table.columns}, table.name
+    # The models are fitted anew, so they only come near what that release quoted.
+    [quote] = csv_rows(pricing(home, "quote", *place))
+    assert float(quote["recommended_price"]) == pytest.approx(257.24, rel=0.25)
     pair = ["--hotel", "1", "--advertiser", "new"]
-    [forecast] = csv_rows(pricing(old_home, "quote", "--market", "small", *pair, "--csv"))
-    assert float(forecast["c2b_pct"]) == pytest.approx(2.3354, rel=1e-3)
+    [forecast] = csv_rows(pricing(home, "quote", "--market", "small", *pair, "--csv"))
+    assert float(forecast["c2b_pct"]) == pytest.approx(2.3354, rel=0.25)

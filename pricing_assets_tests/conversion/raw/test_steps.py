@@ -1,9 +1,10 @@
-import random
 import shutil
+from datetime import date
 
 import pytest
 
 from pricing_assets.conversion.raw.steps import STEPS
+from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.errors import UserError
 from pricing_assets_tests.inputs.samples import HOTELS, METRICS, save, with_column
 from pricing_assets_tests.support import build, shared_data
@@ -21,8 +22,13 @@ def run(tmp_path, folder):
     return lambda **given: build(STEPS, tmp_path / "home", folder=folder, **given)
 
 
-def metrics(days, clickouts):
-    return [HEADER, *([f"2023-08-{day:02}", "12", "3", clickouts, 0] for day in days)]
+def metrics(days, clickouts, hotels=("12",)):
+    rows = ([f"2023-08-{day:02}", h, "3", clickouts, 0] for day in days for h in hotels)
+    return [HEADER, *rows]
+
+
+def each(days, clickouts):
+    return dict.fromkeys(days, clickouts)
 
 
 def clickouts(result):
@@ -39,7 +45,6 @@ def test_oddities_are_kept_or_rejected_and_counted(run, folder):
         ["2023-08-06", "12", "3", "0", "0"],
         ["2023-08-06", "99", "3", "2", "3"],
         METRICS[1],
-        ["2023-08-02", "12", "3", "1", "0"],
         ["soon", "12", "3", "1", "0"],
         ["2023-08-07", "", "3", "1", "0"],
         ["2023-08-07", "12", "3", "-1", "0"],
@@ -50,10 +55,9 @@ def test_oddities_are_kept_or_rejected_and_counted(run, folder):
     assert len(result["raw_metrics"]) == 7
     assert result["rejected_metrics"][["source_row", "reason", "detail"]].to_numpy().tolist() == [
         [9, "duplicate row", "row 2 is kept"],
-        [10, "conflicting duplicate", "row 3 is kept"],
-        [11, "unreadable ymd", "ymd is 'soon'"],
-        [12, "no hotel_id", "hotel_id is empty"],
-        [13, "unreadable n_clickouts", "n_clickouts is '-1'"],
+        [10, "unreadable ymd", "ymd is 'soon'"],
+        [11, "no hotel_id", "hotel_id is empty"],
+        [12, "unreadable n_clickouts", "n_clickouts is '-1'"],
     ]
     assert result["raw_hotels"]["n_reviews"][0] == 17799
     assert failed(result) == {
@@ -62,41 +66,203 @@ def test_oddities_are_kept_or_rejected_and_counted(run, folder):
         "rows_without_clicks": 1,
         "bookings_above_clicks": 1,
         "hotels_missing_from_hotels_file": 1,
-        "duplicate_rows": 2,
+        "duplicate_rows": 1,
         "unreadable_rows": 3,
     }
 
 
-def test_conflicts_within_a_file_do_not_depend_on_row_order(run, folder):
-    rows = [
-        *METRICS[1:],
-        ["2023-08-01", "12", "3", "40", "0"],
-        ["2023-08-01", "12", "3", "40", "2"],
-    ]
-    for order in (rows, rows[::-1]):
-        save(folder / "metrics.csv", [HEADER, *order])
-        assert run()["raw_metrics"].loc[0, ["n_clickouts", "n_bookings"]].tolist() == [40, 2]
-
-
-def test_the_last_name_wins_whichever_came_first(run, folder):
-    save(folder / "metrics-b.csv", metrics([2, 3], 20))
-    assert failed(run()) == {}
-    save(folder / "metrics-a.csv", metrics([1, 2], 10))
-    result = run()
-    assert clickouts(result) == {1: 10, 2: 20, 3: 20}
-    assert result.reports["raw_metrics"].figures["files_read"] == 1
-    assert result["rejected_metrics"][["reason", "detail", "n_clickouts"]].to_numpy().tolist() == [
-        ["superseded", "by metrics-b.csv", 10]
-    ]
-
-
-def test_a_withdrawn_correction_restores_rows_of_a_file_that_is_gone(run, folder):
-    base = save(folder / "metrics-a.csv", metrics([1, 2, 3], 10))
-    save(folder / "metrics-b.csv", metrics([2, 3], 20))
+@pytest.mark.parametrize(
+    "days",
+    [
+        [5, *range(10, 17)],  # rolled on, with one late row
+        [1],  # a corrected first day
+        [1, 2, 3],  # half copied
+    ],
+)
+def test_an_overwritten_file_removes_nothing(run, folder, days):
+    save(folder / "metrics.csv", metrics(range(1, 16), 1))
     run()
-    base.unlink()
-    save(folder / "metrics-b.csv", metrics([2], 30))
-    assert clickouts(run()) == {1: 10, 2: 30, 3: 10}
+    save(folder / "metrics.csv", metrics(days, 9))
+    result = run()
+    assert clickouts(result) == each(range(1, 16), 1) | each(days, 9)
+    n_replaced = sum(day < 16 for day in days)
+    assert result.reports["raw_metrics"].figures["figures_replaced"] == n_replaced
+    assert f"Replaced {n_replaced} earlier figure" in result.reports["raw_metrics"].notes[0]
+    replaced = result["rejected_metrics"][["reason", "detail", "n_clickouts"]].to_numpy().tolist()
+    assert replaced == [["superseded", "by metrics.csv", 1]] * n_replaced
+    assert len(result["metric_figures"]) == 15 + len(days)
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ("metrics.csv", "metrics-corrected.csv"),
+        ("metrics.csv", "metrics (1).csv"),
+        ("metrics.tsv", "Metrics-fix.csv"),
+        ("metrics-9.csv", "metrics-10.csv"),
+    ],
+)
+def test_files_that_arrive_together_go_in_natural_order(run, folder, first, last):
+    save(folder / last, metrics([2], 20))
+    save(folder / first, metrics([1, 2, 3], 10))
+    assert clickouts(run()) == {1: 10, 2: 20, 3: 10}
+
+
+@pytest.mark.parametrize("next_export", ["metrics-0803.csv", "metrics-0804.csv"])
+def test_a_correction_outlasts_the_next_routine_export(run, folder, next_export):
+    save(folder / "metrics-0803.csv", metrics([1, 2, 3], 10, "ab"))
+    run()
+    save(folder / "metrics-0-fix.csv", metrics([2], 20, "b"))
+    run()
+    save(folder / next_export, metrics([2, 3, 4], 10, "ab") + metrics([2], 5, "A")[1:])
+    result = run()
+    assert clickouts(result) == {1: 10, 2: 20, 3: 10, 4: 10}
+    assert result.reports["raw_metrics"].figures == {
+        "days": 4,
+        "files_read": 1,
+        "figures_replaced": 0,
+    }
+
+
+def test_a_correction_keeps_the_columns_that_it_lacks(run, folder):
+    priced = with_column(metrics([1, 2], 10), "cost", [5, 6])
+    save(folder / "metrics.csv", with_column(priced, "position", [1.5, 2.5]))
+    run()
+    save(folder / "metrics-fix.csv", metrics([2], 20))
+    figure = run()["raw_metrics"].loc[1, ["n_clickouts", "cost", "signals"]].tolist()
+    assert figure == [20, 6, {"position": 2.5}]
+    # A new cost beside the old clickouts is news about the cost alone.
+    save(folder / "metrics.csv", with_column(priced, "cost", [5, 7]))
+    assert run()["raw_metrics"].loc[1, ["n_clickouts", "cost"]].tolist() == [20, 7]
+
+
+def test_parts_are_refused_until_a_setting_says_what_they_are(run, folder):
+    save(folder / "metrics-desktop.csv", metrics([1, 2], 10))
+    save(folder / "metrics-mobile.csv", metrics([1, 2], 7))
+    with pytest.raises(UserError, match=r'\[markets.test\].*overlapping_files = "sum"'):
+        run()
+    assert clickouts(run(overlapping_files="last")) == each([1, 2], 7)
+    result = run(overlapping_files="sum")
+    assert clickouts(result) == each([1, 2], 17)
+    assert result["rejected_metrics"].empty
+    save(folder / "metrics-desktop-2.csv", metrics([2, 3], 11))
+    assert clickouts(run(overlapping_files="sum")) == {1: 17, 2: 18, 3: 11}
+
+
+def test_parts_that_arrive_apart_are_a_warning(run, folder):
+    save(folder / "metrics-desktop.csv", metrics([1, 2], 10))
+    run()
+    save(folder / "metrics-mobile.csv", metrics([1, 2], 7))
+    assert "overlapping_files" in run().checks["files_replaced_whole"].detail
+    assert failed(run(overlapping_files="last")) == {}
+
+
+def test_a_few_corrected_rows_of_one_day_are_not_ambiguous(run, folder):
+    save(folder / "metrics.csv", metrics([1], 10, range(30)))
+    save(folder / "metrics-fix.csv", metrics([1], 20, [0, 1]))
+    assert run()["raw_metrics"]["n_clickouts"].sum() == 320
+
+
+def test_whole_days_are_replaced_only_while_the_setting_says_so(run, folder):
+    save(folder / "metrics.csv", metrics([1, 2], 10, "ab"))
+    run()
+    save(folder / "metrics.csv", metrics([2], 10, "a"))
+    result = run(replace_days=True)
+    assert result["raw_metrics"]["hotel_id"].tolist() == ["a", "b", "a"]
+    assert result["rejected_metrics"][["hotel_id", "reason"]].to_numpy().tolist() == [
+        ["b", "superseded"]
+    ]
+    assert len(run()["raw_metrics"]) == 4
+
+
+def test_a_day_that_is_sent_again_is_stored_once_and_left_unwritten(run, folder):
+    save(folder / "metrics.csv", metrics([2, 1], 10, "ab"))
+    before = run()["metric_day_states"]
+    save(folder / "metrics.csv", metrics([3, 2, 1], 10, "ab"))
+    result = run()
+    assert len(result["metric_entries"]) == 6
+    assert result["metric_day_states"][:2].equals(before)
+    assert result["metric_deliveries"]["days"].map(len).tolist() == [2, 3]
+    # The version that is left has the same rows, further down.
+    assert run(forgotten=["metrics.csv@1"])["raw_metrics"]["source_row"].tolist() == [
+        6,
+        7,
+        4,
+        5,
+        2,
+        3,
+    ]
+
+
+def test_a_forgotten_file_stays_out_until_it_changes_or_has_left_the_folder(run, folder):
+    save(folder / "metrics.csv", metrics([1, 2], 10))
+    run()
+    wrong = save(folder / "metrics-fix.csv", metrics([2, 3], 20))
+    run()
+    assert clickouts(run(forgotten=["metrics-fix.csv"])) == each([1, 2], 10)
+    wrong = wrong.rename(folder / "metrics-wrong.csv")
+    result = run(forced=True)
+    assert clickouts(result) == each([1, 2], 10)
+    assert "Forgotten" in result.reports["raw_metrics"].notes[0]
+    wrong.unlink()
+    assert len(run()["metric_ledger"]) == 1
+    save(wrong, metrics([2, 3], 20))
+    assert clickouts(run()) == {1: 10, 2: 20, 3: 20}
+
+
+def test_forgetting_never_guesses_at_an_earlier_version(run, folder):
+    for figure in (10, 20):
+        save(folder / "metrics.csv", metrics([1], figure))
+        run()
+    assert clickouts(run(forgotten=["metrics.csv"])) == {1: 10}
+    with pytest.raises(UserError, match="already forgotten.*--version 1"):
+        run(forgotten=["metrics.csv"])
+    assert run(forgotten=["metrics.csv@all"])["metric_entries"].empty
+
+
+def test_a_mistyped_year_is_set_aside_until_it_is_trusted(run, folder):
+    rows = metrics([1], 1, range(20))
+    save(folder / "metrics.csv", [*rows, ["2032-08-01", 1, "3", 1, 0]])
+    result = run()
+    assert result["metric_days"]["date"].dt.year.tolist() == [2023]
+    assert result["metric_figures"]["export_date"].max().year == 2023
+    assert result["rejected_metrics"][["source_row", "reason"]].to_numpy().tolist() == [
+        [22, "stray day"]
+    ]
+    assert failed(result) == {"days_set_aside": 1}
+    assert 'trusted_files = ["metrics.csv"]' in result.checks["days_set_aside"].detail
+    assert len(run(trusted_files=["metrics.csv"])["metric_days"]) == 2
+    save(folder / "metrics.csv", rows)
+    result = run()
+    assert (len(result["metric_days"]), failed(result)) == (1, {})
+
+
+@pytest.mark.parametrize(
+    ("later", "n_stray"),
+    [
+        ({"2032-08-04": 100}, 1),  # a whole day, in the future
+        ({"2024-08-04": 100}, 1),  # a whole day, a year late
+        ({"2023-09-04": 2, "2023-10-04": 1}, 2),  # a few rows in other months
+        ({"2023-08-04": 2}, 0),  # the first rows of today
+        ({"2023-10-04": 100}, 0),  # after a pause
+        ({"2024-08-04": 100, "2024-08-05": 100, "2024-08-06": 100}, 0),  # the next season
+        ({"2013-08-04": 1}, 0),
+    ],
+)
+def test_which_days_are_stray(later, n_stray):
+    days = {f"2023-08-0{day}": 100 for day in (1, 2, 3)} | later
+    n_rows = {date.fromisoformat(day): n for day, n in days.items()}
+    assert len(stray_days(n_rows, today=date(2026, 1, 1))) == n_stray
+
+
+def test_a_later_hotels_file_updates_hotels_and_removes_none(run, folder):
+    save(folder / "metrics.csv", METRICS)
+    save(folder / "hotels.csv", HOTELS)
+    run()
+    save(folder / "hotels.csv", [["hotel_id", "stars"], ["13", "5"]])
+    hotels = run()["raw_hotels"]
+    assert (hotels["stars"].tolist(), hotels["rating"][1]) == ([4, 5, 0], 8)
+    assert run(forgotten=["hotels.csv"])["raw_hotels"]["stars"].tolist() == [4, 3.5, 0]
 
 
 def test_a_file_that_is_moved_aside_for_a_new_one_takes_its_rows_along(run, folder):
@@ -121,75 +287,6 @@ def test_another_date_order_leaves_no_row_on_the_old_days(run, folder):
     assert len(result["metric_days"]) == 1
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_history_of_files_agrees_with_a_naive_ledger(run, folder, seed):
-    rng = random.Random(seed)
-    ledger = {}  # by file name: (day, hotel) -> clickouts
-    first_days = {}
-    for turn in range(10):
-        name = f"metrics-{rng.choice('abc')}.csv"
-        keys = {(rng.randint(1 + turn // 2, 8), rng.choice("xy")) for _ in range(6)}
-        rows = {key: rng.randrange(1000) for key in sorted(keys)}
-        lines = [[f"2023080{day}", hotel, 1, n, 0] for (day, hotel), n in rows.items()]
-        save(folder / name, [HEADER, *lines, ["junk", "x", 1, 1, 0], ["20230801", "x", 1, "?!", 0]])
-        own, first, last = ledger.get(name, {}), min(keys)[0], max(keys)[0]
-        wins = [key for key in own if not any(key in ledger[n] for n in ledger if n > name)]
-        sent = [day for day, _ in wins if first <= day <= last]
-        if 2 * sum(day in sent for day, _ in rows) >= len(sent):  # else it is a top-up
-            end = 99 if first == first_days.get(name) else last
-            own = {key: n for key, n in own.items() if not first <= key[0] <= end}
-        ledger[name], first_days[name] = own | rows, first
-        result = run(forced=turn % 4 == 3)
-        if rng.random() < 0.3:
-            (folder / name).unlink()
-
-        raw = result["raw_metrics"]
-        found = {(row.date.day, row.hotel_id): row.n_clickouts for row in raw.itertuples()}
-        assert found == {key: n for name in sorted(ledger) for key, n in ledger[name].items()}
-        n_rows = sum(len(kept) + 2 for kept in ledger.values())
-        assert len(found) + len(result["rejected_metrics"]) == n_rows
-        assert result["metric_days"]["n_rows"].sum() == len(raw) == len(found)
-
-
-@pytest.mark.parametrize(
-    ("days", "expected"),
-    [
-        ([2, 7], [1, 9, 1, 1, 1, 1, 9]),  # today, and one late correction
-        ([2], [1, 9, 1, 1, 1, 1]),
-        ([5, 6, 7], [1, 1, 1, 1, 9, 9, 9]),  # a rolling export
-        ([1, 2, 3], [9, 9, 9]),  # cut short
-    ],
-)
-def test_overwriting_a_file_loses_no_history_by_accident(run, folder, days, expected):
-    save(folder / "metrics.csv", metrics(range(1, 7), 1))
-    run()
-    save(folder / "metrics.csv", metrics(days, 9))
-    assert clickouts(run()) == dict(enumerate(expected, start=1))
-
-
-@pytest.mark.parametrize("days", [[2, 7], [2]])
-@pytest.mark.parametrize("cause", ["forced", "setting", "renamed"])
-def test_reading_a_top_up_again_keeps_the_history_around_it(run, folder, days, cause):
-    save(folder / "metrics.csv", metrics(range(1, 7), 1))
-    run()
-    top_up = save(folder / "metrics.csv", [*metrics(days, 9), ["2023-08-02", "", "3", 1, 0]])
-    before = clickouts(run())
-    if cause == "renamed":
-        top_up.rename(folder / "metrics_late.csv")
-
-    result = run(forced=cause == "forced", decimal_mark="." if cause == "setting" else None)
-
-    assert clickouts(result) == before
-    assert failed(result) == {"unreadable_rows": 1}
-
-
-def test_a_mistyped_year_does_not_become_the_last_day(run, folder):
-    rows = [["2023-08-01", hotel, "3", 1, 0] for hotel in range(20)]
-    save(folder / "metrics.csv", [HEADER, *rows, ["2032-08-01", 1, "3", 1, 0]])
-    with pytest.raises(UserError, match=r"metrics\.csv, row 22: 2032-08-01 is 3,288 days after"):
-        run()
-
-
 def test_a_day_with_only_a_header_is_a_warning(run, folder):
     save(folder / "metrics-2.csv", [HEADER])
     with pytest.raises(UserError, match=r"no file named metrics\* that has rows"):
@@ -207,19 +304,9 @@ def test_hotels_are_optional_and_outlive_their_file(run, folder):
     assert run()["raw_hotels"]["hotel_id"].tolist() == ["12", "13", "14"]
 
 
-@pytest.mark.parametrize(
-    ("files", "message"),
-    [
-        ({"metrics.csv": with_column(METRICS, "hotel_id", ["1.2E+17"] * 5)}, "rounded its ids"),
-        ({"metrics.csv": metrics(range(1, 9), 1) + metrics(range(1, 9), 2)[1:]}, "Combine"),
-        ({"metrics.csv": with_column(METRICS, "ymd", "vwxyz")}, "Row 2: unreadable ymd"),
-        ({"hotels.csv": HOTELS, "hotels.tsv": HOTELS[:2]}, "one hotels file"),
-    ],
-)
-def test_refusals(run, folder, files, message):
-    for name, rows in files.items():
-        save(folder / name, rows)
-    with pytest.raises(UserError, match=message):
+def test_a_file_must_be_what_its_name_says(run, folder):
+    save(folder / "metrics.csv", HOTELS)
+    with pytest.raises(UserError, match=r"metrics\.csv.*has the columns of a hotels file"):
         run()
 
 

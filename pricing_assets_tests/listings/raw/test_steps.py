@@ -36,6 +36,15 @@ def snapshots(result):
     return dict(found)
 
 
+def city(n_listings, latitude=41.4):
+    rows = ([n, latitude + n / 1e5, 2.1, "Private room", 50 + n] for n in range(n_listings))
+    return [["id", "latitude", "longitude", "room_type", "price"], *rows]
+
+
+def modelled_date(result):
+    return str(result["modelled_listings"]["snapshot_date"][0].date())
+
+
 def files_read(result):
     return result.reports["raw_listings"].figures["files_read"]
 
@@ -80,7 +89,7 @@ def test_places_have_the_values_and_types_of_modelled_listings(run, folder):
 def test_a_file_is_read_again_only_for_a_reason(run, folder):
     save(folder / "a.csv", LISTINGS)
     assert [files_read(run()), files_read(run())] == [1, 0]
-    save(folder / "2025-01-01.csv", LISTINGS)
+    save(folder / "2025-01-01.csv", LISTINGS[:-1])
     assert files_read(run()) == 1
     assert files_read(run(forced=True)) == 2
     assert files_read(run(date_order="day-first")) == 2
@@ -99,23 +108,69 @@ def test_a_removed_file_keeps_its_snapshot_and_a_renamed_one_moves_it(run, folde
     assert snapshots(run()) == {"2024-01-01": "2024-01-01.csv", "2024-05-05": "2024-05-05.csv"}
 
 
-def test_an_overwritten_file_keeps_only_earlier_snapshots(run, folder):
-    for day in ("2024-01-01", "2024-03-01", "2024-02-01"):
+def test_an_overwritten_file_keeps_every_snapshot(run, folder):
+    days = ["2024-03-01", "2024-06-01", "2024-09-01", "2023-12-01"]
+    for day in days:
         save(folder / "listings.csv", scraped(day))
         result = run()
-    assert list(snapshots(result)) == ["2024-01-01", "2024-02-01"]
-    assert set(result["modelled_listings"]["snapshot_date"]) == {pd.Timestamp("2024-02-01")}
+    assert list(snapshots(result)) == sorted(days)
+    assert modelled_date(result) == "2024-09-01"
+    assert list(snapshots(run(forgotten=["listings.csv"]))) == days[:3]
 
 
-def test_copies_pass_and_rivals_are_refused(run, folder):
+def test_of_one_date_a_correction_wins_a_copy_does_not_and_parts_are_refused(run, folder):
     save(folder / "b.csv", LISTINGS)
     run()
-    save(folder / "a copy.csv", LISTINGS)
-    result = run()
-    assert (snapshots(result), files_read(result)) == ({"2024-03-25": "b.csv"}, 0)
-    save(folder / "c.csv", LISTINGS[:-1])
-    with pytest.raises(UserError, match=r"a copy.csv and c.csv are different.*2024-03-25"):
+    save(folder / "a fix.csv", LISTINGS[:-1])
+    run()
+    save(folder / "c copy.csv", LISTINGS)
+    assert snapshots(run()) == {"2024-03-25": "a fix.csv"}
+    save(folder / "north.csv", with_column(LISTINGS, "id", "5678"))
+    with pytest.raises(UserError, match=r"b.csv and north.csv have different.*2024-03-25"):
         run()
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "objection"),
+    [
+        ("2058-01-01.csv", city(40), "in the future"),
+        ("2024-06-01.csv", city(40, latitude=48.9), "lie 834 km from"),
+        ("2024-01-01 again.csv", city(40, latitude=48.9), "lie 834 km from"),
+        ("undated.csv", city(5), "It has 5 listings"),
+    ],
+)
+@pytest.mark.parametrize("is_together", [False, True])
+def test_an_implausible_snapshot_waits_to_be_trusted(
+    run, folder, name, rows, objection, is_together
+):
+    save(folder / "2024-01-01.csv", city(40))
+    if not is_together:
+        run()
+    save(folder / name, rows)
+    result = run()
+    assert result.reports["modelled_listings"].notes == [
+        "The models use 2024-01-01.csv, dated 2024-01-01."
+    ]
+    warning = result.checks["files_set_aside"].detail
+    assert objection in warning
+    assert f'trusted_files = ["{name}"] under [cities.test]' in warning
+    result = run(trusted_files=[name])
+    assert name in result.reports["modelled_listings"].notes[0]
+    assert (result.checks["files_set_aside"].passed, files_read(result)) == (True, 0)
+
+
+def test_a_trial_with_a_few_rows_gives_way_to_the_whole_city(run, folder):
+    save(folder / "2023-01-01.csv", city(3))
+    run()
+    save(folder / "2024-01-01.csv", city(40))
+    assert run()["listing_files"]["is_trusted"].tolist() == [False, True]
+
+
+def test_a_lone_snapshot_in_the_future_is_modelled_with_a_warning(run, folder):
+    save(folder / "2058-01-01.csv", city(4))
+    result = run()
+    assert modelled_date(result) == "2058-01-01"
+    assert not result.checks["files_set_aside"].passed
 
 
 def test_an_undated_file_keeps_the_day_of_its_first_load(run, folder, monkeypatch):
@@ -126,7 +181,7 @@ def test_an_undated_file_keeps_the_day_of_its_first_load(run, folder, monkeypatc
 
     save(folder / "a.csv", without_column(LISTINGS, "last_review"))
     with monkeypatch.context() as patch:
-        patch.setattr("pricing_assets.listings.raw.loading.date", Earlier)
+        patch.setattr("pricing_assets.ledger.deliveries.date", Earlier)
         run()
     assert snapshots(run(forced=True)) == {"2020-05-06": "a.csv"}
 

@@ -1,0 +1,33 @@
+import pytest
+
+from pricing_assets.cli.forget import forget
+from pricing_assets.errors import UserError
+from pricing_assets_tests.inputs.samples import METRICS, save
+from pricing_assets_tests.product import pricing, query, small_market
+
+FIGURES = "SELECT date, hotel_id, advertiser_id, n_clickouts FROM raw_metrics ORDER BY ALL"
+FORECAST = "SELECT max(forecast_date) FROM conversion_forecast"
+
+
+@pytest.mark.slow
+def test_files_are_taken_back_down_to_the_last(tmp_path):
+    folder = small_market(tmp_path)
+    wrong = save(folder / "metrics-wrong.csv", [METRICS[0], ["2023-08-06", "s3cret", "1", 9, 1]])
+    pricing(tmp_path, "run")
+    figures, [(day,)] = query(tmp_path, FIGURES), query(tmp_path, FORECAST)
+
+    with pytest.raises(UserError, match=r"never loaded.*metrics-wrong\.csv, hotels\.csv"):
+        forget(market="small", files=["wrong.csv"], home=tmp_path)
+    with pytest.raises(UserError, match="no version 2"):
+        forget(market="small", files=[wrong.name], version="2", home=tmp_path)
+    done = pricing(tmp_path, "forget", "--market", "small", "--file", wrong)
+
+    assert "still in the folder" in done.stderr
+    assert query(tmp_path, FIGURES) == [row for row in figures if row[1] != "s3cret"]
+    assert (day - query(tmp_path, FORECAST)[0][0]).days == 1
+    files = [path for path in tmp_path.rglob("*") if path.is_file() and path != wrong]
+    assert [path for path in files if b"s3cret" in path.read_bytes()] == []
+
+    pricing(tmp_path, "forget", "--market", "small", "--file", "metrics.csv")
+    assert (query(tmp_path, FIGURES), query(tmp_path, FORECAST)) == ([], [(None,)])
+    assert query(tmp_path, "SELECT count(*) FROM raw_hotels") == [(12,)]
