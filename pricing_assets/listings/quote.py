@@ -13,6 +13,7 @@ from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins.prediction import ESTIMATE, nearby_chances, predict_bins
 from pricing_assets.listings.comparables.search import comparables_for
 from pricing_assets.listings.nearby import nearest_on_the_ground
+from pricing_assets.listings.nights.tables import NIGHTLY_PRICES
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import NO_MODEL, Recommender
 from pricing_assets.listings.revenue.quote import quote_revenue
@@ -71,14 +72,14 @@ class Quotes:
 
         prices = self.prices.iloc[rows]
         places = self.quoted.loc[self.quoted.index.intersection(prices.index)]
-        parts = (
-            [quote_nights(self._tables, places, first, last, listed=listed)] if len(places) else []
-        )
+        nights = pd.DataFrame()
+        if len(places):
+            nights = quote_nights(self._tables, places, first, last, listed=listed)
         unquoted = prices.loc[prices["problem"].notna(), ["listing_id", "problem"]]
         days = pd.date_range(first, last)
-        empty = unquoted.loc[unquoted.index.repeat(len(days))]
-        parts.append(empty.assign(date=np.tile(days, len(unquoted))))
-        return pd.concat(parts).sort_index(kind="stable")
+        unpriced = unquoted.loc[unquoted.index.repeat(len(days))]
+        nights = pd.concat([nights, unpriced.assign(date=np.tile(days, len(unquoted)))])
+        return nights.reindex(columns=[*NIGHTLY_PRICES.names, "problem"]).sort_index(kind="stable")
 
 
 def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = False) -> Quotes:
