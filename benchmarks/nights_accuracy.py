@@ -109,6 +109,7 @@ def score_held_out(name: str) -> dict[str, float]:
             if not case:
                 spread = _pricing(home, "sql", "--csv", "SELECT night_spread FROM nightly_rules")
                 scores["night_spread"] = float(spread.split()[-1])
+    print(name, {key: round(float(value), 3) for key, value in scores.items()}, file=sys.stderr)
     return scores
 
 
