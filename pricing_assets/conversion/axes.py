@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
-_ID_LENGTH = 12
+_ID_LENGTH = 18
 
 
 def short_id(id_: str) -> str:

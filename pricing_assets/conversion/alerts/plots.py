@@ -33,7 +33,6 @@ def alert_timeline(tables: Reader) -> Figure:
         panel.set_yticks([])
         say_instead(panel, "Nothing has broken")
         return figure
-    figure.subplots_adjust(left=0.33, right=0.8)
     places, half_day = range(0, -len(alerts), -1), pd.Timedelta(hours=12)
     panel.barh(
         places,
@@ -42,7 +41,9 @@ def alert_timeline(tables: Reader) -> Figure:
         height=0.6,
         color=[RED if is_open else GREY for is_open in alerts["is_open"]],
     )
-    panel.set_yticks(places, list(map(_who, alerts["hotel_id"], alerts["advertiser_id"])))
+    names = list(map(_who, alerts["hotel_id"], alerts["advertiser_id"]))
+    panel.set(yticks=places, yticklabels=names, ylim=(-len(alerts), 1))
+    figure.subplots_adjust(left=0.04 + 0.0085 * max(map(len, names)), right=0.8)
     sizes = [
         f"{_KINDS[kind]}: {actual / max(expected, 1e-9):.0%} of usual"
         for kind, actual, expected in alerts[["kind", "actual", "expected"]].to_numpy()

@@ -80,7 +80,7 @@ def report_scores(run: Run) -> None:
 
 def _scores(scores: pd.DataFrame) -> Figure:
     figure, (loss, ours, naive) = new_figure("Backtest scores", columns=3, size=(9, 3.6))
-    figure.subplots_adjust(top=0.75, left=0.15, wspace=0.45)
+    figure.subplots_adjust(top=0.75, left=0.16, wspace=0.45)
     losses = scores.T["log_loss_per_click"][list(_MODELS)]
     labels, colours = zip(*_MODELS.values(), strict=True)
     bars = loss.barh(labels, losses, color=colours)

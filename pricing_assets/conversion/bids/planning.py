@@ -8,13 +8,12 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.bidding import Auction, best_bids
-from pricing_assets.algorithms.normal import Z_80
-from pricing_assets.conversion.bids.reasons import RECENT_DAYS, explain
+from pricing_assets.conversion.bids.caution import RECENT_DAYS, with_caution
+from pricing_assets.conversion.bids.reasons import explain
 from pricing_assets.conversion.bids.settings import BidSettings
 from pricing_assets.conversion.bids.tables import BID_CURVE, BID_PLAN
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-_THIN_CLICKS = 20  # in RECENT_DAYS; with fewer, a pair's own record says next to nothing
 _CURVE_POINTS = 40
 _LOWEST_SHARE = 1e-4  # of the recent cost per click, where the limit on change allows 100%
 _FAR = 100.0  # without values, ideal bids start this many times above the costs
@@ -31,19 +30,11 @@ class BidTerms:
 
 
 def bid_inputs(tables: Reader, day: date, forecasts: pd.DataFrame) -> pd.DataFrame:
-    """Each pair's evidence, with `cautious_value`: the value of a click that its bid rests on."""
+    """All that the bids of these rows of conversion_forecast follow from."""
     select = sql_beside(__file__, "bid_inputs")
     pairs = tables.frame(select, forecasts=forecasts, day=day, recent_days=RECENT_DAYS)
     pairs = pairs.astype(dict.fromkeys(["booking_value", "recent_cpc", "cpc_before_jump"], float))
-    pairs["click_value"] = pairs["c2b_pct"] / 100 * pairs["booking_value"]
-    pairs["is_thin"] = pairs["recent_clickouts"] < _THIN_CLICKS
-    # From the mean at enough clicks, down to the low end of the 80% ranges at none.
-    caution = (1 - pairs["recent_clickouts"] / _THIN_CLICKS).clip(lower=0)
-    low = np.hypot(np.log(pairs["c2b_pct"] / pairs["c2b_low_pct"]), Z_80 * pairs["value_sd"])
-    pairs["cautious_value"] = (
-        pairs["c2b_pct"] / 100 * pairs["booking_value"].fillna(1) * np.exp(-caution * low)
-    )
-    return pairs
+    return with_caution(pairs.assign(click_value=pairs["c2b_pct"] / 100 * pairs["booking_value"]))
 
 
 def plan_bids(
@@ -89,9 +80,8 @@ def _auction(
 ) -> Auction:
     price = pairs["recent_cpc"].to_numpy()
     lowest = price * max(1 - change_pct / 100, _LOWEST_SHARE)
-    # Never raise a bid on thin evidence or into a break.
-    is_held = pairs["is_thin"] | pairs[["lost_clicks_since", "cost_jump_since"]].notna().any(axis=1)
-    highest = np.fmin(np.where(is_held, 1, 1 + change_pct / 100) * price, pairs["cpc_before_jump"])
+    rise = np.where(pairs["caveat"] == "", change_pct / 100, 0)
+    highest = np.fmin((1 + rise) * price, pairs["cpc_before_jump"])
     highest = np.where(pairs["lost_bookings_since"].notna(), lowest, np.maximum(highest, lowest))
     return Auction(
         clicks=pairs["expected_clickouts"].to_numpy(),

@@ -52,6 +52,10 @@ def profit_against_budget(tables: Reader) -> Figure:
         xlabel="Expected spend",
         ylabel=f"Expected {name}",
     )
+    figure.subplots_adjust(left=0.12)
+    if curve["expected_cost"].max() >= 1000:
+        panel.xaxis.set_major_formatter("{x:,.0f}")
+        panel.yaxis.set_major_formatter("{x:,.0f}")
     panel.update_datalim([(0, 0)])
     panel.autoscale_view()
     panel.legend(loc="lower right", frameon=True)

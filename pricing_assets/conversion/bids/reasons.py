@@ -4,16 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-RECENT_DAYS = 28
 _LIMITS = {
     "daily_budget": "the daily budget",
     "target_roas": "the return target",
     "current_spend": "today's spend",
-}
-_ALERTS = {
-    "lost_bookings_since": "bookings have been missing",
-    "cost_jump_since": "clicks have cost far more than usual",
-    "lost_clicks_since": "clicks have been missing",
 }
 _NOTHING_KNOWN = (
     "No bid: the metrics have no cost or revenue. Add them, or give a booking_value in the hotels "
@@ -27,7 +21,7 @@ def explain(plan: pd.DataFrame, max_change_pct: float, limited_by: str | None) -
     return [_reason(pair, max_change_pct, limit) for pair in plan.itertuples()]
 
 
-def money(amount: float) -> str:
+def _money(amount: float) -> str:
     """Costs per click can be fractions of a cent."""
     return f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.3f}"
 
@@ -35,46 +29,34 @@ def money(amount: float) -> str:
 def _reason(pair: Any, max_change_pct: float, limit: str | None) -> str:
     if pd.isna(pair.bid):
         return _NOTHING_KNOWN
-    caveat = _caveat(pair)
+    caveat = pair.caveat
     if pd.isna(pair.recent_cpc):
         within = f" and meets {limit}" if limit else ""
         words = (
-            f"A click is worth {money(pair.click_value)}; this bid leaves the best margin{within}. "
-            "The metrics have no cost, so spend is unknown and no budget applies."
+            f"A click is worth {_money(pair.click_value)}, and this bid leaves the most profit"
+            f"{within}. The metrics have no cost, so spend is unknown and no budget applies."
         )
         return f"{words} Bid with caution: {caveat}." if caveat else words
 
-    costs = f"{'costs' if pair.has_own_cpc else 'similar pairs pay'} {money(pair.recent_cpc)}"
+    costs = f"{'costs' if pair.has_own_cpc else 'similar pairs pay'} {_money(pair.recent_cpc)}"
     if pd.isna(pair.click_value):
         worth = f"{pair.c2b_pct:.1f}% of clicks book, and a click {costs}"
     else:
-        worth = f"a click is worth {money(pair.click_value)} and {costs}"
+        worth = f"a click is worth {_money(pair.click_value)} and {costs}"
     if pair.bid == 0:
         return f"Pause: {worth}. Even the lowest bids allowed would not keep to {limit}."
     change = pair.bid_change_pct
     action = f"{'Raise' if change > 0 else 'Lower'} {abs(change):.0f}%"
+    is_at_limit = abs(change) > max_change_pct - 1e-3
     if abs(change) < 0.5:
         action = "Hold"
-    elif abs(change) > max_change_pct - 1e-3:
+    elif is_at_limit:
         action += ", the most allowed"
     if caveat:
         return f"{action}: {caveat}; {worth}."
-    if limit and change < max_change_pct - 1e-3:
+    if limit and not is_at_limit:
         return f"{action}: {worth}. This is its best bid within {limit}."
     if change <= -0.5 and pair.click_value > pair.recent_cpc:
-        return f"{action}: {worth}. Fewer, cheaper clicks leave more profit."
+        gain = "Other pairs make more of the money" if limit else "Cheaper clicks leave more profit"
+        return f"{action}: {worth}. {gain}."
     return f"{action}: {worth}."
-
-
-def _caveat(pair: Any) -> str:
-    for column, words in _ALERTS.items():
-        if pd.notna(since := getattr(pair, column)):
-            return f"{words} since {since:%Y-%m-%d}"
-    if pd.isna(pair.last_click_date):
-        return "it has had no click yet"
-    if not pair.recent_clickouts:
-        return f"its last click was on {pair.last_click_date:%Y-%m-%d}"
-    if pair.is_thin:
-        clicks = "1 click" if pair.recent_clickouts == 1 else f"{pair.recent_clickouts:.0f} clicks"
-        return f"it had only {clicks} in {RECENT_DAYS} days"
-    return ""

@@ -80,7 +80,6 @@ def forecast_rates(tables: Reader) -> Figure:
     day = forecast_day(tables)
     forecast = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
     figure, (spread, busiest) = new_figure(f"Conversion forecast for {day}", columns=2)
-    figure.subplots_adjust(wspace=0.6)
     rates = forecast["c2b_pct"]
     edges = np.geomspace(rates.min() / 1.5, min(rates.max() * 1.5, 100), 41)
     spread.stairs(np.histogram(rates, edges)[0], edges, fill=True, color=BLUE)
@@ -93,6 +92,7 @@ def forecast_rates(tables: Reader) -> Figure:
     busiest.scatter(top["c2b_pct"], places, color=BLUE)
     labels = top["hotel_id"].map(short_id) + " / " + top["advertiser_id"].map(short_id)
     busiest.set_yticks(places, list(labels))
+    figure.subplots_adjust(wspace=0.3 + 0.035 * labels.str.len().max())
     busiest.set(
         title="Most bookings expected",
         xlabel="Forecast rate and 80% range (%)",

@@ -66,7 +66,7 @@ def _over_time(dates: pd.DataFrame, weekdays: pd.DataFrame) -> Figure:
 
 def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
     figure, panels = new_figure("By star level, and by the busiest advertisers", 3, 2, (9, 5.9))
-    figure.subplots_adjust(left=0.14, wspace=0.25)
+    figure.subplots_adjust(left=0.2, wspace=0.25)
     by_stars = {
         "n_hotels": "Hotels",
         "rating_mean": "Mean rating",

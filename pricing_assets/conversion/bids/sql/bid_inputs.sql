@@ -24,6 +24,7 @@ clicked AS (
         advertiser_id,
         date,
         n_clickouts,
+        n_bookings,
         -- The cost per click has a half-life of three days, from the pair's last paid one.
         CASE WHEN cost > 0 THEN cost / n_clickouts END AS cpc,
         n_clickouts * 0.5 ** (abs(max(date) FILTER (cost > 0) OVER pair - date) / 3) AS weight,
@@ -41,6 +42,7 @@ by_pair AS (
         hotel_id,
         advertiser_id,
         max(date) AS last_click_date,
+        sum(n_bookings) AS bookings,
         sum(n_clickouts) FILTER (date >= $day::DATE - $recent_days::INTEGER) AS recent_clickouts,
         round(weighted_avg(CASE WHEN NOT is_before_jump THEN cpc END, weight), 9) AS own_cpc,
         round(weighted_avg(CASE WHEN is_before_jump THEN cpc END, weight), 9) AS cpc_before_jump
@@ -50,6 +52,10 @@ by_pair AS (
 
 by_advertiser AS (
     SELECT advertiser_id, median(own_cpc) AS advertiser_cpc FROM by_pair GROUP BY advertiser_id
+),
+
+by_hotel AS (
+    SELECT hotel_id, sum(bookings) AS hotel_bookings FROM by_pair GROUP BY hotel_id
 ),
 
 valued AS (
@@ -81,11 +87,14 @@ SELECT
     cpc_before_jump,
     last_click_date,
     coalesce(recent_clickouts, 0)::DOUBLE AS recent_clickouts,
+    coalesce(hotel_bookings, 0) AS hotel_bookings,
+    (SELECT sum(bookings) FROM by_pair) AS market_bookings,
     lost_bookings_since,
     lost_clicks_since,
     cost_jump_since
 FROM valued
 LEFT JOIN by_pair USING (hotel_id, advertiser_id)
+LEFT JOIN by_hotel USING (hotel_id)
 LEFT JOIN by_advertiser USING (advertiser_id)
 LEFT JOIN broken USING (hotel_id, advertiser_id)
 ORDER BY hotel_id, advertiser_id
