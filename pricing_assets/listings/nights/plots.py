@@ -27,7 +27,9 @@ def calendar_heat_map(tables: Reader) -> Figure:
     months = pd.period_range(dates[0], dates[-1], freq="M")
     rows = months.get_indexer(dates.to_period("M"))
     columns = (dates.day - 1 + months.start_time.day_of_week[rows]).to_numpy()
-    change = 100 * (nights["price_factor"] / nights["price_factor"].median() - 1)
+    # With lead time in it, the coming weeks would look like the low season.
+    factor = nights["price_factor"] / nights["lead_time_factor"]
+    change = 100 * (factor / factor.median() - 1)
     cells = np.full((len(months), 37), np.nan)
     cells[rows, columns] = change
     reach = max(float(change.abs().max()), _LEAST_COLOUR_PCT)
@@ -57,7 +59,8 @@ def calendar_heat_map(tables: Reader) -> Figure:
     axes.set(xlim=(-0.1, 37.1), ylim=(len(months) + 0.1, -0.1), frame_on=False)
     axes.tick_params(length=0)
     axes.grid(False)
-    axes.set_title(f"From {nights['basis'].iloc[0]}. Events are outlined.", loc="left")
+    basis = nights["basis"].iloc[0]
+    axes.set_title(f"Season, weekday and events (outlined), from {basis}", loc="left")
     _list_events(figure, events)
     return figure
 
