@@ -47,11 +47,17 @@ _WIDENINGS = (2, 8, 48)  # candidates to look at, as multiples of the listings w
 _CANDIDATES_AT_ONCE = 500_000
 
 
-def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
-    """What listings are compared on. A price is not among it."""
+def sizes_of(listings: pd.DataFrame) -> pd.DataFrame:
+    """SIZES, with gaps filled from bathrooms_text and the title."""
     baths = listings["bathrooms_text"].astype("str").str.extract(r"(\d+(?:\.\d+)?)")[0]
     sized = with_sizes(listings.assign(bathrooms=listings["bathrooms"].fillna(baths.astype(float))))
-    return sized[["listing_id", "latitude", "longitude", "room_type", *SIZES]].assign(
+    return sized[list(SIZES)]
+
+
+def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
+    """What listings are compared on. A price is not among it."""
+    return listings[["listing_id", "latitude", "longitude", "room_type"]].assign(
+        **sizes_of(listings),
         host_key=host_keys(listings),
         property_kind=_kinds(listings["property_type"], _PROPERTY_KINDS).fillna(
             _kinds(listings["name"].where(listings["property_type"].isna()), _KINDS_IN_TITLE)

@@ -14,10 +14,9 @@ from pricing_assets.listings.advice.verdicts import advise
 from pricing_assets.listings.advice.wording import explanations
 from pricing_assets.listings.areas import AREAS, with_city_areas
 from pricing_assets.listings.bins.ranges import Bins
-from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.lets import LET_TYPE_SQL, shortest_stay
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.recommender.model import NO_MODEL
-from pricing_assets.listings.sizes import SIZES
 from pricing_assets.pipeline.step import Run
 
 _LISTINGS = f"""
@@ -44,7 +43,8 @@ def write_recommendations(run: Run, currency: str) -> None:
         return
     advised = advise(listings, _comparables(run, listings))
     rows = with_city_areas(run.tables, advised).assign(
-        **similar.traits_of(listings)[[*SIZES, "minimum_nights"]],
+        **similar.sizes_of(listings),
+        minimum_nights=shortest_stay(listings),
         explanation=explanations(advised),
         price_bin=Bins.stored(run.tables).holding(advised["recommended_price"]),
     )

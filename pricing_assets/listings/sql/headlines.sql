@@ -65,5 +65,22 @@ SELECT unnest([
         FROM listing_revenue
         JOIN price_recommendations USING (listing_id)
         WHERE nights_l365d > 0 AND let_type = 'nightly'
+    ),
+    (
+        SELECT format(
+            'nights: {:.2f} to {:.2f} times the base price, from {}{}',
+            min(price_factor), max(price_factor), any_value(basis),
+            coalesce(
+                (
+                    SELECT format(
+                        '; the largest event is {} to {} (+{:.0f}%)',
+                        first_date, last_date, peak_premium_pct
+                    )
+                    FROM market_events ORDER BY peak_premium_pct DESC LIMIT 1
+                ),
+                ''
+            )
+        )
+        FROM market_calendar HAVING count(*) > 0
     )
 ])
