@@ -12,10 +12,15 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def label_logarithms(axis: Axis, low: float, high: float, most: int = 6) -> None:
-    """Put at most `most` ticks between two base-10 logarithms, as finely as fits."""
+def label_logarithms(
+    axis: Axis, low: float, high: float, most: int = 6, whole: bool = True
+) -> None:
+    """Put at most `most` ticks between two base-10 logarithms, as finely as fits.
+
+    `whole` keeps the ticks of a narrow axis to whole numbers where it can.
+    """
     if high - low < _NARROW_DECADES:
-        locator = MaxNLocator(most - 1, steps=[1, 2, 2.5, 5, 10], integer=True, min_n_ticks=1)
+        locator = MaxNLocator(most - 1, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=1)
         choices = [np.asarray(locator.tick_values(10**low, 10**high))]
     else:
         decades = 10 ** np.arange(np.floor(low), np.ceil(high) + 1)

@@ -1,1 +1,1 @@
-"""Price percentiles by neighbourhood, snapshot by snapshot."""
+"""Prices, supply and demand by neighbourhood, snapshot by snapshot."""

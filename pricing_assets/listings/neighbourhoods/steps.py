@@ -1,14 +1,43 @@
-"""The step from raw_listings to neighbourhood_prices."""
+"""The step from raw_listings to the neighbourhood tables."""
 
 from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSettings
-from pricing_assets.listings.neighbourhoods.tables import NEIGHBOURHOOD_PRICES
-from pricing_assets.listings.raw.tables import RAW_LISTINGS, REJECTED_LISTINGS
-from pricing_assets.pipeline.step import Run, step
+from pricing_assets.listings.neighbourhoods.tables import (
+    NEIGHBOURHOOD_MARKETS,
+    NEIGHBOURHOOD_PRICES,
+)
+from pricing_assets.listings.raw.tables import (
+    LISTING_FILES,
+    NEIGHBOURHOOD_SHAPES,
+    RAW_LISTINGS,
+    RAW_REVIEWS,
+    REJECTED_LISTINGS,
+)
+from pricing_assets.pipeline.step import Check, Run, step
+
+PRICES_COMPARABLE = Check(
+    name="prices_comparable",
+    table=NEIGHBOURHOOD_PRICES,
+    description="Changes in what price means between the two newest priced snapshots",
+    sql="""
+        SELECT count(DISTINCT snapshot_date),
+               'Only one of them has prices that are quotes for a stay, so no change is stated.'
+        FROM neighbourhood_prices
+        WHERE price_basis_changed
+            AND snapshot_date = (SELECT max(snapshot_date) FROM neighbourhood_prices)
+    """,
+)
+
+_SOURCES = (RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES)
 
 
-@step(reads=[RAW_LISTINGS, REJECTED_LISTINGS], writes=[NEIGHBOURHOOD_PRICES])
+@step(
+    reads=[*_SOURCES, RAW_REVIEWS],
+    writes=[NEIGHBOURHOOD_PRICES, NEIGHBOURHOOD_MARKETS],
+    checks=[PRICES_COMPARABLE],
+    lineage={NEIGHBOURHOOD_PRICES: _SOURCES},
+)
 def summarise_neighbourhoods(run: Run, settings: NeighbourhoodSettings) -> None:
-    """Price percentiles in every snapshot, and how the same listings' prices have changed."""
+    """Prices, supply and demand in every snapshot, and how they changed since the one before."""
     from pricing_assets.listings.neighbourhoods import summary
 
     summary.summarise(run, settings)

@@ -1,38 +1,106 @@
-"""Building neighbourhood_prices."""
+"""Building neighbourhood_prices and neighbourhood_markets."""
+
+from datetime import date
 
 import pandas as pd
 
-from pricing_assets.listings.neighbourhoods.plots import price_ranges
+from pricing_assets.listings.areas import AREAS, with_areas
+from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.neighbourhoods import plots
 from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSettings
-from pricing_assets.listings.neighbourhoods.tables import NEIGHBOURHOOD_PRICES
+from pricing_assets.listings.neighbourhoods.tables import (
+    NEIGHBOURHOOD_MARKETS,
+    NEIGHBOURHOOD_PRICES,
+)
 from pricing_assets.listings.outliers.price_rule import price_rule
 from pricing_assets.listings.outliers.tables import PLACEHOLDER
 from pricing_assets.listings.raw.identity import MADE_ID
+from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS
+from pricing_assets.listings.revenue import history, occupancy
 from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
+
+_SAME_PLACE = """
+    CREATE OR REPLACE TEMP MACRO is_same_place(now, earlier) AS 111195 * sqrt(
+        (now.latitude - earlier.latitude) ^ 2
+        + ((now.longitude - earlier.longitude) * cos(radians(now.latitude))) ^ 2
+    ) <= {metres}
+"""
+_OBSERVED = (
+    "snapshot_date DATE, listing_id VARCHAR, neighbourhood_group VARCHAR, neighbourhood VARCHAR, "
+    "room_type VARCHAR, let_type VARCHAR, latitude DOUBLE, longitude DOUBLE, price DOUBLE, "
+    "is_placeholder BOOLEAN, has_real_id BOOLEAN, number_of_reviews DOUBLE, "
+    "reviews_l365d DOUBLE, nights_per_review DOUBLE, nights DOUBLE, days_reviewed DOUBLE"
+)
 
 
 def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
     tables = run.tables
-    tables.execute(f"CREATE TEMP TABLE usable_prices AS {sql_beside(__file__, 'usable_prices')}")
-    prices = tables.frame("SELECT snapshot_date, room_type, price FROM usable_prices")
-    placeholders = pd.concat(
-        snapshot[price_rule(snapshot, settings).reasons == PLACEHOLDER]
-        for _, snapshot in prices.groupby("snapshot_date")
-    )
+    _observe_listings(tables, settings)
+    tables.execute(_SAME_PLACE.format(metres=settings.same_listing_distance_m))
+    tables.write(NEIGHBOURHOOD_PRICES, sql_beside(__file__, "neighbourhood_prices"))
     tables.write(
-        NEIGHBOURHOOD_PRICES,
-        sql_beside(__file__, "neighbourhood_prices"),
-        placeholders=placeholders,
-        made_id=MADE_ID,
-        same_listing_distance_m=settings.same_listing_distance_m,
+        NEIGHBOURHOOD_MARKETS,
+        sql_beside(__file__, "neighbourhood_markets"),
+        max_booked_nights=settings.max_booked_nights,
     )
+
     rows = tables.read(NEIGHBOURHOOD_PRICES)
     newest = rows[rows["snapshot_date"] == rows["snapshot_date"].max()]
     figures = {
         "priced_snapshots": rows["snapshot_date"].nunique(),
         "neighbourhoods": newest["neighbourhood"].nunique(),
-        "placeholders_left_out": len(placeholders),
-        "listings_compared": int(newest["n_same_listings"].sum()),
+        "placeholders_left_out": tables.value("SELECT count(*) FROM observed WHERE is_placeholder"),
+        "listings_compared": int(
+            newest[["n_same_listings", "n_same_monthly_listings"]].sum().sum()
+        ),
     }
-    run.report(NEIGHBOURHOOD_PRICES, figures, [price_ranges(newest, settings.currency)])
+    run.report(NEIGHBOURHOOD_PRICES, figures, [plots.price_ranges(tables, settings.currency)])
+    totals = tables.frame(
+        "SELECT sum(active_listings) AS active_listings, sum(entries) AS entries, "
+        "sum(exits) AS exits FROM neighbourhood_markets "
+        "GROUP BY snapshot_date ORDER BY snapshot_date DESC LIMIT 1"
+    )
+    drawn = [plots.market_trend(tables), plots.neighbourhood_revenue(tables, settings.currency)]
+    figures = {str(name): int(total) for name, total in totals.iloc[0].dropna().items()}
+    run.report(NEIGHBOURHOOD_MARKETS, figures, [figure for figure in drawn if figure])
+
+
+def _observe_listings(tables: Draft, settings: NeighbourhoodSettings) -> None:
+    """Fill the table `observed`, a snapshot at a time so that memory does not grow with history."""
+    select = sql_beside(__file__, "located_listings").format(let_type=LET_TYPE_SQL)
+    tables.execute(f"CREATE TEMP TABLE located AS {select}", price_reasons=list(PRICE_REASONS))
+    tables.execute(f"CREATE TEMP TABLE observed ({_OBSERVED})")
+    names = ", ".join(column.split()[0] for column in _OBSERVED.split(", "))
+    shapes = tables.read(NEIGHBOURHOOD_SHAPES)
+    for (day,) in tables.rows("SELECT DISTINCT snapshot_date FROM located ORDER BY 1"):
+        rows = _snapshot(tables, day, shapes, settings)
+        tables.execute(f"INSERT INTO observed SELECT {names} FROM snapshot", snapshot=rows)
+
+
+def _snapshot(
+    tables: Draft, day: date, shapes: pd.DataFrame, settings: NeighbourhoodSettings
+) -> pd.DataFrame:
+    listings = tables.frame(
+        "SELECT *, NOT regexp_matches(listing_id, $made_id) AS has_real_id "
+        "FROM located WHERE snapshot_date = $day ORDER BY listing_id",
+        made_id=MADE_ID,
+        day=day,
+    )
+    listings = with_areas(listings.astype(dict.fromkeys(AREAS, "str")), shapes=shapes)
+    if listings["number_of_reviews_ltm"].isna().all():
+        listings = history.completed(listings, history.reviews_up_to(tables, pd.Timestamp(day)))
+    priced = listings.dropna(subset="price")
+    placeholders = (
+        priced.index[price_rule(priced, settings).reasons == PLACEHOLDER] if len(priced) else []
+    )
+    is_placeholder = listings.index.isin(placeholders)
+    return listings.assign(
+        price=listings["price"].mask(is_placeholder),
+        is_placeholder=is_placeholder,
+        reviews_l365d=occupancy.reviews_last_year(listings),
+        nights_per_review=occupancy.nights_per_review(listings, settings),
+        nights=occupancy.nights_last_year(listings, settings),
+        days_reviewed=occupancy.days_since_first_review(listings),
+    )

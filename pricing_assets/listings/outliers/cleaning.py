@@ -6,7 +6,7 @@ import pandas as pd
 from pricing_assets.listings.located import COLUMNS, locate, points_of
 from pricing_assets.listings.outliers import plots, tables
 from pricing_assets.listings.outliers.distance_rule import DistanceRule, distance_rules
-from pricing_assets.listings.outliers.price_rule import PriceRule, price_rule
+from pricing_assets.listings.outliers.price_rule import PriceRule, price_rule, sparing_dear_areas
 from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tuning import tune
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
@@ -14,12 +14,13 @@ from pricing_assets.pipeline.step import Run
 
 
 def find_outliers(run: Run, settings: OutlierSettings) -> None:
-    priced = run.tables.read(MODELLED_LISTINGS, COLUMNS).dropna(subset="price")
+    priced = run.tables.read(MODELLED_LISTINGS, [*COLUMNS, "name"]).dropna(subset="price")
     listings, _ = locate(priced)
     rules = distance_rules(points_of(listings), settings)
     tuning = tune(listings, rules, settings)
     selected = int(tuning["is_selected"].argmax())
-    by_distance, by_price = rules[selected], price_rule(listings, settings)
+    by_distance = rules[selected]
+    by_price = sparing_dear_areas(price_rule(listings, settings), listings)
     flags = _flags(listings, by_distance, by_price)
     limits = pd.concat([pd.DataFrame([_distance_limits(by_distance)]), by_price.limits])
 
@@ -49,7 +50,7 @@ def find_outliers(run: Run, settings: OutlierSettings) -> None:
             "removed_for_price": int(by_price.is_removed.sum()),
             "placeholder_prices": int((by_price.reasons == tables.PLACEHOLDER).sum()),
         },
-        plots=[plots.outlier_map(points_of(listings), by_distance, by_price)],
+        plots=[plots.outlier_map(run.tables, listings, by_distance, by_price)],
     )
 
 
@@ -71,7 +72,7 @@ def _flags(listings: pd.DataFrame, by_distance: DistanceRule, by_price: PriceRul
     def flagged(name: str, values: np.ndarray, rule: DistanceRule | PriceRule) -> pd.DataFrame:
         rows = np.flatnonzero(rule.reasons)
         return (
-            listings[["listing_id"]]
+            listings[["listing_id", "name", "room_type", "price"]]
             .iloc[rows]
             .assign(
                 rule=name,

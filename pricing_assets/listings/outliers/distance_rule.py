@@ -15,6 +15,7 @@ from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tables import FAR_AWAY, ISOLATED, SPARSE_AREA
 
 _LISTINGS_AT_ONCE = 4096  # bounds the memory that lists of neighbours take
+_ABROAD = 3  # times outlier_far_away_m, from where even a group is taken to be misplaced
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,12 @@ def _rule(
     flagged = np.flatnonzero((distances >= limit) & (distances > spread.median))
     reasons = np.full(len(points), "", dtype=f"U{len(SPARSE_AREA)}")
     for rows in np.array_split(flagged, len(flagged) // _LISTINGS_AT_ONCE + 1):
-        _, neighbours = nearest(tree, points[rows], count, target_groups=rows)
+        gaps, neighbours = nearest(tree, points[rows], count, target_groups=rows)
         surroundings = np.median(distances[neighbours], axis=1)
         is_alone = distances[rows] >= settings.outlier_isolation_ratio * surroundings
         is_far = distances[rows] >= settings.outlier_far_away_m
+        # A hamlet or a small island is far from the next town, but its listings have each other.
+        has_company = gaps[:, 0] < limit
+        is_alone &= ~has_company | (distances[rows] >= _ABROAD * settings.outlier_far_away_m)
         reasons[rows] = np.select([is_alone & is_far, is_alone], [FAR_AWAY, ISOLATED], SPARSE_AREA)
     return DistanceRule(count, spread, limit, distances, reasons)

@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.labels import label_logarithms, shortened
-from pricing_assets.listings.maps import in_region, new_map
+from pricing_assets.listings.located import points_of
+from pricing_assets.listings.maps import Map
 from pricing_assets.listings.outliers.distance_rule import DistanceRule
 from pricing_assets.listings.outliers.price_rule import PriceRule
+from pricing_assets.listings.regions import in_region
 from pricing_assets.pipeline.charts import BLUE, INK, ORANGE, RED, new_figure
+from pricing_assets.warehouse.reader import Reader
 
 _MOST_ROOM_TYPES = 4
 _MOST_DOTS = 20_000
@@ -22,9 +25,7 @@ _MOST_DOTS = 20_000
 def distance_histograms(rule: DistanceRule) -> Figure:
     figure, (axes,) = new_figure("Distance to neighbours, before and after removal")
     _before_and_after(axes, np.maximum(rule.distances, 1), rule.is_removed, [rule.limit])
-    axes.set_title(
-        f"Flagged from {rule.limit:,.0f} m; removed only if also isolated locally", loc="left"
-    )
+    axes.set_title(f"Flagged from {rule.limit:,.0f} m; removed only if also alone", loc="left")
     axes.set_xlabel(f"Median distance to the {rule.neighbours} nearest listings (m)")
     _add_legend(figure)
     return figure
@@ -34,7 +35,7 @@ def price_histograms(listings: pd.DataFrame, rule: PriceRule, currency: str) -> 
     shown = rule.limits.nlargest(_MOST_ROOM_TYPES, "n_listings").to_dict("records")
     columns, rows = min(2, len(shown)), (len(shown) + 1) // 2
     title = "Prices by room type, before and after removal"
-    figure, panels = new_figure(title, columns, rows, size=(9, 0.9 + 2.6 * rows))
+    figure, panels = new_figure(title, columns, rows, size=(9, 0.9 + 2.5 * rows))
     for axes, limits in zip(panels, shown, strict=False):
         own = (listings["room_type"] == limits["segment"]).to_numpy()
         bounds = [limit for limit in (limits["lower_limit"], limits["upper_limit"]) if limit > 0]
@@ -48,25 +49,31 @@ def price_histograms(listings: pd.DataFrame, rule: PriceRule, currency: str) -> 
     return figure
 
 
-def outlier_map(points: Floats, by_distance: DistanceRule, by_price: PriceRule) -> Figure:
-    is_shown = in_region(points)
+def outlier_map(
+    tables: Reader, listings: pd.DataFrame, by_distance: DistanceRule, by_price: PriceRule
+) -> Figure:
+    is_shown = in_region(points_of(listings))
     beyond = np.count_nonzero(~is_shown)
-    subtitle = f"{len(points):,} priced listings" + f", {beyond:,} beyond this map" * bool(beyond)
-    figure, axes = new_map("Kept and removed listings", subtitle, points[is_shown])
+    subtitle = f"{len(listings):,} priced listings" + f", {beyond:,} beyond this map" * bool(beyond)
+    chart = Map(tables, "Kept and removed listings", subtitle, listings[is_shown])
+    points = chart.points(listings)
     is_kept = ~by_distance.is_removed & ~by_price.is_removed
+    is_flagged = by_distance.is_flagged | (by_price.reasons != "")
     layers = [
-        ("Kept", is_kept & ~by_distance.is_flagged, "#98a2ae", ".", 3),
-        ("Kept in a sparse area", is_kept & by_distance.is_flagged, BLUE, ".", 4),
-        ("Removed for price", by_price.is_removed, ORANGE, ".", 5),
-        ("Removed for distance", by_distance.is_removed, RED, "X", 6),
+        ("Kept", is_kept & ~is_flagged, "#98a2ae", ".", 3),
+        ("Kept: sparse\nor dear area", is_kept & is_flagged, BLUE, ".", 4),
+        ("Removed\nfor price", by_price.is_removed, ORANGE, ".", 5),
+        ("Removed\nfor distance", by_distance.is_removed, RED, "X", 6),
     ]
     zoom = np.clip((_MOST_DOTS / len(points)) ** 0.25, 1, 2)
     for name, rows, colour, marker, size in layers:
         x, y = points[rows][:: len(points[rows]) // _MOST_DOTS + 1].T
-        label = f"{name} ({rows.sum():,})"
-        axes.plot(x, y, ls="", marker=marker, ms=size * zoom, mew=0, color=colour, label=label)
-    figure.legend(loc="lower left", bbox_to_anchor=(0.01, 0.015), ncols=2, markerscale=2 / zoom)
-    return figure
+        label = f"{name}\n({rows.sum():,})"
+        chart.axes.plot(x, y, marker, ms=size * zoom, mew=0, color=colour, label=label)
+    chart.axes.legend(
+        loc="upper left", bbox_to_anchor=(1, 1), markerscale=2 / zoom, labelspacing=1.2
+    )
+    return chart.figure
 
 
 def _before_and_after(
@@ -92,4 +99,4 @@ def _before_and_after(
 
 def _add_legend(figure: Figure) -> None:
     handles = [Patch(color=BLUE), Patch(color=RED), Line2D([], [], color=INK, ls="--", lw=1)]
-    figure.legend(handles, ["Kept", "Removed", "Limit"], loc="upper right", ncols=3)
+    figure.legend(handles, ["Kept", "Removed", "City-wide limit"], loc="upper right", ncols=3)

@@ -7,13 +7,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.geostat.neighbours import nearest
+from pricing_assets.algorithms.geostat.tree import build_tree
 from pricing_assets.algorithms.mad import Spread, double_mad
+from pricing_assets.listings.located import points_of
 from pricing_assets.listings.outliers.settings import OutlierSettings
-from pricing_assets.listings.outliers.tables import CHEAP, EXPENSIVE, PLACEHOLDER
+from pricing_assets.listings.outliers.tables import CHEAP, DEAR_AREA, EXPENSIVE, PLACEHOLDER
 
 _TIED_MAD_SHARE = 0.05  # a MAD under this share of the median comes from ties, not from the market
 _NINES = 10.0 ** np.arange(3, 13) - 1
 _NINES_RATIO = 10  # 999 is a real price in many currencies, but hardly at ten times the median
+_LOCAL_NEIGHBOURS = 25
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,11 @@ class PriceRule:
     limits: pd.DataFrame
     """A row of outlier_limits for each room type."""
     reasons: NDArray[np.str_]
-    """Empty for a listing that is kept."""
+    """Empty for a listing that is not flagged."""
 
     @property
     def is_removed(self) -> NDArray[np.bool_]:
-        return np.not_equal(self.reasons, "")
+        return ~np.isin(self.reasons, ("", DEAR_AREA))
 
 
 def price_rule(listings: pd.DataFrame, settings: OutlierSettings) -> PriceRule:
@@ -62,6 +66,28 @@ def price_rule(listings: pd.DataFrame, settings: OutlierSettings) -> PriceRule:
             }
         )
     return PriceRule(pd.DataFrame(limits), reasons)
+
+
+def sparing_dear_areas(rule: PriceRule, listings: pd.DataFrame) -> PriceRule:
+    """Keep the expensive listings that pass once their limit is raised to the local price level.
+
+    That level is the median, over the nearest listings of other hosts, of price over the room
+    type's median. `listings` are located.
+    """
+    limits, prices = rule.limits.set_index("segment"), listings["price"].to_numpy()
+    medians, uppers = limits.loc[listings["room_type"], ["median", "upper_limit"]].to_numpy().T
+    rows, real = np.flatnonzero(rule.reasons == EXPENSIVE), rule.reasons != PLACEHOLDER
+    if not len(rows):
+        return rule
+    points, hosts = points_of(listings), listings["host"].to_numpy()
+    count = min(_LOCAL_NEIGHBOURS, int(real.sum()))
+    _, found = nearest(build_tree(points[real], hosts[real]), points[rows], count, hosts[rows])
+    levels = np.median(np.append((prices / medians)[real], 1)[found], axis=1)  # -1: none is left
+    reasons = rule.reasons.copy()
+    reasons[rows[prices[rows] < levels * uppers[rows]]] = DEAR_AREA
+    spared = listings["room_type"][reasons == DEAR_AREA].value_counts()
+    n_removed = limits["n_removed"] - spared.reindex(limits.index, fill_value=0)
+    return PriceRule(rule.limits.assign(n_removed=n_removed.to_numpy()), reasons)
 
 
 def _trusted(spread: Spread, count: int, settings: OutlierSettings) -> Spread:

@@ -7,7 +7,12 @@ from pricing_assets.listings.outliers.tables import (
     OUTLIER_LIMITS,
     OUTLIER_TUNING,
 )
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, RAW_LISTINGS, REJECTED_LISTINGS
+from pricing_assets.listings.raw.tables import (
+    MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
+    RAW_LISTINGS,
+    REJECTED_LISTINGS,
+)
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
@@ -34,9 +39,10 @@ FEW_REMOVED = Check(
 
 
 @step(
-    reads=[MODELLED_LISTINGS],
+    reads=[MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES],
     writes=[OUTLIER_TUNING, OUTLIER_LIMITS, LISTING_OUTLIERS],
     checks=[FEW_REMOVED],
+    lineage={OUTLIER_TUNING: [MODELLED_LISTINGS], OUTLIER_LIMITS: [MODELLED_LISTINGS]},
 )
 def find_outliers(run: Run, settings: OutlierSettings) -> None:
     """Flag listings that lie far from their neighbours, or whose price is far from their kind's."""

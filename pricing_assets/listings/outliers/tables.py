@@ -8,6 +8,7 @@ from pricing_assets.warehouse.schema import Column, Table
 # The values of listing_outliers.reason.
 SPARSE_AREA, ISOLATED, FAR_AWAY = "sparse_area", "isolated", "far_away"
 CHEAP, EXPENSIVE, PLACEHOLDER = "cheap", "expensive", "placeholder"
+DEAR_AREA = "dear_area"
 PLACEHOLDER_IDS_SQL = f"SELECT listing_id FROM listing_outliers WHERE reason = '{PLACEHOLDER}'"
 """The listings whose price nobody pays. Treat them as listings without a price."""
 
@@ -21,6 +22,7 @@ OUTLIER_TUNING = Table(
     ),
     grain="neighbour count tried",
     key=("neighbours",),
+    preview="ORDER BY is_selected DESC, neighbours",
     columns=(
         Column("neighbours", "INTEGER", "Neighbours that a listing's distance is taken over.", 1),
         Column("upper_limit", "DOUBLE", "The distance limit with this count, in metres.", 0),
@@ -70,8 +72,12 @@ LISTING_OUTLIERS = Table(
     description="Priced listings that a rule flagged. Removed ones still get a recommendation.",
     grain="flagged listing and rule",
     key=("listing_id", "rule"),
+    preview="ORDER BY is_removed DESC, price DESC, listing_id",
     columns=(
         Column("listing_id", "VARCHAR", "The listing's id.", required=True),
+        Column("name", "VARCHAR", "Its title."),
+        Column("room_type", "VARCHAR", "Its room type."),
+        Column("price", "DOUBLE", "Its asking price per night.", 0),
         _RULE,
         Column(
             "value", "DOUBLE", "Median metres to its neighbours, or its price.", 0, required=True
@@ -81,7 +87,8 @@ LISTING_OUTLIERS = Table(
             "reason",
             "VARCHAR",
             f"For distance: {SPARSE_AREA} (kept), {ISOLATED} or {FAR_AWAY} (not in this region). "
-            f"For price: {CHEAP}, {EXPENSIVE} or {PLACEHOLDER} (not a price that anyone pays).",
+            f"For price: {DEAR_AREA} (kept), {CHEAP}, {EXPENSIVE} or {PLACEHOLDER} (not a price "
+            "that anyone pays).",
             required=True,
         ),
     ),

@@ -1,18 +1,16 @@
 """The price map's cells."""
 
 import numpy as np
-import pandas as pd
 
-from pricing_assets.algorithms.geostat.grid import grid_around, natural_reach
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.errors import UserError
-from pricing_assets.listings.located import points_of
-from pricing_assets.listings.maps import place_names
+from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.price_map.map_plots import price_map, uncertainty_map
 from pricing_assets.listings.price_map.settings import MapSettings
 from pricing_assets.listings.price_map.surface import Surface, mapped_listings
 from pricing_assets.listings.price_map.tables import KRIGING_GRID
+from pricing_assets.listings.regions import cells_near
 from pricing_assets.pipeline.step import Run
 
 _LEAST_LISTINGS = 3
@@ -32,36 +30,32 @@ def write_kriging_grid(run: Run, settings: MapSettings) -> None:
 
     selected = "SELECT model, nugget, partial_sill, range_m FROM variogram_fit WHERE is_selected"
     variogram = Variogram(*run.tables.rows(selected)[0])
-    points, surface = points_of(listings), Surface(listings, settings)
-    reach = settings.map_reach_m or natural_reach(points)
-    grid = grid_around(points, reach, settings.map_max_cells)
-    local, variance = surface.at(grid.centres, variogram)
+    cells = cells_near(listings, settings.map_max_cells, settings.map_reach_m)
+    surface, let_type = Surface(listings, settings), listings["let_type"].iloc[0]
+    centres = projection.to_metres(cells["latitude"], cells["longitude"])
+    local, variance = surface.at(centres, variogram)
     price = np.exp(surface.levels.by_type[room_type] + local)
-    latitude, longitude = projection.to_degrees(grid.centres)
-    cells = pd.DataFrame(
-        {
-            "latitude": latitude,
-            "longitude": longitude,
-            "cell_size_m": grid.cell_size,
-            "room_type": room_type,
-            "price": price,
-            "price_low": price * np.exp(-Z_80 * np.sqrt(variance)),
-            "price_high": price * np.exp(Z_80 * np.sqrt(variance)),
-            "kriging_variance": variance,
-            "price_error_pct": 100
-            * np.expm1(Z_80 * np.sqrt((variance - variogram.nugget).clip(0))),
-        }
+    # A smooth model takes differences over short distances for noise. They may be location's, so
+    # only what every model calls noise is left out of the typical price's error.
+    noise = run.tables.value("SELECT min(nugget) FROM variogram_fit")
+    cells = cells.assign(
+        room_type=room_type,
+        let_type=let_type,
+        price=price,
+        price_low=price * np.exp(-Z_80 * np.sqrt(variance)),
+        price_high=price * np.exp(Z_80 * np.sqrt(variance)),
+        kriging_variance=variance,
+        price_error_pct=100 * np.expm1(Z_80 * np.sqrt((variance - noise).clip(0))),
     )
     run.tables.write(KRIGING_GRID, cells)
 
-    places = place_names(listings)
-    run.report(
-        KRIGING_GRID,
-        figures={"cell_size_m": round(grid.cell_size), "median_map_price": np.median(price)},
-        plots=[
-            price_map(grid, cells, places, run.partition, settings.currency),
-            uncertainty_map(grid, cells, places, run.partition),
-        ],
-    )
-    if beyond := run.tables.value("SELECT count(*) FROM cleaned_listings") - len(listings):
-        run.report(KRIGING_GRID, note=f"{beyond:,} listings lie too far out to be mapped.")
+    figures = {"cell_size_m": round(cells["cell_size_m"][0]), "median_map_price": np.median(price)}
+    maps = [price_map(run.tables, settings.currency), uncertainty_map(run.tables)]
+    run.report(KRIGING_GRID, figures, [figure for figure in maps if figure])
+    alike = f"SELECT count(*) FROM cleaned_listings WHERE {LET_TYPE_SQL} = $let_type"
+    if beyond := run.tables.value(alike, let_type=let_type) - len(listings):
+        note = (
+            f"{beyond:,} listings lie too far out to be mapped. "
+            "If they are another city's, give that city a folder of its own."
+        )
+        run.report(KRIGING_GRID, note=note)

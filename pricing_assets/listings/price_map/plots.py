@@ -12,6 +12,7 @@ from pricing_assets.algorithms.geostat.variogram import SampleVariogram
 from pricing_assets.listings.labels import label_logarithms, shortened
 from pricing_assets.pipeline.charts import INK, new_figure
 
+_LEAST_DISTANCE_M = 10
 _MOST_DOTS = 4000
 _MOST_ROOM_TYPES = 6
 
@@ -21,8 +22,10 @@ def variogram_plot(
 ) -> Figure:
     figure, (axes,) = new_figure("How prices differ with distance")
     axes.set_title("Pairs of different hosts' listings; log price, net of room type", loc="left")
+    # A logarithmic axis, as prices may stop being alike within a hundredth of a wide region.
+    log_km = np.log10(np.maximum(sample.distance, _LEAST_DISTANCE_M) / 1000)
     axes.plot(
-        sample.distance / 1000,
+        log_km,
         sample.semivariance,
         "o",
         color=INK,
@@ -30,14 +33,16 @@ def variogram_plot(
         zorder=3,
         label="Sample",
     )
-    distances = max(sample.distance[-1], 1) * np.linspace(0, 1, 200) ** 2
+    along = np.linspace(log_km[0] - 0.3, log_km[-1] + 0.05, 200)
     for fit in fits:
         reach = f"range {fit.range_m:,.0f} m" if fit.partial_sill else "no pattern"
         label = f"{fit.model.capitalize()}, {reach}"
         label, width = (f"{label} (selected)", 2.4) if fit == selected else (label, 1.0)
-        axes.plot(distances / 1000, fit.semivariance(distances), lw=width, label=label)
+        axes.plot(along, fit.semivariance(1000 * 10**along), lw=width, label=label)
     top = max(1.15 * sample.semivariance.max(), 0.01)
-    axes.set(xlabel="Distance (km)", ylabel="Semivariance", ylim=(0, top))
+    axes.set(xlabel="Distance (km, logarithmic)", xlim=along[[0, -1]])
+    axes.set(ylabel="Semivariance", ylim=(0, top))
+    label_logarithms(axes.xaxis, along[0], along[-1], most=10, whole=False)
     axes.legend(loc="lower right")
     return figure
 

@@ -9,6 +9,10 @@ from pricing_assets.pipeline.settings import Settings
 
 
 class SiteSettings(Settings):
+    map_let_type: Literal["nightly", "monthly"] | None = Field(
+        default=None,
+        description="The lets that the map rests on. Default: nightly, unless there are very few.",
+    )
     kriging_site_m: float = Field(
         default=200,
         ge=1,

@@ -3,6 +3,7 @@
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.price_map.settings import FitSettings, MapSettings, VariogramSettings
 from pricing_assets.listings.price_map.tables import KRIGING_GRID, SAMPLE_VARIOGRAM, VARIOGRAM_FIT
+from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
 from pricing_assets.pipeline.step import Check, Run, step
 
 BEATS_BASELINE = Check(
@@ -50,7 +51,7 @@ def fit_variogram(run: Run, settings: FitSettings) -> None:
     fitting.write_variogram_fit(run, settings)
 
 
-@step(reads=[CLEANED_LISTINGS, VARIOGRAM_FIT], writes=[KRIGING_GRID])
+@step(reads=[CLEANED_LISTINGS, VARIOGRAM_FIT, NEIGHBOURHOOD_SHAPES], writes=[KRIGING_GRID])
 def map_prices(run: Run, settings: MapSettings) -> None:
     """Krige the typical price, and its uncertainty, wherever there are listings."""
     from pricing_assets.listings.price_map import mapping

@@ -6,20 +6,27 @@ from numpy.typing import ArrayLike
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
 from pricing_assets.algorithms.geostat.model import Variogram
-from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.algorithms.geostat.projection import Projection, to_metres
+from pricing_assets.errors import UserError
+from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of, with_hosts
-from pricing_assets.listings.maps import in_region
-from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
+from pricing_assets.listings.regions import in_region
 from pricing_assets.warehouse.reader import Reader
 
 _LEAST_HOSTS = 10
+_LEAST_NIGHTLY = 30
 
 
 def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFrame, Projection]:
-    """The cleaned listings, located, without any that lie far outside the main region."""
-    listings, projection = locate(tables.read(CLEANED_LISTINGS, [*COLUMNS, "neighbourhood"]))
-    listings = listings[in_region(points_of(listings))]
+    """The cleaned listings of one let type, located, without any outside the main region."""
+    listings = tables.frame(
+        f"SELECT {', '.join(COLUMNS)}, {LET_TYPE_SQL} AS let_type "
+        "FROM cleaned_listings ORDER BY listing_id"
+    )
+    listings = listings[listings["let_type"] == _let_type(listings, settings)]
+    points = to_metres(listings["latitude"], listings["longitude"])
+    listings, projection = locate(listings[in_region(points)])
     if listings["host"].nunique() < _LEAST_HOSTS:
         # One agency's portfolio has too few pairs of hosts, so its listings count separately.
         listings = with_hosts(listings.assign(host_id=None))
@@ -27,6 +34,15 @@ def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFram
     # swamp the variogram, and crowd every other host out of the nearest neighbours.
     squares = [listings[axis] // settings.kriging_site_m for axis in ("x", "y")]
     return listings.assign(site=listings.groupby([listings["host"], *squares]).ngroup()), projection
+
+
+def _let_type(listings: pd.DataFrame, settings: SiteSettings) -> str:
+    counts = listings["let_type"].value_counts().reindex(["nightly", "monthly"], fill_value=0)
+    if settings.map_let_type is None:
+        return "nightly" if counts["nightly"] >= _LEAST_NIGHTLY else str(counts.idxmax())
+    if not counts[settings.map_let_type]:
+        raise UserError(f"map_let_type is {settings.map_let_type!r}, but there are no such lets.")
+    return settings.map_let_type
 
 
 class Surface:

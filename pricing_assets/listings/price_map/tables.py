@@ -40,6 +40,7 @@ VARIOGRAM_FIT = Table(
     ),
     grain="model tried",
     key=("model",),
+    preview="ORDER BY is_selected DESC, held_out_rmse",
     columns=(
         Column("model", "VARCHAR", "exponential, spherical or matern (3/2).", required=True),
         Column("nugget", "DOUBLE", "Variance that location does not explain.", 0, required=True),
@@ -62,7 +63,11 @@ VARIOGRAM_FIT = Table(
 
 KRIGING_GRID = Table(
     name="kriging_grid",
-    description="The typical asking price for one room type, in square cells near listings.",
+    title="Price map",
+    description=(
+        "The typical asking price for one room type and let type, in square cells near listings."
+    ),
+    preview="ORDER BY price DESC",
     grain="map cell",
     key=("latitude", "longitude"),
     columns=(
@@ -70,6 +75,7 @@ KRIGING_GRID = Table(
         Column("longitude", "DOUBLE", "The centre, degrees east.", -180, 180, required=True),
         Column("cell_size_m", "DOUBLE", "The length of the cell's side.", 0, required=True),
         Column("room_type", "VARCHAR", "The kind of listing that is priced.", required=True),
+        Column("let_type", "VARCHAR", "nightly or monthly: the lets that the map rests on."),
         Column("price", "DOUBLE", "Typical price per night (geometric mean).", 0, required=True),
         Column("price_low", "DOUBLE", "One listing in ten here asks less.", 0, required=True),
         Column("price_high", "DOUBLE", "One listing in ten here asks more.", 0, required=True),

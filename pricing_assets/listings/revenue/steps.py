@@ -1,34 +1,48 @@
-"""The steps of occupancy and revenue."""
+"""The step from price_estimates to listing_revenue."""
 
-from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS, PLACEHOLDER_IDS_SQL
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
+from pricing_assets.listings.raw.tables import (
+    LISTING_FILES,
+    MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
+    RAW_LISTINGS,
+    RAW_REVIEWS,
+)
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
-from pricing_assets.listings.revenue.tables import LISTING_REVENUE, REVENUE_MODEL
-from pricing_assets.pipeline.settings import Settings
-from pricing_assets.pipeline.step import Run, step
+from pricing_assets.listings.revenue.settings import OccupancySettings
+from pricing_assets.listings.revenue.tables import LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES
+from pricing_assets.pipeline.step import Check, Run, step
+
+BEATS_BASELINES = Check(
+    name="revenue_beats_baselines",
+    table=REVENUE_SCORES,
+    description="Revenue models with a larger error than their naive baseline",
+    # Fewer listings than this are too few to judge by.
+    sql="""
+        SELECT count(*), string_agg(model, ', ' ORDER BY model)
+        FROM revenue_scores
+        WHERE metric <> 'coverage_pct' AND value > baseline_value AND n_listings >= 200
+    """,
+)
+
+_SOURCES = (MODELLED_LISTINGS, LISTING_OUTLIERS, PRICE_ESTIMATES, RAW_REVIEWS)
 
 
 @step(
-    reads=[MODELLED_LISTINGS, LISTING_OUTLIERS, PRICE_ESTIMATES],
-    writes=[LISTING_REVENUE, REVENUE_MODEL],
+    reads=[*_SOURCES, RAW_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES],
+    writes=[LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES],
+    checks=[BEATS_BASELINES],
+    lineage={
+        LISTING_REVENUE: (*_SOURCES, NEIGHBOURHOOD_SHAPES),
+        REVENUE_MODEL: _SOURCES,
+        REVENUE_SCORES: (*_SOURCES, RAW_LISTINGS, LISTING_FILES),
+    },
 )
-def estimate_revenue(run: Run, settings: Settings) -> None:
-    """Estimate each listing's nights and revenue, last year and next."""
-    run.tables.write(
-        LISTING_REVENUE,
-        f"""
-        SELECT listing_id,
-            coalesce(if(placeholders.listing_id IS NULL, price, NULL), recommended_price)
-                AS nightly_rate,
-            least(255, 2 * coalesce(number_of_reviews_ltm, 12 * reviews_per_month, 0)
-                * greatest(3, minimum_nights)) AS nights_l365d,
-            nights_l365d * nightly_rate AS revenue_l365d, nights_l365d AS expected_nights,
-            revenue_l365d AS typical_revenue, revenue_l365d AS revenue_low,
-            revenue_l365d AS revenue_high
-        FROM modelled_listings JOIN price_estimates USING (listing_id)
-        LEFT JOIN ({PLACEHOLDER_IDS_SQL}) AS placeholders USING (listing_id)
-        """,
-    )
+def estimate_revenue(run: Run, settings: OccupancySettings) -> None:
+    """Estimate each listing's nights and revenue, and learn what an unlisted place would earn."""
+    from pricing_assets.listings.revenue.building import write_revenue
+
+    write_revenue(run, settings)
 
 
 STEPS = (estimate_revenue,)

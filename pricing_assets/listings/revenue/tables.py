@@ -2,6 +2,8 @@
 
 from pricing_assets.warehouse.schema import Column, Table
 
+FORECAST_NAMES = ["expected_nights", "typical_revenue", "revenue_low", "revenue_high"]
+
 LISTING_REVENUE = Table(
     name="listing_revenue",
     title="Occupancy and revenue",
@@ -37,7 +39,34 @@ REVENUE_MODEL = Table(
     key=("component",),
     internal=True,
     columns=(
-        Column("component", "VARCHAR", "The part's name.", required=True),
+        Column(
+            "component",
+            "VARCHAR",
+            "settings, pace, coefficients, or a model of unlisted places, as 'nightly basic'.",
+            required=True,
+        ),
         Column("content", "VARCHAR", "The part, as JSON.", required=True),
+    ),
+)
+
+REVENUE_SCORES = Table(
+    name="revenue_scores",
+    description=(
+        "How well nights and revenue are estimated in this city. next_year is the forecast that "
+        "could have been made a year ago, against repeating the year before. The unlisted models "
+        "are scored on hosts that they did not see, against the median of ten comparables."
+    ),
+    grain="model and metric",
+    key=("model", "metric"),
+    columns=(
+        Column(
+            "model", "VARCHAR", "next_year, unlisted_nightly or unlisted_monthly.", required=True
+        ),
+        Column(
+            "metric", "VARCHAR", "nights_rmse, mean_abs_log_error or coverage_pct.", required=True
+        ),
+        Column("value", "DOUBLE", "The model's score.", 0, required=True),
+        Column("baseline_value", "DOUBLE", "The baseline's score, or the coverage aimed at.", 0),
+        Column("n_listings", "INTEGER", "Listings scored.", 1, required=True),
     ),
 )

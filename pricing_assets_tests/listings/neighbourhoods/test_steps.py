@@ -82,3 +82,62 @@ def test_a_file_without_neighbourhoods_is_one_area(tmp_path):
     assert pd.isna(row.neighbourhood)
     assert row.n_listings == 3
     assert png(result.reports["neighbourhood_prices"].plots[0])
+
+
+def test_monthly_lets_have_columns_of_their_own(tmp_path):
+    nightly = snapshot(20).assign(price=143, minimum_nights=2, neighbourhood="Beach")
+    monthly = snapshot(60).assign(id=range(60), price=60, minimum_nights=32)
+    monthly["neighbourhood"] = ["Beach", "Campus"] * 30
+    rows = summarised(tmp_path, y2021=pd.concat([nightly, monthly]))["neighbourhood_prices"]
+    shown = rows[["neighbourhood", "n_listings", "p50", "n_monthly_listings", "monthly_p50"]]
+    assert shown.fillna(-1).to_numpy().tolist() == [
+        ["Beach", 20, 143, 30, 60],
+        ["Campus", 0, -1, 30, 60],
+    ]
+
+
+def test_a_change_in_what_price_means_is_flagged_and_not_stated_as_a_rise(tmp_path):
+    first = snapshot()
+    quoted = first.assign(price=first["price"] * 1.25, price_quote_checkin_date="2026-05-01")
+    later = quoted.assign(price=quoted["price"] * 1.1)
+    result = summarised(tmp_path, y2024=first, y2025=quoted, y2026=later)
+    rows = result["neighbourhood_prices"][::2]
+    assert rows["price_basis_changed"].tolist() == [False, True, False]
+    assert rows["same_listing_change_pct"].fillna(0).tolist() == pytest.approx([0, 0, 10])
+    assert result["neighbourhood_markets"]["price_basis_changed"][::2].tolist() == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_markets_count_entries_exits_nights_and_revenue(tmp_path):
+    first = snapshot(10).assign(
+        neighbourhood=["Closing"] + ["Hill"] * 9,
+        price=100.0,
+        minimum_nights=2,
+        number_of_reviews=20,
+        number_of_reviews_ltm=[5] * 9 + [0],
+    )
+    second = first[2:].assign(
+        number_of_reviews=[24] * 7 + [20], number_of_reviews_ltm=[4] * 7 + [0]
+    )
+    second.loc[[2, 3], "price"] = [99_999, np.nan]  # both are valued at their earlier price
+    newcomer = first[5:6].assign(id=1, price=200, number_of_reviews=3, number_of_reviews_ltm=3)
+    result = summarised(tmp_path, y2021=first, y2022=pd.concat([second, newcomer]))
+    columns = ["n_listings", "active_listings", "nights", "revenue", "entries", "exits"]
+    rows = result["neighbourhood_markets"][[*columns, "nights_since_previous"]]
+    assert rows.astype(float).fillna(-1).to_numpy().tolist() == [
+        [1, 1, 30, 3000, -1, -1, -1],
+        [9, 8, 240, 24_000, -1, -1, -1],
+        [0, 0, 0, 0, 0, 1, 0],
+        [9, 8, 7 * 24 + 18, 7 * 2400 + 3600, 1, 1, 7 * 24 + 18],
+    ]
+    assert [len(plot.axes) for plot in result.reports["neighbourhood_markets"].plots] == [4, 2]
+
+
+def test_markets_leave_unknown_what_the_files_cannot_tell(tmp_path):
+    bare = snapshot().drop(columns="id")
+    rows = summarised(tmp_path, y2021=bare, y2022=bare[5:])["neighbourhood_markets"]
+    assert rows["n_listings"].sum() == 155
+    assert rows[["active_listings", "nights", "revenue", "entries", "exits"]].isna().all(axis=None)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from pricing_assets.listings.located import locate, points_of
 from pricing_assets.listings.outliers.distance_rule import distance_rules
-from pricing_assets.listings.outliers.price_rule import price_rule
+from pricing_assets.listings.outliers.price_rule import price_rule, sparing_dear_areas
 from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tuning import tune
 from pricing_assets_tests.listings.spatial import town
@@ -26,6 +28,7 @@ def test_the_distance_rule_equals_a_naive_one():
         m = np.median(x)
         is_flagged = x >= m + 8 * np.median(x[x >= m] - m)
         is_removed = is_flagged & (x >= 2 * np.median(x[neighbours], axis=1))
+        is_removed &= np.sort(between)[:, 1] >= m + 8 * np.median(x[x >= m] - m)
         np.testing.assert_allclose(rule.distances, x)
         np.testing.assert_array_equal(rule.is_flagged, is_flagged)
         np.testing.assert_array_equal(rule.is_removed, is_removed)
@@ -38,6 +41,21 @@ def test_a_sparse_market_is_flagged_but_kept_and_strays_are_removed():
     rule = distance_rules(points_of(located(town(1500), countryside, *strays)), DEFAULTS)[0]
     assert (rule.reasons[1500:-2] == "sparse_area").mean() > 0.9
     assert rule.reasons[-2:].tolist() == ["isolated", "far_away"]
+
+
+def test_a_hamlet_near_a_dense_town_is_kept_but_a_group_abroad_is_not():
+    hamlet, abroad = town(3, 50, east=20_000, seed=1), town(3, 50, east=3e6, seed=2)
+    rule = distance_rules(points_of(located(town(1500), hamlet, abroad)), DEFAULTS)[0]
+    assert rule.reasons[1500:].tolist() == ["sparse_area"] * 3 + ["far_away"] * 3
+
+
+def test_a_price_is_judged_by_its_area_but_not_by_its_own_hosts_prices():
+    island = town(40, 300, east=50_000, seed=1).assign(price=[200] * 38 + [450, 900])
+    block = town(30, 10, seed=2).assign(host_id="agency", price=450)
+    listings = located(town(1500), island, block)
+    rule = sparing_dear_areas(price_rule(listings, DEFAULTS), listings)
+    assert rule.reasons[1538:].tolist() == ["dear_area"] + ["expensive"] * 31
+    assert rule.limits["n_removed"].sum() == rule.is_removed.sum() < rule.limits["n_flagged"].sum()
 
 
 def test_where_most_listings_share_a_point_those_next_door_stay():
@@ -93,7 +111,9 @@ def test_tuning_keeps_the_default_when_the_others_differ_only_by_noise():
 
 
 def test_tuning_leaves_a_default_that_removes_real_villages():
-    # With 100 neighbours each village looks isolated, and its own price level is lost.
     villages = [town(45, 100, east=side * 15_000, seed=2 + side) for side in (-1, 1)]
     listings = located(town(2000), *(v.assign(price=v["price"] * 2.2) for v in villages))
-    assert selected_count(listings, OutlierSettings(outlier_neighbours=100)) in (5, 25)
+    default, *others = distance_rules(points_of(listings), DEFAULTS)
+    harsh = replace(default, reasons=np.where(listings.index >= 2000, "isolated", ""))
+    table = tune(listings, [harsh, *others], DEFAULTS)
+    assert table.loc[table["is_selected"], "neighbours"].item() in (5, 100)

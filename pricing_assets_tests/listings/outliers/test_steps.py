@@ -63,3 +63,9 @@ def test_bostons_placeholder_hotel_rooms_are_removed(tmp_path):
     )
     assert result["cleaned_listings"]["price"].max() < 10_000
     assert (result["cleaned_listings"]["room_type"] == "Hotel room").sum() == 5
+
+
+@pytest.mark.slow
+def test_king_island_keeps_nine_in_ten_of_its_listings(tmp_path):
+    kept = build_city(tmp_path, "listings/tasmania/2024-08-07.csv.gz")["cleaned_listings"]
+    assert (kept["neighbourhood"] == "King Island").sum() >= 36

@@ -1,14 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from scipy.spatial import cKDTree
 
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.errors import UserError
+from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.price_map.steps import STEPS
+from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
 from pricing_assets.listings.simulate import location_effect, simulate_city
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.listings.spatial import build_city, town
+from pricing_assets_tests.support import build
 
 
 def build_map(root, listings, **settings):
@@ -59,7 +63,7 @@ def test_the_map_says_what_it_prices_and_its_names_do_not_overlap(austin):
     figure = austin.reports["kriging_grid"].plots[0]
     assert len(draw_all(austin)) == 8
     assert any("Entire home/apt" in text.get_text() for text in figure.texts)
-    assert "USD" in figure.axes[1].get_xlabel()
+    assert "USD" in figure.axes[1].get_ylabel()
     names = figure.axes[0].texts
     boxes = [name.get_window_extent() for name in names]
     assert "Downtown" in [name.get_text() for name in names]
@@ -93,6 +97,47 @@ def test_a_cluster_on_another_continent_stays_off_the_map(tmp_path):
     result = build_map(tmp_path, pd.concat([town(500), town(30, east=6e6, seed=1)]))
     assert result["kriging_grid"]["longitude"].between(8.9, 9.1).all()
     assert "too far out" in result.reports["kriging_grid"].notes[0]
+
+
+def test_of_several_cities_in_one_file_the_largest_is_mapped(tmp_path):
+    cities = [town(100 + 10 * n, east=(2 - n) * 400_000, seed=n) for n in range(3)]
+    result = build_map(tmp_path, pd.concat(cities))
+    assert result["kriging_grid"]["longitude"].between(8.9, 9.1).all()
+    assert "folder of its own" in result.reports["kriging_grid"].notes[0]
+
+
+@pytest.mark.parametrize(("chosen", "price"), [(None, 100), ("monthly", 40)])
+def test_nightly_and_monthly_lets_are_mapped_apart(tmp_path, chosen, price):
+    nightly = town(60).assign(price=100, minimum_nights=2)
+    monthly = town(90, seed=1).assign(price=40, minimum_nights=31)
+    cells = build_map(tmp_path, pd.concat([nightly, monthly]), map_let_type=chosen)["kriging_grid"]
+    assert set(cells["let_type"]) == {chosen or "nightly"}
+    np.testing.assert_allclose(cells["price"], price)
+
+
+def test_cells_drawn_from_their_centres_and_size_tile_the_land(austin):
+    cells = austin["kriging_grid"]
+    half = cells["cell_size_m"] / 2 / 111_195.08
+    wide = half / np.cos(np.radians(cells["latitude"]))
+    x, y = cells["longitude"], cells["latitude"]
+    squares = shapely.box(x - wide, y - half, x + wide, y + half)
+    assert shapely.union_all(squares).area == pytest.approx(shapely.area(squares).sum(), rel=1e-6)
+    assert np.diff(np.unique(y.round(9))).min() == pytest.approx(2 * half[0], rel=1e-5)
+
+
+def test_maps_outline_the_neighbourhoods_that_have_shapes(tmp_path):
+    halves = shapely.box([8.98, 9], 44.99, [9, 9.02], 45.01)
+    shapes = pd.DataFrame(
+        {"neighbourhood": ["West", "East"], "geometry": shapely.to_geojson(halves)}
+    )
+    build_city(tmp_path, town(40))
+    result = build([find_outliers, *STEPS], tmp_path / "home", given={NEIGHBOURHOOD_SHAPES: shapes})
+    maps = [*result.reports["kriging_grid"].plots, *result.reports["listing_outliers"].plots]
+    assert len(maps) == 3
+    for figure in maps:
+        west, east = figure.axes[0].collections[1].get_segments()
+        assert np.ptp(west, axis=0) == pytest.approx([1577, 2223], rel=0.01)
+        assert west[:, 0].max() == pytest.approx(east[:, 0].min(), abs=1)
 
 
 SMALL_CITIES = {

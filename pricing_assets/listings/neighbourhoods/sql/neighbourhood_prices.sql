@@ -1,37 +1,38 @@
--- Takes the table `placeholders` (snapshot_date, room_type, price), and `usable_prices`.
+-- Takes the table `observed` and the macro is_same_place.
 WITH priced AS (
-    SELECT snapshot_date, listing_id, neighbourhood_group, neighbourhood, room_type,
-           latitude, longitude, price
-    FROM usable_prices
-    ANTI JOIN placeholders USING (snapshot_date, room_type, price)
+    SELECT snapshot_date, listing_id, neighbourhood_group, neighbourhood, room_type, let_type,
+           latitude, longitude, price, has_real_id
+    FROM observed
+    WHERE price IS NOT NULL
 ),
 
 snapshots AS (
     SELECT snapshot_date,
-           lag(snapshot_date) OVER (ORDER BY snapshot_date) AS previous_snapshot_date
-    FROM (SELECT DISTINCT snapshot_date FROM priced)
+           lag(snapshot_date) OVER by_date AS previous_snapshot_date,
+           coalesce(is_quoted <> lag(is_quoted) OVER by_date, false) AS price_basis_changed
+    FROM (SELECT snapshot_date, prices_are_quotes IS true AS is_quoted FROM listing_files)
+    SEMI JOIN priced USING (snapshot_date)
+    WINDOW by_date AS (ORDER BY snapshot_date)
 ),
 
-identified AS (
-    SELECT snapshot_date, listing_id, room_type, latitude, longitude, price
+current_prices AS (
+    SELECT priced.*, previous_snapshot_date, price_basis_changed
     FROM priced
-    WHERE NOT regexp_matches(listing_id, $made_id)
+    JOIN snapshots USING (snapshot_date)
 ),
 
 -- An id that is only a row number matches a stranger, so the place must be the same too.
 compared AS (
-    SELECT now.snapshot_date, previous_snapshot_date, now.neighbourhood_group, now.neighbourhood,
-           now.room_type, now.price, 100 * (now.price / earlier.price - 1) AS change_pct
-    FROM priced AS now
-    JOIN snapshots USING (snapshot_date)
-    LEFT JOIN identified AS earlier
-        ON earlier.snapshot_date = previous_snapshot_date
+    SELECT now.*, now.let_type = 'nightly' AS is_nightly,
+           earlier.price IS NOT NULL AS is_same,
+           if(price_basis_changed, NULL, 100 * (now.price / earlier.price - 1)) AS change_pct
+    FROM current_prices AS now
+    LEFT JOIN (FROM priced WHERE has_real_id) AS earlier
+        ON earlier.snapshot_date = now.previous_snapshot_date
         AND earlier.listing_id = now.listing_id
         AND earlier.room_type = now.room_type
-        AND 111195 * sqrt(
-            (now.latitude - earlier.latitude) ^ 2
-            + ((now.longitude - earlier.longitude) * cos(radians(now.latitude))) ^ 2
-        ) <= $same_listing_distance_m
+        AND earlier.let_type = now.let_type
+        AND is_same_place(now, earlier)
 )
 
 SELECT
@@ -39,13 +40,23 @@ SELECT
     neighbourhood_group,
     neighbourhood,
     room_type,
-    count(*) AS n_listings,
-    quantile_cont(price, 0.25) AS p25,
-    quantile_cont(price, 0.5) AS p50,
-    quantile_cont(price, 0.75) AS p75,
-    quantile_cont(price, 0.9) AS p90,
+    count(*) FILTER (is_nightly) AS n_listings,
+    quantile_cont(price, 0.25) FILTER (is_nightly) AS p25,
+    quantile_cont(price, 0.5) FILTER (is_nightly) AS p50,
+    quantile_cont(price, 0.75) FILTER (is_nightly) AS p75,
+    quantile_cont(price, 0.9) FILTER (is_nightly) AS p90,
     previous_snapshot_date,
-    count(change_pct) AS n_same_listings,
-    median(change_pct) AS same_listing_change_pct
+    count(*) FILTER (is_nightly AND is_same) AS n_same_listings,
+    median(change_pct) FILTER (is_nightly) AS same_listing_change_pct,
+    price_basis_changed,
+    count(*) FILTER (NOT is_nightly) AS n_monthly_listings,
+    quantile_cont(price, 0.25) FILTER (NOT is_nightly) AS monthly_p25,
+    quantile_cont(price, 0.5) FILTER (NOT is_nightly) AS monthly_p50,
+    quantile_cont(price, 0.75) FILTER (NOT is_nightly) AS monthly_p75,
+    quantile_cont(price, 0.9) FILTER (NOT is_nightly) AS monthly_p90,
+    count(*) FILTER (NOT is_nightly AND is_same) AS n_same_monthly_listings,
+    median(change_pct) FILTER (NOT is_nightly) AS monthly_change_pct
 FROM compared
-GROUP BY snapshot_date, previous_snapshot_date, neighbourhood_group, neighbourhood, room_type
+GROUP BY snapshot_date, previous_snapshot_date, price_basis_changed,
+         neighbourhood_group, neighbourhood, room_type
+ORDER BY snapshot_date, neighbourhood_group, neighbourhood, room_type

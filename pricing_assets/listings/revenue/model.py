@@ -1,0 +1,46 @@
+"""Everything that a quote of revenue needs, and how it is stored."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import pandas as pd
+
+from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace
+from pricing_assets.listings.revenue.settings import OccupancySettings
+from pricing_assets.listings.revenue.unlisted import Encoding, Regressions, UnlistedModel
+from pricing_assets.warehouse.reader import Reader
+
+
+@dataclass(frozen=True)
+class RevenueModel:
+    settings: OccupancySettings
+    pace: ReviewPace
+    coefficients: Coefficients
+    unlisted: dict[str, UnlistedModel]
+
+    def rows(self) -> pd.DataFrame:
+        """The rows of revenue_model."""
+        parts = {
+            "settings": self.settings.model_dump(),
+            "pace": asdict(self.pace),
+            "coefficients": self.coefficients,
+            **{name: asdict(model) for name, model in self.unlisted.items()},
+        }
+        return pd.DataFrame(
+            {"component": list(parts), "content": [*map(json.dumps, parts.values())]}
+        )
+
+    @classmethod
+    def stored(cls, tables: Reader) -> Self | None:
+        rows = tables.rows("SELECT component, content FROM revenue_model")
+        parts = {name: json.loads(content) for name, content in rows}
+        if not parts:
+            return None
+        settings, pace = OccupancySettings(**parts.pop("settings")), ReviewPace(**parts.pop("pace"))
+        coefficients = parts.pop("coefficients")
+        for part in parts.values():
+            part["encoding"] = Encoding(**part["encoding"])
+            part["regressions"] = Regressions(**part["regressions"])
+        unlisted = {name: UnlistedModel(**part) for name, part in parts.items()}
+        return cls(settings, pace, coefficients, unlisted)

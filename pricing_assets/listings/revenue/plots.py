@@ -1,0 +1,44 @@
+"""The revenue map, from listing_revenue, modelled_listings and the shapes."""
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.maps import Map
+from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.regions import cells_near, in_region
+from pricing_assets.warehouse.reader import Reader, sql_beside
+
+_COLOURS = LinearSegmentedColormap.from_list(
+    "revenue", ["#f7f9c4", "#c9e8a3", "#7fc98f", "#35a38b", "#1c7583", "#1d4570", "#181f4d"]
+)
+_LEAST_SITES, _MOST_NEIGHBOURS, _MOST_CELLS = 10, 50, 15_000
+
+
+def revenue_map(tables: Reader, currency: str) -> Figure | None:
+    """None for a city with too few reviewed listings."""
+    sites = tables.frame(sql_beside(__file__, "earning_sites").format(let_type=LET_TYPE_SQL))
+    if len(sites) < _LEAST_SITES:
+        return None
+    projection = Projection.around(sites["latitude"], sites["longitude"])
+    points = projection.to_metres(sites["latitude"], sites["longitude"])
+    is_mapped = in_region(points)
+    sites, points = sites[is_mapped], points[is_mapped]
+    cells = cells_near(sites, _MOST_CELLS)
+    # One listing's revenue is mostly its own story, so a cell needs many to show its area's.
+    count = min(int(1.5 * np.sqrt(len(sites))), _MOST_NEIGHBOURS, len(sites))
+    centres = projection.to_metres(cells["latitude"], cells["longitude"])
+    nearest = neighbour_search(points, len(cells))(centres, count)
+    revenue = np.median(sites["typical_revenue"].to_numpy()[nearest], axis=1)
+
+    room_type, let_type = sites[["room_type", "let_type"]].iloc[0]
+    subtitle = (
+        f"Median of the {count} nearest active {let_type} lets, “{room_type}”; "
+        "nights are estimated from reviews"
+    )
+    chart = Map(tables, "Revenue map: what a place earns in a year", subtitle, cells)
+    chart.paint_money(cells, revenue, _COLOURS, f"Typical revenue in the next year ({currency})")
+    chart.name_places(sites)
+    return chart.figure

@@ -1,0 +1,77 @@
+"""Both revenue models' scores, each beside its naive baseline's."""
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.geostat.projection import to_metres
+from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace, forecast
+from pricing_assets.listings.revenue.occupancy import nights_last_year
+from pricing_assets.listings.revenue.settings import OccupancySettings
+from pricing_assets.listings.sizes import with_sizes
+
+Score = tuple[str, str, float, float, int]
+"""A row of revenue_scores."""
+
+_LEAST_SCORED = 20
+_N_COMPARABLES, _BEDROOM_M, _OTHER_KIND_M = 10, 2000, 1e6
+
+
+def backtest(
+    past: pd.DataFrame, coefficients: Coefficients, settings: OccupancySettings
+) -> pd.DataFrame:
+    """Forecasts for listings as they stood a year ago, beside the `nights` and `revenue` since."""
+    figures = forecast(past, ReviewPace.of(past), settings, coefficients)
+    known = past.join(figures).assign(baseline_nights=nights_last_year(past, settings))
+    return known.dropna(subset=["nights", "expected_nights"])
+
+
+def next_year_scores(tested: pd.DataFrame) -> list[Score]:
+    if len(tested) < _LEAST_SCORED:
+        return []
+    errors = tested[["expected_nights", "baseline_nights"]].sub(tested["nights"], axis=0)
+    ours, baseline = (errors**2).mean() ** 0.5
+    scores: list[Score] = [("next_year", "nights_rmse", ours, baseline, len(tested))]
+    # A range of 0 to 0 around a dormant listing's 0 is right, but proves nothing.
+    active = tested[tested["baseline_nights"] > 0].dropna(subset=["revenue", "typical_revenue"])
+    return scores + _coverage("next_year", active)
+
+
+def unlisted_scores(held_out: pd.DataFrame) -> list[Score]:
+    if len(held_out) < _LEAST_SCORED:
+        return []
+    scores: list[Score] = []
+    for monthly, rows in held_out.groupby(is_monthly(held_out)):
+        model = "unlisted_monthly" if monthly else "unlisted_nightly"
+        baseline = pd.concat(
+            pd.Series(comparables_revenue(rows[rows["fold"] != fold], places), places.index)
+            for fold, places in rows.groupby("fold")
+        )
+        ours, theirs = (
+            float(np.abs(np.log(estimate / rows["revenue"])).mean())
+            for estimate in (rows["typical_revenue"], baseline)
+        )
+        scores += [(model, "mean_abs_log_error", ours, theirs, len(rows)), *_coverage(model, rows)]
+    return scores
+
+
+def comparables_revenue(known: pd.DataFrame, places: pd.DataFrame) -> Floats:
+    """The median `revenue` of the ten nearest of the room type; a bedroom counts as 2 km."""
+    both = with_sizes(pd.concat([known, places], ignore_index=True))
+    points = np.column_stack(
+        [
+            to_metres(both["latitude"], both["longitude"]),
+            _BEDROOM_M * both["bedrooms"].fillna(1),
+            _OTHER_KIND_M * pd.factorize(both["room_type"])[0],
+        ]
+    )
+    search = neighbour_search(points[: len(known)], len(places))
+    nearest = search(points[len(known) :], min(_N_COMPARABLES, len(known)))
+    return np.asarray(np.median(known["revenue"].to_numpy()[nearest], axis=1))
+
+
+def _coverage(model: str, rows: pd.DataFrame) -> list[Score]:
+    is_covered = rows["revenue"].between(rows["revenue_low"], rows["revenue_high"])
+    return [(model, "coverage_pct", 100 * is_covered.mean(), 80, len(rows))] if len(rows) else []

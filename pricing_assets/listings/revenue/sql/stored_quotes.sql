@@ -1,0 +1,20 @@
+-- Takes the table `asked`. An id that is only a row number may be a stranger's too, so the place
+-- must also lie within about a kilometre of the listing.
+WITH matched AS (
+    SELECT asked.row, listing_id,
+           asked.recommended_price / price_estimates.recommended_price AS price_ratio
+    FROM asked
+    JOIN modelled_listings AS listed USING (listing_id)
+    JOIN price_estimates USING (listing_id)
+    WHERE abs(asked.latitude - listed.latitude) + abs(asked.longitude - listed.longitude) < 0.01
+)
+
+SELECT
+    matched.row,
+    expected_nights,
+    typical_revenue * price_ratio AS typical_revenue,
+    revenue_low * price_ratio AS revenue_low,
+    revenue_high * price_ratio AS revenue_high
+FROM matched
+JOIN listing_revenue USING (listing_id)
+WHERE expected_nights IS NOT NULL

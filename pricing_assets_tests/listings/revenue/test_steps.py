@@ -1,0 +1,160 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pricing_assets.listings.outliers.steps import find_outliers
+from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
+from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
+from pricing_assets.listings.revenue.quote import quote_revenue
+from pricing_assets.listings.revenue.steps import STEPS
+from pricing_assets.listings.simulate import write_download
+from pricing_assets.pipeline.charts import png
+from pricing_assets_tests.listings.spatial import town
+from pricing_assets_tests.support import build
+
+AMENITIES = ["Wifi", "Hot tub", "Kitchen", "Parking"]
+
+
+def city(count=900, seed=0):
+    """Superhosts and the east are booked more. Listings with a hot tub happen to be booked less."""
+    random = np.random.default_rng(seed)
+    rows = town(count, seed=seed)
+    has, is_super = random.random((count, 4)) < 0.5, random.random(count) < 0.4
+    bedrooms = random.integers(1, 4, count)
+    demand = 2 + 0.7 * is_super + 25 * (rows["longitude"] - 9) - 0.4 * has[:, 1] - 0.1 * bedrooms
+    reviews = np.exp(random.normal(demand, 0.4)).round()
+    return rows.assign(
+        price=(60 * bedrooms * np.exp(random.normal(0, 0.15, count))).round(),
+        bedrooms=bedrooms,
+        minimum_nights=2,
+        amenities=[json.dumps(np.array(AMENITIES)[own].tolist()) for own in has],
+        host_is_superhost=np.where(is_super, "t", "f"),
+        calculated_host_listings_count=1,
+        number_of_reviews=3 * reviews,
+        number_of_reviews_ltm=reviews,
+        first_review="2020-01-01",
+        last_review="2023-12-01",
+    )
+
+
+def built(root, listings=None, **settings):
+    """The revenue step, with 60 a bedroom standing in for the recommender."""
+    folder = root / "input"
+    folder.mkdir(exist_ok=True)
+    if listings is not None:
+        listings.to_csv(folder / "2024-01-01.csv", index=False)
+    modelled = build(RAW_STEPS, root / "home", folder=folder)["modelled_listings"]
+    price = 60 * modelled["bedrooms"].fillna(1).clip(lower=1)
+    estimates = modelled[["listing_id"]].assign(
+        recommended_price=price, price_low=0.8 * price, price_high=1.25 * price
+    )
+    given = {PRICE_ESTIMATES: estimates}
+    return build([find_outliers, *STEPS], root / "home", given=given, **settings)
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    rows = city()
+    rows.loc[[0, 1], "price"] = [40_000, np.nan]
+    return built(tmp_path_factory.mktemp("revenue"), rows)
+
+
+def quoted(result, places, factor=1):
+    with result.reader() as tables:
+        return quote_revenue(
+            tables, places.assign(recommended_price=factor * 60 * places["bedrooms"])
+        )
+
+
+def unlisted(result):
+    places = result["modelled_listings"]
+    return places.assign(**dict.fromkeys(places.filter(like="review"), np.nan), listing_id="new")
+
+
+def test_nights_are_valued_at_the_own_price_unless_it_is_a_placeholder_or_missing(result):
+    rows = result["listing_revenue"].merge(result["modelled_listings"]).set_index("listing_id")
+    assert len(rows) == 900
+    np.testing.assert_allclose(
+        rows["nights_l365d"], (6 * rows["number_of_reviews_ltm"]).clip(0, 255)
+    )
+    stand_ins = rows.index.isin(["0-0", "0-1"])
+    rate = np.where(stand_ins, 60 * rows["bedrooms"], rows["price"])
+    np.testing.assert_allclose(rows["revenue_l365d"], rate * rows["nights_l365d"])
+    assert rows["revenue_high"].max() < 255 * 500
+
+
+def test_unlisted_places_beat_comparables_and_their_ranges_hold_in_another_sample(result, tmp_path):
+    scores = result["revenue_scores"].set_index("metric")
+    error = scores.loc["mean_abs_log_error"]
+    assert error["value"] < 0.8 * error["baseline_value"]
+    other = built(tmp_path, city(600, seed=1))
+    found, actual = quoted(result, unlisted(other)), other["listing_revenue"]
+    is_covered = actual["revenue_l365d"].between(found["revenue_low"], found["revenue_high"])
+    assert 0.75 < is_covered.mean() < 0.87
+    assert found["expected_nights"].mean() == pytest.approx(actual["nights_l365d"].mean(), rel=0.08)
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_what_is_plainly_better_never_earns_less(result, is_listed):
+    places = result["modelled_listings"] if is_listed else unlisted(result)
+    before = quoted(result, places)
+    for better in (
+        places.assign(amenities=json.dumps(AMENITIES)),
+        places.assign(host_is_superhost=True),
+        places.assign(bedrooms=places["bedrooms"] + 1),
+    ):
+        assert (quoted(result, better) >= before - 1e-9).all(axis=None)
+    assert (quoted(result, places, 1.1)["typical_revenue"] >= before["typical_revenue"]).all()
+
+
+def test_a_listing_is_quoted_as_stored_and_a_stranger_with_its_id_is_not(result):
+    places, stored = result["modelled_listings"][5:9], result["listing_revenue"][5:9]
+    found = quoted(result, places)
+    pd.testing.assert_frame_equal(found, stored[found.columns])
+    strangers = places.assign(
+        latitude=places["latitude"] + 0.02, number_of_reviews_ltm=80, number_of_reviews=240
+    )
+    assert (quoted(result, strangers)["expected_nights"] > 180).all()
+
+
+def test_a_place_described_by_hand_is_quoted_as_an_established_one(result):
+    places = unlisted(result)[:3].set_axis([7, 7, 9])
+    bare = places.assign(
+        amenities=None, host_is_superhost=None, calculated_host_listings_count=np.nan
+    )
+    bare = bare.assign(bedrooms=1, latitude=[45, 45, np.nan], longitude=[8.98, 9.02, 9])
+    west, east, nowhere = quoted(result, bare)["expected_nights"]
+    assert 20 < west < 0.7 * east < 100
+    assert np.isnan(nowhere)
+
+
+def test_the_revenue_map_says_what_it_shows(result):
+    [figure] = result.reports["listing_revenue"].plots
+    assert any("estimated from reviews" in text.get_text() for text in figure.texts)
+    assert png(figure).startswith(b"\x89PNG")
+
+
+def test_review_dates_let_a_run_score_next_years_nights(tmp_path):
+    write_download(tmp_path / "input", 400)
+    score = built(tmp_path)["revenue_scores"].query("metric == 'nights_rmse'").iloc[0]
+    assert score["n_listings"] > 150
+    assert score["value"] < 1.1 * score["baseline_value"]
+
+
+ODD_CITIES = {
+    "one listing": (city(1), True, False),
+    "no reviews in the file": (town(40), False, False),
+    "nobody has a review": (town(40).assign(number_of_reviews=0), True, False),
+    "one host at one point": (city(40).assign(host_id="a", latitude=45, longitude=9), True, True),
+}
+
+
+@pytest.mark.parametrize("name", ODD_CITIES)
+def test_an_odd_city_gets_what_its_file_allows(tmp_path, name):
+    rows, has_nights, has_quotes = ODD_CITIES[name]
+    result = built(tmp_path, rows)
+    assert (result["listing_revenue"]["expected_nights"].notna() == has_nights).all()
+    found = quoted(result, unlisted(result).assign(bedrooms=1))
+    assert (found.notna() == has_quotes).all(axis=None)
