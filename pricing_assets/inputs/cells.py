@@ -80,3 +80,4 @@ class Part:
     name: str
     header: Header
     read: Callable[[], Cells]
+    warnings: Sequence[str] = ()

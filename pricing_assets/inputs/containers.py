@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -29,22 +30,28 @@ def open_table(path: Path, search: HeaderSearch) -> Iterator[Part]:
     with _refusing_damage(), ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         parts = list(_parts(file, path.name, search, stack.enter_context, packings=0))
-        yield _choose(parts, search.options.sheet or "")
+        yield _choose(parts, search)
 
 
-def _choose(parts: list[Part], sheet: str) -> Part:
+def _choose(parts: list[Part], search: HeaderSearch) -> Part:
+    sheet = search.options.sheet or ""
     if not parts:
         raise UserError("it holds no .csv, .parquet or .xlsx table.")
     fitting = [part for part in parts if not part.header.missing]
     # A hotels file needs one column, and a sheet of notes may well mention that one.
     fitting = [part for part in fitting if len(part.header.places) > 1] or fitting
     fitting = [part for part in fitting if simplified(part.name) == simplified(sheet)] or fitting
-    best = max(fitting or parts, key=lambda part: part.header.fit)
+    if not fitting:
+        return max(parts, key=lambda part: part.header.fit)
+    kinds = sorted(search.layouts, key=lambda layout: not search.is_named_for(layout))
+    best = min(fitting, key=lambda part: kinds.index(part.header.layout))
     rivals = [part for part in fitting if part.header.layout is best.header.layout]
     if len(rivals) > 1:
         names = " and ".join(repr(part.name) for part in rivals)
         raise UserError(f'{names} could each be its table. Set sheet = "{rivals[0].name}" or so.')
-    return best
+    others = [f"{part.name!r} ({part.header.layout.kind})" for part in fitting if part is not best]
+    warning = f"Only {best.name!r} was read. Save {' and '.join(others)} apart to load them too."
+    return replace(best, warnings=[warning]) if others else best
 
 
 def _parts(

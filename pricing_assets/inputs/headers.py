@@ -74,6 +74,8 @@ class Header:
                 )
 
     def _lacking(self, folder: str) -> str:
+        if not any(self.cells):
+            return "it is empty, or has no header in its first rows."
         if not "".join(self.cells).replace("\t", "").isprintable() and not self.places:
             return (
                 "it is not a table of text. If it is packed, Parquet or a workbook, give it the "
@@ -119,6 +121,9 @@ class HeaderSearch:
                 break
         return best
 
+    def is_named_for(self, layout: Layout) -> bool:
+        return PurePath(self.file_name).name.lower().startswith(layout.kind)
+
     def _as(self, layout: Layout, index: int, cells: Sequence[str]) -> Header:
         places = self._places(layout, cells)
         header = Header(layout, index, cells, places)
@@ -129,7 +134,7 @@ class HeaderSearch:
         # Having all that a kind needs counts for it, and so does the file's name.
         fit = len(places) - 1 if is_doubtful else len(places)
         fit += 0 if header.missing or is_doubtful else len(layout.needed)
-        fit += 2 if places and name.startswith(layout.kind) else 0
+        fit += 2 if places and self.is_named_for(layout) else 0
         return Header(layout, index, cells, places, max(fit, 0))
 
     def _places(self, layout: Layout, cells: Sequence[str]) -> dict[str, list[int]]:

@@ -23,6 +23,7 @@ def parse_file(
     with open_table(path, HeaderSearch(layouts, options, name)) as part:
         part.header.check(folder or "NAME")
         file = ParsedFile(name, part.header, part.read(), options)
+    file.warnings += part.warnings
     pa.default_memory_pool().release_unused()
     reject_totals(file)
     keep_one_currency(file)

@@ -425,3 +425,11 @@ def test_a_refusal_lists_the_headers_and_a_setting_that_works(read):
 def test_the_columns_say_what_a_file_is(name, header, kind):
     layouts = MARKET_LAYOUTS if "hotel" in header else CITY_LAYOUTS
     assert HeaderSearch(layouts, Options(), name).among([header.split(",")]).layout.kind == kind
+
+
+def test_a_workbook_of_two_kinds_is_read_as_it_is_named(tmp_path):
+    book = workbook(one=samples.HOTELS, two=samples.METRICS)
+    for name, kind, other in (("hotels.xlsx", "hotels", "two"), ("a.xlsx", "metrics", "one")):
+        found = parse_file(save(tmp_path / name, book), MARKET_LAYOUTS, Options(), name, None)
+        assert found.layout.kind == kind
+        assert f"Save {other!r}" in found.warnings[0]

@@ -58,12 +58,8 @@ def _vet_hotels(file: ParsedFile) -> Contents:
 def _vet_metrics(file: ParsedFile) -> Contents:
     ids = [name for name in _IDS if name in file.columns]
     ids = [name for name in ids if any(file.columns[name].values)] or ids
-    for name in ("n_clickouts", "n_bookings"):  # exports leave a count of zero empty
-        column = file.columns[name]
-        pairs = zip(column.cells, column.values, strict=True)
-        file.columns[name] = replace(
-            column, values=[0 if words.is_no_value(c) else v for c, v in pairs]
-        )
+    for name in ("n_clickouts", "n_bookings"):
+        _read_empty_as_zero(file, name)
     _require(file, "date", *ids, "n_clickouts", "n_bookings")
     file.warn_of_unreadable_cells()
     found = find_signals(file)
@@ -84,6 +80,18 @@ def _vet_metrics(file: ParsedFile) -> Contents:
     )
     used = {header for header, _ in found.values()}
     return replace(contents, ignored_columns=[h for h in contents.ignored_columns if h not in used])
+
+
+def _read_empty_as_zero(file: ParsedFile, name: str) -> None:
+    """Exports leave a count of zero empty. The cells of a malformed row stay unknown."""
+    column = file.columns[name]
+    is_empty = [*map(words.is_no_value, column.cells)]
+    if len(file) and all(is_empty):
+        file.warnings.append(f"Every {name} cell is empty, and was read as zero.")
+    if any(is_empty):
+        values = [0 if empty else v for empty, v in zip(is_empty, column.values, strict=True)]
+        is_unknown = column.rows_where(is_empty) & file.is_rejected
+        file.columns[name] = replace(column, values=values).without(is_unknown)
 
 
 def _require(file: ParsedFile, *names: str) -> None:

@@ -13,7 +13,6 @@ from pricing_assets.inputs.headers import Header
 from pricing_assets.inputs.layout import Field, simplified, unknown_column
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsed_file import ParsedFile
-from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.listings.raw.identity import identified
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.snapshot import reject_bad_locations
@@ -22,6 +21,8 @@ from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 
 def read_places(path: Path, settings: Options, city: str | None = None) -> pd.DataFrame:
     """Every row of a listings file in its order. A row with no usable location has NaN for it."""
+    from pricing_assets.inputs.reading import naming, parse_file  # a single quote needs no reader
+
     with naming(path, path.name):
         file = parse_file(path, [PLACES], settings, path.name, city)
         places = _frame(file)

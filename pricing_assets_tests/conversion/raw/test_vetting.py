@@ -72,6 +72,11 @@ def test_an_empty_cell_is_zero_unless_something_was_bought(read):
     ]
 
 
+def test_a_malformed_row_has_no_counts(read):
+    found = read("hotel,clicks,bookings", "1,5,", "2,7")
+    assert (values(found, "n_bookings"), found.rejected["n_bookings"].null_count) == ([(0,)], 1)
+
+
 def test_bookings_of_a_thousand_or_of_thousandths(read):
     header = "hotel,clicks,bookings"
     assert values(read(header, "1,25.000,1.125", "2,37,2"), "n_bookings")[0] == (1125,)
