@@ -13,6 +13,7 @@ from benchmarks.data import shared_data
 from pricing_assets.conversion.raw.steps import load_metrics
 from pricing_assets.listings.raw.steps import load_listings
 from pricing_assets.pipeline.standalone import build
+from pricing_assets.warehouse.schema import literal
 
 N_LISTINGS, N_PAIRS = 50_000, 10_000
 
@@ -46,7 +47,7 @@ def _metrics(first_day: int, n_days: int) -> str:
 
 def _save(select: str, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
-    duckdb.sql(select).write_csv(str(path))
+    duckdb.execute(f"COPY ({select}) TO {literal(path)}")
 
 
 def _load(is_city: bool, home: Path, folder: Path) -> tuple[float, float]:
@@ -70,7 +71,8 @@ def large_calendar(root: Path) -> None:
 
 def bytes_of_a_download(root: Path) -> None:
     for download in ("victoria/2021-09-29", "singapore/2023-09-23"):
-        sizes, folder = [], root / Path(download).parent
+        sizes: list[int] = []
+        folder = root / Path(download).parent
         folder.mkdir()
         for pattern in ("listings*", "*.csv.gz"):
             for file in shared_data(f"downloads/{download}").glob(pattern):

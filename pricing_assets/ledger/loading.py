@@ -34,6 +34,8 @@ class Source:
     """Writes the raw tables, given the settings. They follow from the live deliveries alone."""
     facts: Sequence[str] = ()
     """The attributes of `Contents` to keep with each delivery."""
+    rows_at_a_time: int | None = None
+    """Where `entries` can work on slices of a file, this bounds their memory."""
 
 
 @dataclass
@@ -155,15 +157,18 @@ def _enter(
     done = ledger.read.setdefault(source.kind, set())
     if delivery.content in done:
         return
+    n_rows = max(1, len(contents.table))
+    size = source.rows_at_a_time or n_rows
     for table, select in source.entries.items():
         ledger.stage(table)
-        ledger.tables.execute(
-            f"INSERT INTO {staged(table)} BY NAME "
-            f"SELECT $content AS content, * FROM (\n{select}\n)",
-            content=delivery.content,
-            parsed=contents.table,
-            rejected=contents.rejected,
-        )
+        for start in range(0, n_rows, size):
+            ledger.tables.execute(
+                f"INSERT INTO {staged(table)} BY NAME "
+                f"SELECT $content AS content, * FROM (\n{select}\n)",
+                content=delivery.content,
+                parsed=contents.table.slice(start, size),
+                rejected=contents.rejected,
+            )
     done.add(delivery.content)
     ledger.has_read_again |= not ledger.deliveries.is_new(delivery.content)
 

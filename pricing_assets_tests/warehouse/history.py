@@ -1,4 +1,4 @@
-"""The files behind `format-1-history.duckdb.xz`: the whole of each folder before each of two runs."""
+"""The files behind `format-1-history.duckdb.xz`: each whole folder before each of two runs."""
 
 HEADER = "ymd,hotel_id,advertiser_id,n_clickouts,n_bookings\n"
 

@@ -5,9 +5,9 @@ from itertools import combinations
 
 from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.errors import UserError
+from pricing_assets.inputs.options import toml_heading
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger
-from pricing_assets.ledger.remedies import heading
 from pricing_assets.warehouse.reader import sql_beside
 
 # A small part, such as tablets, may have had no clicks on a day or two.
@@ -60,7 +60,7 @@ def _could_be_parts(
 def _remedy(ledger: Ledger, one: Delivery, other: Delivery) -> str:
     later = max(one, other, key=lambda delivery: delivery.arrival)
     remedy = (
-        f"Under {heading('markets', ledger.run.partition)} in pricing.toml, set "
+        f"Under {toml_heading('markets', ledger.run.partition)} in pricing.toml, set "
         'overlapping_files = "sum" if they are parts to add up, such as desktop and mobile, or '
         f'overlapping_files = "last" if {later.source_file} corrects the other.'
     )

@@ -39,7 +39,7 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     tables, live, copies = ledger.tables, ledger.deliveries.live(), ledger.deliveries.copies()
     refuse_ambiguous_files(ledger, settings)
     _store_pages(ledger)
-    rules = {
+    rules: dict[str, Any] = {
         "is_summed": settings.overlapping_files == "sum",
         "replace_days": settings.replace_days,
         "stray_days": _set_stray_days_aside(ledger, settings),

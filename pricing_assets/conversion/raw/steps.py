@@ -186,7 +186,10 @@ def load_metrics(run: Run, settings: MetricsLoading) -> None:
     )
     run.is_empty = not n_days
     if run.is_empty and not ledger.had_forgotten:
-        absence = f"conversion/{run.partition} has no file named metrics* that has rows."
+        absence = (
+            f"conversion/{run.partition} has no file named metrics* that has rows. Give an "
+            "export such as report.csv a name like metrics-report.csv."
+        )
         raise UserError(" ".join([absence, *notes]))
     n_replaced, summary = replacements(ledger, settings)
     span = [f"Metrics run from {first} to {last}."] if n_days else []
@@ -209,7 +212,8 @@ def _load(
             )
         return contents
 
-    files, passed_over = tables_among(run.files, TEXT_ENDINGS)
+    # A subfolder such as metrics-old is an archive, whose figures must not arrive again.
+    files, passed_over = tables_among([f for f in run.files if "/" not in f.name], TEXT_ENDINGS)
     ledger = load(run, table, [source], files, read, settings, files_at_once=cores.available())
     return ledger, [note for note in (*ledger.notes(), passed_over) if note]
 

@@ -20,7 +20,8 @@ def stray_days(n_rows: Mapping[date, int], today: date) -> list[date]:
         rows_after -= n_rows[before]
         gap, days_after = (day - before).days, len(days) - at
         is_future = before <= tomorrow < day
-        is_few_rows = gap > _LONG_GAP_DAYS and 10 * rows_after < n_rows[before]
+        is_lone_row = rows_after == 1 < n_rows[before]
+        is_few_rows = gap > _LONG_GAP_DAYS and (is_lone_row or 10 * rows_after < n_rows[before])
         is_other_year = gap > _MISTYPED_YEAR_DAYS and days_after <= 2 and days_after < at
         if is_future or is_few_rows or is_other_year:
             return days[at:]

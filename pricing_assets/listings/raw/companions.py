@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger, as_table, write_rows
-from pricing_assets.listings.raw.listing_files import BY_FIRST_LOAD, BY_LAST_REVIEW
+from pricing_assets.listings.raw.listing_files import BY_FIRST_LOAD, BY_LAST_REVIEW, DAYS_APART
 from pricing_assets.listings.raw.settings import CityLoading
 from pricing_assets.listings.raw.tables import (
     CALENDAR_ENTRIES,
@@ -19,9 +19,7 @@ from pricing_assets.listings.raw.tables import (
 from pricing_assets.warehouse.reader import sql_beside
 from pricing_assets.warehouse.schema import Table
 
-# Scraping a large city takes days, and a snapshot that is named for its month can be a month off.
 _DAYS_OF_ONE_SCRAPE = 7
-_MOST_DAYS_APART = 45
 _TIES = pa.schema(
     [("content", pa.int32()), ("snapshot_date", pa.date32()), ("precedence", pa.int32())]
 )
@@ -45,7 +43,8 @@ def link_calendars(ledger: Ledger, settings: CityLoading) -> None:
         if options:
             nearest[calendar] = min(options)
 
-    copies, ties = ledger.deliveries.copies(), []
+    copies = ledger.deliveries.copies()
+    ties: list[dict[str, object]] = []
     for calendar in sorted(calendars, key=lambda delivery: delivery not in copies):
         calendar.set_aside = "No snapshot has its listings and its date. Add that listings file."
         if calendar not in nearest:
@@ -93,7 +92,7 @@ def _days_apart(calendar: Delivery, snapshot: date, dated_by: str) -> int | None
     """None if they cannot be of one download."""
     facts = json.loads(calendar.facts)
     days = [date.fromisoformat(day) for day in (facts["snapshot_date"], facts["first_date"]) if day]
-    gap = min((abs((day - snapshot).days) for day in days), default=_MOST_DAYS_APART)
+    gap = min((abs((day - snapshot).days) for day in days), default=DAYS_APART)
     # The day of the first load says nothing of the scrape, and the last review only a little.
-    allowed = {BY_FIRST_LOAD: gap, BY_LAST_REVIEW: 2 * _MOST_DAYS_APART}
-    return gap if gap <= allowed.get(dated_by, _MOST_DAYS_APART) else None
+    allowed = {BY_FIRST_LOAD: gap, BY_LAST_REVIEW: 2 * DAYS_APART}
+    return gap if gap <= allowed.get(dated_by, DAYS_APART) else None

@@ -13,6 +13,8 @@ from pricing_assets.listings.raw.trust import Candidate, raise_objections
 from pricing_assets.warehouse.reader import sql_beside
 
 BY_NAME, BY_LAST_REVIEW, BY_FIRST_LOAD = "file name", "last_review", "first load"
+DAYS_APART = 45
+"""How far the dates of one download's files can differ, as when it is named for its month."""
 
 
 def choose_files(ledger: Ledger, settings: CityLoading) -> None:
@@ -62,6 +64,7 @@ def _date_twins_alike(candidates: list[Candidate]) -> None:
         is_same_download = (
             better.is_detailed != other.is_detailed
             and better.last_review == other.last_review
+            and (other.dated_by != "last_scraped" or abs(other.day - better.day).days <= DAYS_APART)
             and abs(better.n_listings - other.n_listings)
             <= (0.05 * better.n_listings if better.last_review else 0)
         )

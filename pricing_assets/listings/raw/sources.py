@@ -10,7 +10,6 @@ from pricing_assets.listings.raw.tables import (
     SHAPE_ENTRIES,
 )
 
-# Rows are stored in key order, in which they compress best.
 SOURCES = (
     Source(
         kind="listings",
@@ -27,15 +26,20 @@ SOURCES = (
         kind="calendar",
         entries={
             CALENDAR_ENTRIES: """
-                SELECT * REPLACE (TRY_CAST(minimum_nights AS INTEGER) AS minimum_nights)
-                FROM parsed ORDER BY listing_id, first_date
+                SELECT listing_id, list(struct_pack(
+                    first_date, last_date, is_available, price,
+                    minimum_nights := TRY_CAST(minimum_nights AS INTEGER)
+                )) AS runs
+                FROM parsed GROUP BY listing_id
             """
         },
         derive=link_calendars,
         facts=("snapshot_date", "first_date"),
+        rows_at_a_time=1_000_000,
     ),
     Source(
         kind="reviews",
+        # Sorted, they compress best.
         entries={REVIEW_ENTRIES: "FROM parsed ORDER BY listing_id, date"},
         derive=link_reviews,
     ),

@@ -94,7 +94,6 @@ MODELLED_LISTINGS = Table(
 )
 
 _RUN_OF_NIGHTS = (
-    LISTING_ID,
     Column("first_date", "DATE", "The first night of the run.", required=True),
     Column("last_date", "DATE", "Its last night, inclusive.", required=True),
     Column("is_available", "BOOLEAN", "False if the nights are booked or blocked."),
@@ -102,13 +101,16 @@ _RUN_OF_NIGHTS = (
     Column("minimum_nights", "INTEGER", "The shortest stay that may start on these nights."),
 )
 
+_RUN_TYPE = f"STRUCT({', '.join(f'{column.name} {column.type}' for column in _RUN_OF_NIGHTS)})"
+
+# A list for each listing takes a third of the memory of a row for each run.
 CALENDAR_ENTRIES = Table(
     name="calendar_entries",
     description="The nights of every calendar in the ledger, whether it is in use or not.",
-    grain="file, listing and run of like nights",
-    key=("content", "listing_id", "first_date"),
+    grain="list of one listing's runs in a file",
+    key=(),  # a long file is stored in slices, and a listing may straddle two
     internal=True,
-    columns=(CONTENT, *_RUN_OF_NIGHTS),
+    columns=(CONTENT, LISTING_ID, Column("runs", f"{_RUN_TYPE}[]", "Its runs of like nights.")),
 )
 
 CALENDAR_LINKS = Table(
@@ -125,7 +127,7 @@ RAW_CALENDAR = Table(
     description="Each snapshot's calendar, with consecutive nights that are alike as one row.",
     grain="snapshot, listing and run of like nights",
     key=("snapshot_date", "listing_id", "first_date"),
-    columns=(SNAPSHOT_DATE, *_RUN_OF_NIGHTS),
+    columns=(SNAPSHOT_DATE, LISTING_ID, *_RUN_OF_NIGHTS),
     view=sql_beside(__file__, "raw_calendar"),
     sources=(CALENDAR_ENTRIES, CALENDAR_LINKS),
 )

@@ -215,7 +215,7 @@ def test_forgetting_never_guesses_at_an_earlier_version(run, folder):
         save(folder / "metrics.csv", metrics([1], figure))
         run()
     assert clickouts(run(forgotten=["metrics.csv"])) == {1: 10}
-    with pytest.raises(UserError, match="already forgotten.*--version 1"):
+    with pytest.raises(UserError, match=r"already forgotten.*--version 1"):
         run(forgotten=["metrics.csv"])
     assert run(forgotten=["metrics.csv@all"])["metric_entries"].empty
 
@@ -253,6 +253,11 @@ def test_which_days_are_stray(later, n_stray):
     days = {f"2023-08-0{day}": 100 for day in (1, 2, 3)} | later
     n_rows = {date.fromisoformat(day): n for day, n in days.items()}
     assert len(stray_days(n_rows, today=date(2026, 1, 1))) == n_stray
+
+
+def test_one_mistyped_row_is_stray_in_a_small_market_too():
+    days = {date(2023, 8, 1): 3, date(2023, 9, 2): 1}
+    assert stray_days(days, today=date(2026, 1, 1)) == [date(2023, 9, 2)]
 
 
 def test_a_later_hotels_file_updates_hotels_and_removes_none(run, folder):

@@ -14,5 +14,3 @@ SELECT
     source_file, source_row, arrival
 FROM contested_figures
 WHERE replaced_by IS NULL
-
-ORDER BY date, arrival, source_row
