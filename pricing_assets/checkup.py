@@ -65,13 +65,17 @@ def check_file(
         "reviews": _of_listing_days,
         "metrics": _of_metrics,
     }.get(contents.kind, lambda _: {})(contents)
+    warnings = [*contents.warnings, *particulars.pop("warnings", [])]
+    start = {"metrics": "metrics", "hotels": "hotels."}.get(contents.kind, "")
+    if folder and not path.name.lower().startswith(start):
+        warnings.append(f"A run loads it only if its name begins with {start!r}.")
     reasons = pc.value_counts(contents.rejected["reason"]).to_pylist()
     return Checkup(
         kind=contents.kind,
         rows=contents.n_rows,
         usable_rows=contents.n_usable,
         rejected=dict(Counter({r["values"]: r["counts"] for r in reasons}).most_common()),
-        warnings=[*contents.warnings, *particulars.pop("warnings", [])],
+        warnings=warnings,
         columns=contents.columns,
         headers=contents.headers,
         ignored_columns=contents.ignored_columns,
