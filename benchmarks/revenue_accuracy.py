@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import xgboost as xgb
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial import KDTree
 
 from benchmarks.data import shared_data
 from pricing_assets.algorithms import cores
@@ -44,7 +44,7 @@ def score_next_year() -> dict[str, float]:
         for name in ("expected_nights", "nights_l365d")
     )
     return {
-        "rows": len(found),
+        "rows": float(len(found)),
         "rmse": ours,
         "repeat_rmse": repeated,
         "ratio": ours / repeated,
@@ -75,7 +75,7 @@ def score_unlisted(download: str, fold: int = 0) -> dict[str, float]:
         for name in ("typical_revenue", "comparables", "xgboost")
     )
     return {
-        "rows": len(found),
+        "rows": float(len(found)),
         "error": ours,
         "comparables_error": comparables,
         "ratio": ours / comparables,
@@ -89,7 +89,7 @@ def ten_comparables(known: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     both = pd.concat([known, new])
     sizes, kinds = 2000 * both["bedrooms"].fillna(1), 1e7 * pd.factorize(both["room_type"])[0]
     points = np.column_stack([to_metres(both["latitude"], both["longitude"]), sizes, kinds])
-    _, nearest = NearestNeighbors().fit(points[: len(known)]).kneighbors(points[len(known) :], 10)
+    _, nearest = KDTree(points[: len(known)]).query(points[len(known) :], 10)
     return np.asarray(np.median(known["revenue"].to_numpy()[nearest], axis=1))
 
 

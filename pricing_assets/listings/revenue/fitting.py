@@ -7,9 +7,9 @@ from scipy.cluster.vq import kmeans
 from scipy.spatial.distance import cdist
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.hosts import host_folds, host_numbers
 from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.nearby import on_the_globe
 from pricing_assets.listings.revenue import occupancy, traits
 from pricing_assets.listings.revenue.regression import Term, fit_linear
 from pricing_assets.listings.revenue.settings import OccupancySettings
@@ -113,10 +113,9 @@ def _fit_segment(
 
 
 def _encoding(listings: pd.DataFrame, is_detailed: bool) -> Encoding:
-    values = traits_of(listings, is_detailed)
+    values = pd.DataFrame(traits_of(listings, is_detailed))
     values = values.loc[:, values.nunique() > 1]
-    projection = Projection.around(listings["latitude"], listings["longitude"])
-    points = projection.to_metres(listings["latitude"], listings["longitude"])
+    points = on_the_globe(listings)
     n_knots = min(_MOST_KNOTS, len(points) // _LISTINGS_PER_KNOT + 1)
     knots, _ = kmeans(points, points[:: len(points) // n_knots][:n_knots], thresh=1)
     widths = np.sort(cdist(knots, knots))[:, min(3, len(knots) - 1)].clip(_LEAST_KNOT_WIDTH_M)
@@ -126,8 +125,8 @@ def _encoding(listings: pd.DataFrame, is_detailed: bool) -> Encoding:
         means=values.mean().tolist(),
         scales=values.std().clip(lower=_LEAST_SCALE).tolist(),
         amenities=traits.common_amenities(traits.amenity_sets(listings)) if is_detailed else [],
-        centre=[projection.latitude, projection.longitude],
-        knots=np.column_stack([knots, widths]).tolist(),
+        knots=knots.tolist(),
+        widths=widths.tolist(),
     )
 
 

@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.revenue.forecast import RECOMMENDED_PRICE_SD, forecast
 from pricing_assets.listings.revenue.model import RevenueModel
 from pricing_assets.listings.revenue.occupancy import reviews_last_year
 from pricing_assets.listings.revenue.tables import FORECAST_NAMES
 from pricing_assets.listings.revenue.unlisted import predict_unlisted
 from pricing_assets.warehouse.reader import Reader, sql_beside
+
+_ESSENTIAL = ["latitude", "longitude", "recommended_price"]
+_REVIEW_COUNTS = ["number_of_reviews", "number_of_reviews_ltm", "reviews_per_month"]
 
 
 def quote_revenue(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
@@ -19,38 +23,32 @@ def quote_revenue(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     place with reviews is forecast from them. The rest are quoted as they will be once established.
     Figures are null where the city's files cannot tell.
     """
-    index, places = places.index, places.reset_index(drop=True)
-    figures = pd.DataFrame(np.nan, places.index, FORECAST_NAMES)
+    figures = np.full((len(places), len(FORECAST_NAMES)), np.nan)
     model = RevenueModel.stored(tables)
-    places = places.dropna(subset=["latitude", "longitude", "recommended_price"])
-    if model is None or places.empty:
-        return figures.set_axis(index)
+    if model is not None and len(places):
+        day = pd.Timestamp(tables.value("SELECT snapshot_date FROM modelled_listings LIMIT 1"))
+        dated = places.reset_index(drop=True)
+        dated["snapshot_date"] = pd.to_datetime(dated["last_scraped"]).fillna(day)
+        is_complete = np.isfinite(dated[_ESSENTIAL].to_numpy(dtype=float)).all(axis=1)
+        if dated[_REVIEW_COUNTS].notna().to_numpy().any():
+            figures = _from_history(tables, model, dated)
+            figures[~is_complete] = np.nan
+        rows = is_complete & np.isnan(figures[:, 0])
+        figures[rows] = predict_unlisted(model.unlisted, dated if rows.all() else dated[rows])
+    return pd.DataFrame(figures, places.index, FORECAST_NAMES)
 
-    day = tables.value("SELECT max(snapshot_date) FROM modelled_listings")
-    places = places.assign(
-        snapshot_date=pd.to_datetime(places["last_scraped"]).fillna(pd.Timestamp(day))
-    )
+
+def _from_history(tables: Reader, model: RevenueModel, places: pd.DataFrame) -> Floats:
+    """NaN for a place that is neither one of the city's listings nor has a review."""
     reviews = reviews_last_year(places)
-    stored = _stored(tables, places[reviews.notna()])
-    is_new = ~places.index.isin(stored.index)
+    asked = places.loc[reviews.notna(), ["listing_id", *_ESSENTIAL]].reset_index(names="row")
+    stored = tables.frame(sql_beside(__file__, "stored_quotes"), asked=asked).set_index("row")
+    figures = stored.reindex(places.index).to_numpy(dtype=float, copy=True)
     is_reviewed = reviews.notna() & ((reviews > 0) | (places["number_of_reviews"] > 0))
-    reviewed, unlisted = places[is_new & is_reviewed], places[is_new & ~is_reviewed]
-    figures.loc[stored.index] = stored
-    if len(reviewed):
-        reviewed = reviewed.assign(nightly_rate=reviewed["recommended_price"])
-        figures.loc[reviewed.index] = forecast(
-            reviewed, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD
+    rows = is_reviewed.to_numpy() & np.isnan(figures[:, 0])
+    if rows.any():
+        others = places[rows].assign(nightly_rate=places["recommended_price"])
+        figures[rows] = forecast(
+            others, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD
         )
-    if len(unlisted):
-        figures.loc[unlisted.index] = predict_unlisted(model.unlisted, unlisted)
-    return figures.set_axis(index)
-
-
-def _stored(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
-    if places.empty:
-        return pd.DataFrame(columns=FORECAST_NAMES, dtype=float)
-    asked = places[["listing_id", "latitude", "longitude", "recommended_price"]]
-    found = tables.frame(
-        sql_beside(__file__, "stored_quotes"), asked=asked.reset_index(names="row")
-    )
-    return found.set_index("row")
+    return figures

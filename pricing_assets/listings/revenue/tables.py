@@ -38,6 +38,7 @@ REVENUE_MODEL = Table(
     grain="stored model part",
     key=("component",),
     internal=True,
+    version=2,
     columns=(
         Column(
             "component",

@@ -9,14 +9,16 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings import similar
+from pricing_assets.listings.lets import shortest_stay
 from pricing_assets.listings.revenue.occupancy import YEAR, days_since
 
+_PRIVATE_ROOMS = "calculated_host_listings_count_private_rooms"
 COLUMNS = (
     *similar.COLUMNS,
     *("beds", "amenities", "instant_bookable", "license", "cleaning_fee", "maximum_nights"),
     *("minimum_minimum_nights", "maximum_minimum_nights", "host_since", "host_is_superhost"),
     *("host_acceptance_rate", "host_response_rate", "host_response_time", "host_listings_count"),
-    "calculated_host_listings_count",
+    *("calculated_host_listings_count", "host_total_listings_count", _PRIVATE_ROOMS),
 )
 SIZE_TRAITS = ("entire_home", "bedrooms", "bathrooms", "guests", "beds")
 RISING_TRAITS = (
@@ -37,51 +39,54 @@ def is_detailed(places: pd.DataFrame) -> pd.Series:
     return places["amenities"].notna() & places["calculated_host_listings_count"].notna()
 
 
-def place_traits(places: pd.DataFrame) -> pd.DataFrame:
-    """Kind, size and rules of stay, which summary files have too. Null where unknown."""
-    like = similar.traits_of(places)
-    minimum = places["minimum_nights"].astype(float)
-    n_listings = places["calculated_host_listings_count"].astype(float)
-    traits = {
-        "entire_home": places["room_type"] == "Entire home/apt",
-        "shared_room": places["room_type"] == "Shared room",
-        "hotel": (like["property_kind"] == "hotel") | (places["room_type"] == "Hotel room"),
-        "bedrooms": like["bedrooms"].clip(0, 6),
-        "bathrooms": like["bathrooms"].clip(0, 4),
-        "guests": _log(like["accommodates"], 16),
-        "beds": _log(places["beds"] + 1, 12),
-        "minimum_stay": _log(minimum, 90),
-        "usual_minimum_stay": _log(like["minimum_nights"], 90),
-        **{f"minimum_from_{n}": (minimum >= n).where(minimum.notna()) for n in (2, 3, 4, 7, 14)},
-        "host_listings": _log(n_listings, 200),
-        **{f"host_from_{n}": (n_listings >= n).where(n_listings.notna()) for n in (2, 5)},
+def place_traits(places: pd.DataFrame) -> dict[str, Floats]:
+    """Kind, size and rules of stay, which summary files have too. NaN where unknown."""
+    sizes, room_type = similar.sizes_of(places), places["room_type"].to_numpy(dtype=object)
+    minimum = _numbers(places["minimum_nights"])
+    n_listings = _numbers(places["calculated_host_listings_count"])
+    return {
+        "entire_home": 1.0 * (room_type == "Entire home/apt"),
+        "shared_room": 1.0 * (room_type == "Shared room"),
+        "hotel": np.fmax(room_type == "Hotel room", _mentions(places["property_type"], "hotel")),
+        "bedrooms": _numbers(sizes["bedrooms"]).clip(0, 6),
+        "bathrooms": _numbers(sizes["bathrooms"]).clip(0, 4),
+        "guests": _log(sizes["accommodates"], 16),
+        "beds": _log(places["beds"], 12),
+        "minimum_stay": _log(places["minimum_nights"], 90),
+        "usual_minimum_stay": _log(shortest_stay(places), 90),
+        **{f"minimum_from_{n}": np.heaviside(minimum - n, 1) for n in (2, 3, 4, 7, 14)},
+        "host_listings": np.log(n_listings.clip(1, 200)),
+        **{f"host_from_{n}": np.heaviside(n_listings - n, 1) for n in (2, 5)},
     }
-    return pd.DataFrame(traits).astype(float)
 
 
-def host_traits(places: pd.DataFrame) -> pd.DataFrame:
+def host_traits(places: pd.DataFrame) -> dict[str, Floats]:
     """How a place is run, which only detailed files say."""
-    acceptance, response = places["host_acceptance_rate"], places["host_response_rate"]
-    traits = {
-        "superhost": places["host_is_superhost"].astype("boolean"),
-        "instant_booking": places["instant_bookable"].astype("boolean"),
-        "acceptance": acceptance / 100,
-        "accepts_all": (acceptance / 100) ** 8,
-        "no_acceptance_rate": acceptance.isna(),
-        "response": response / 100,
-        "no_response_rate": response.isna(),
-        "answers_at_once": places["host_response_time"] == "within an hour",
+    acceptance = _numbers(places["host_acceptance_rate"]) / 100
+    response = _numbers(places["host_response_rate"]) / 100
+    lowest, highest = (_numbers(places[f"{end}_minimum_nights"]) for end in ("minimum", "maximum"))
+    return {
+        "superhost": _numbers(places["host_is_superhost"]),
+        "instant_booking": _numbers(places["instant_bookable"]),
+        "acceptance": acceptance,
+        "accepts_all": acceptance**8,
+        "no_acceptance_rate": 1.0 * np.isnan(acceptance),
+        "response": response,
+        "no_response_rate": 1.0 * np.isnan(response),
+        "answers_at_once": _mentions(places["host_response_time"], "an hour"),
         "host_listings_anywhere": _log(places["host_listings_count"], 1000),
-        "years_hosting": _log(1 + days_since(places, "host_since") / YEAR, 20),
-        "licensed": places["license"].notna(),
-        "cleaning_fee": np.log1p(places["cleaning_fee"].astype(float)),
+        "host_delisted": _log(places["host_total_listings_count"], 1000)
+        - _log(places["host_listings_count"], 1000),
+        "host_private_rooms": np.log1p(_numbers(places[_PRIVATE_ROOMS])),
+        "years_hosting": np.log1p(_numbers(days_since(places, "host_since")) / YEAR),
+        "licensed": _numbers(places["license"].notna()),
+        "cleaning_fee": np.log1p(_numbers(places["cleaning_fee"])),
         "maximum_stay": _log(places["maximum_nights"], YEAR),
-        "lowest_minimum_stay": _log(places["minimum_minimum_nights"], 30),
-        "minimum_stay_varies": places["maximum_minimum_nights"] > places["minimum_minimum_nights"],
+        "lowest_minimum_stay": np.log(lowest.clip(1, 30)),
+        "minimum_stay_varies": 1.0 * (highest > lowest),
         "guest_suite": _mentions(places["property_type"], "guest"),
-        "private_bathroom": ~_mentions(places["bathrooms_text"], "shared"),
+        "private_bathroom": 1 - _mentions(places["bathrooms_text"], "shared"),
     }
-    return pd.DataFrame(traits).astype(float)
 
 
 def amenity_sets(places: pd.DataFrame) -> list[set[str]]:
@@ -99,9 +104,14 @@ def amenity_flags(sets: Sequence[set[str]], names: Sequence[str]) -> Floats:
     return np.array(flags, dtype=float).reshape(len(sets), len(names))
 
 
-def _log(values: pd.Series, most: float) -> pd.Series:
-    return values.astype(float).clip(1, most).transform("log")
+def _numbers(values: pd.Series) -> Floats:
+    return values.to_numpy(dtype=float, na_value=np.nan)
 
 
-def _mentions(texts: pd.Series, word: str) -> pd.Series:
-    return texts.astype("str").str.contains(word, case=False, na=False)
+def _log(values: pd.Series, most: float) -> Floats:
+    return np.log(_numbers(values).clip(1, most))
+
+
+def _mentions(texts: pd.Series, word: str) -> Floats:
+    found = [word in text.lower() for text in texts.to_numpy(dtype=object, na_value="")]
+    return np.array(found, dtype=float)

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.nearby import on_the_globe
 from pricing_assets.listings.revenue import traits
 from pricing_assets.listings.revenue.tables import FORECAST_NAMES
 
@@ -27,19 +27,18 @@ class Encoding:
     means: list[float]
     scales: list[float]
     amenities: list[str]
-    centre: list[float]
-    """The latitude and longitude that `knots` are metres from."""
     knots: list[list[float]]
-    """x, y and width of each patch of town that has a level of its own."""
+    """The centre, on the globe, of each patch of town that has a level of its own."""
+    widths: list[float]
 
     def columns(self, places: pd.DataFrame) -> Floats:
         """Traits in standard deviations (0 where unknown), amenities, and weights on the knots."""
-        values = traits_of(places, self.is_detailed)[self.trait_names].to_numpy()
+        found = traits_of(places, self.is_detailed)
+        values = np.reshape([found[name] for name in self.trait_names], (-1, len(places))).T
         scaled = np.nan_to_num((values - self.means) / self.scales)
         sets = traits.amenity_sets(places) if self.amenities else [set()] * len(places)
-        points = Projection(*self.centre).to_metres(places["latitude"], places["longitude"])
-        x, y, width = np.transpose(self.knots)
-        nearness = (1 + ((points[:, :1] - x) ** 2 + (points[:, 1:] - y) ** 2) / width**2) ** -2
+        squares = np.square(on_the_globe(places)[:, None] - self.knots).sum(axis=2)
+        nearness = (1 + squares / np.square(self.widths)) ** -2
         return np.column_stack(
             [
                 scaled.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS),
@@ -92,24 +91,20 @@ class UnlistedModel:
         return np.column_stack([linear(self.nights, demand).clip(least, most), *revenue])
 
 
-def segment_names(places: pd.DataFrame) -> pd.Series:
-    """The model that each place asks for, such as "nightly detailed"."""
-    let_type = is_monthly(places).map({False: "nightly", True: "monthly"})
-    return let_type + traits.is_detailed(places).map({False: " basic", True: " detailed"})
-
-
-def predict_unlisted(models: dict[str, UnlistedModel], places: pd.DataFrame) -> pd.DataFrame:
-    """FORECAST_NAMES; null where the city has too few established listings of the let type."""
-    figures = pd.DataFrame(np.nan, places.index, FORECAST_NAMES)
-    for name, rows in places.groupby(segment_names(places)):
-        if model := models.get(str(name)) or models.get(str(name).replace("detailed", "basic")):
-            figures.loc[rows.index] = model.predict(rows)
+def predict_unlisted(models: dict[str, UnlistedModel], places: pd.DataFrame) -> Floats:
+    """A row of FORECAST_NAMES for each place; NaN where the city has no model for its let type."""
+    figures = np.full((len(places), len(FORECAST_NAMES)), np.nan)
+    let_types = np.where(is_monthly(places), "monthly", "nightly")
+    details = np.where(traits.is_detailed(places), "detailed", "basic")
+    for let_type, detail in set(zip(let_types, details, strict=True)):
+        if model := models.get(f"{let_type} {detail}") or models.get(f"{let_type} basic"):
+            rows = (let_types == let_type) & (details == detail)
+            figures[rows] = model.predict(places if rows.all() else places[rows])
     return figures
 
 
-def traits_of(places: pd.DataFrame, is_detailed: bool) -> pd.DataFrame:
-    basic = traits.place_traits(places)
-    return pd.concat([basic, traits.host_traits(places)], axis=1) if is_detailed else basic
+def traits_of(places: pd.DataFrame, is_detailed: bool) -> dict[str, Floats]:
+    return traits.place_traits(places) | (traits.host_traits(places) if is_detailed else {})
 
 
 def linear(coefficients: list[float], *columns: Floats) -> Floats:
