@@ -1,6 +1,8 @@
 """The neighbourhood of a place that names none, or one that the city does not know."""
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pricing_assets.listings.nearby import nearest_on_the_ground
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
@@ -20,23 +22,26 @@ def with_areas(
     A level that the city never names stays null.
     """
     known = places if known is None else known
-    known = known.dropna(subset=["latitude", "longitude"])
-    is_located = places["latitude"].notna() & places["longitude"].notna()
+    is_located = _is_located(places)
+    found: dict[str, NDArray[np.object_]] = {}
     for level in AREAS:
-        named = known[known[level].notna()]
-        outlined = None if shapes is None else shapes[shapes[level].notna()]
+        is_named = known[level].notna().to_numpy() & _is_located(known)
+        named = known if is_named.all() else known[is_named]
+        outlined = None if shapes is None or shapes.empty else shapes[shapes[level].notna()]
         spellings = [*([] if outlined is None else outlined[level]), *named[level].unique()]
-        names = _recognised(places[level], spellings)
-        if level == "neighbourhood_group" and names.isna().any():
+        names = found[level] = _recognised(places[level], spellings)
+        if level == "neighbourhood_group" and len(named) and pd.isna(names).any():
             # A neighbourhood lies in one group, whichever listing is nearest.
-            groups = named.groupby("neighbourhood")[level].first()
-            names = names.fillna(places["neighbourhood"].map(groups).astype("str"))
+            groups = named.groupby("neighbourhood")[level].first().to_dict()
+            is_missing = pd.isna(names)
+            names[is_missing] = [groups.get(name) for name in found["neighbourhood"][is_missing]]
         for source, look_up in ((outlined, _from_shapes), (named, _from_nearest)):
-            is_missing = (names.isna() & is_located).to_numpy()
+            is_missing = pd.isna(names) & is_located
             if source is not None and len(source) and is_missing.any():
-                names[is_missing] = look_up(places[is_missing], source, level)
-        places = places.assign(**{level: names})
-    return places
+                names[is_missing] = look_up(
+                    places.loc[is_missing, ["latitude", "longitude"]], source, level
+                )
+    return places.assign(**{level: pd.array(names, dtype="str") for level, names in found.items()})
 
 
 def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
@@ -47,10 +52,16 @@ def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     return with_areas(places, known, tables.read(NEIGHBOURHOOD_SHAPES))
 
 
-def _recognised(names: pd.Series, spellings: list[str]) -> pd.Series:
+def _is_located(rows: pd.DataFrame) -> NDArray[np.bool_]:
+    return ~np.isnan(rows["latitude"].to_numpy(float) + rows["longitude"].to_numpy(float))
+
+
+def _recognised(names: pd.Series, spellings: list[str]) -> NDArray[np.object_]:
     by_plain = {name.strip().casefold(): name for name in spellings}
-    given = names.dropna().unique()
-    return names.map({name: by_plain.get(name.strip().casefold()) for name in given}).astype("str")
+    codes, given = pd.factorize(names)
+    return np.array([*(by_plain.get(name.strip().casefold()) for name in given), None], object)[
+        codes
+    ]
 
 
 def _from_shapes(places: pd.DataFrame, shapes: pd.DataFrame, level: str) -> list[str | None]:

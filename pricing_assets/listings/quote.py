@@ -108,10 +108,12 @@ def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = Fal
         quoted = quoted[distances <= model.reach_m]
     if len(quoted):
         quoted = _answers(tables, model, with_city_areas(tables, quoted))
-    prices = quoted.reindex(index=places.index, columns=list(_TYPES)).assign(
-        listing_id=places["listing_id"], problem=pd.Series(problems, dtype="str")
-    )
-    return Quotes(prices.astype(_TYPES), quoted, snapshot_date, tables)
+    found = {"listing_id": places["listing_id"], "problem": problems}
+    prices = {
+        name: pd.Series(found.get(name, quoted.get(name)), places.index, dtype)
+        for name, dtype in _TYPES.items()
+    }
+    return Quotes(pd.DataFrame(prices), quoted, snapshot_date, tables)
 
 
 def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:

@@ -4,7 +4,7 @@ Each difference is priced in metres, so listings become points and the most simi
 """
 
 import re
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -34,10 +34,10 @@ _PROPERTY_KINDS = {
     "house": r"house|home$|villa|cottage|cabin|bungalow|chalet",
 }
 # A title also names what is close by, so only words that are seldom landmarks count.
-_KINDS_IN_TITLE = {
-    "boat": r"house ?boat|sail ?boat|^(?:boat|yacht) in ",
-    "camping": r"airstream|campervan|camper/rv|\byurt|glamping|^(?:tent|campsite|treehouse) in ",
-}
+_KIND_IN_TITLE = (
+    r"(?P<boat>house ?boat|sail ?boat|^(?:boat|yacht) in )|"
+    r"(?P<camping>airstream|campervan|camper/rv|\byurt|glamping|^(?:tent|campsite|treehouse) in )"
+)
 _UNUSUAL_KIND_M, _HOTEL_M, _HOUSE_M = 50_000, 1_500, 600
 _LAST_RESORT_M = 150_000
 _BATHROOM_SHARE = 0.5  # of a bedroom
@@ -49,21 +49,36 @@ _CANDIDATES_AT_ONCE = 500_000
 
 def sizes_of(listings: pd.DataFrame) -> pd.DataFrame:
     """SIZES, with gaps filled from bathrooms_text and the title."""
-    baths = listings["bathrooms_text"].astype("str").str.extract(r"(\d+(?:\.\d+)?)")[0]
-    sized = with_sizes(listings.assign(bathrooms=listings["bathrooms"].fillna(baths.astype(float))))
-    return sized[list(SIZES)]
+    sizes = {name: listings[name].to_numpy(float) for name in SIZES}
+    codes, texts = pd.factorize(listings["bathrooms_text"])
+    numbers = (re.search(r"\d+(\.\d+)?", text) for text in texts)
+    in_text = np.array([*(float(number[0]) if number else np.nan for number in numbers), np.nan])
+    sizes["bathrooms"] = np.where(np.isnan(sizes["bathrooms"]), in_text[codes], sizes["bathrooms"])
+    if listings["name"].isna().all():
+        return pd.DataFrame(sizes, listings.index)
+    return with_sizes(pd.DataFrame(sizes | {"name": listings["name"]}, listings.index))[list(SIZES)]
 
 
 def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
     """What listings are compared on. A price is not among it."""
-    return listings[["listing_id", "latitude", "longitude", "room_type"]].assign(
-        **sizes_of(listings),
-        host_key=host_keys(listings),
-        property_kind=_kinds(listings["property_type"], _PROPERTY_KINDS).fillna(
-            _kinds(listings["name"].where(listings["property_type"].isna()), _KINDS_IN_TITLE)
-        ),
-        minimum_nights=shortest_stay(listings),
-        is_monthly=is_monthly(listings),
+    kinds = [
+        _kind_of_type(stated) if isinstance(stated, str) else _kind_in_title(title)
+        for stated, title in zip(
+            listings["property_type"].tolist(), listings["name"].tolist(), strict=True
+        )
+    ]
+    return pd.DataFrame(
+        {
+            **{
+                name: listings[name]
+                for name in ("listing_id", "latitude", "longitude", "room_type")
+            },
+            **sizes_of(listings),
+            "host_key": host_keys(listings),
+            "property_kind": pd.array(kinds, dtype="str"),
+            "minimum_nights": shortest_stay(listings),
+            "is_monthly": is_monthly(listings),
+        }
     )
 
 
@@ -103,33 +118,40 @@ def most_similar(
     return chosen
 
 
-def _kinds(texts: pd.Series, patterns: dict[str, str]) -> pd.Series:
-    texts = texts.astype("str").str.lower()
-    kinds = {
-        text: next((kind for kind, words in patterns.items() if re.search(words, text)), None)
-        for text in texts[texts.str.contains("|".join(patterns.values()), na=False)].unique()
-    }
-    return texts.map(kinds).astype("str")
+@cache
+def _kind_of_type(property_type: str) -> str | None:
+    text = property_type.lower()
+    return next((kind for kind, words in _PROPERTY_KINDS.items() if re.search(words, text)), None)
+
+
+def _kind_in_title(title: object) -> str | None:
+    found = re.search(_KIND_IN_TITLE, title.lower()) if isinstance(title, str) else None
+    return found.lastgroup if found else None
 
 
 def _points(
     places: pd.DataFrame, pool: pd.DataFrame, weights: SimilaritySettings
 ) -> tuple[Floats, Floats]:
     """Location in metres, then axes for size, length of let, kind of building and room type."""
-    names = ["latitude", "longitude", "room_type", "property_kind", "is_monthly", *SIZES]
-    both = pd.concat([places[names], pool[names]], ignore_index=True)
-    in_pool = np.arange(len(both)) >= len(places)
+
+    def has(name: str, value: str) -> NDArray[np.bool_]:
+        return np.concatenate([rows[name].array == value for rows in (places, pool)])
+
+    def numbers(name: str) -> Floats:
+        return np.concatenate([rows[name].to_numpy(float) for rows in (places, pool)])
+
+    in_pool = np.arange(len(places) + len(pool)) >= len(places)
     room_types = pool["room_type"].value_counts().index[:_MOST_ROOM_TYPES]
-    is_of_type = [(both["room_type"] == name).to_numpy() for name in room_types]
-    size = {name: _filled(both[name].to_numpy(float), in_pool, is_of_type) for name in SIZES}
-    kind = {name: (both["property_kind"] == name).to_numpy(float) for name in _PROPERTY_KINDS}
+    is_of_type = [has("room_type", name) for name in room_types]
+    size = {name: _filled(numbers(name), in_pool, is_of_type) for name in SIZES}
+    kind = {name: has("property_kind", name).astype(float) for name in _PROPERTY_KINDS}
     points = np.column_stack(
         [
-            on_the_globe(both),
+            np.concatenate([on_the_globe(places), on_the_globe(pool)]),
             weights.comparables_size_m * size["bedrooms"],
             weights.comparables_size_m * np.log2(size["accommodates"].clip(min=1)),
             weights.comparables_size_m * _BATHROOM_SHARE * size["bathrooms"],
-            weights.comparables_let_length_m * both["is_monthly"].to_numpy(float),
+            weights.comparables_let_length_m * numbers("is_monthly"),
             _UNUSUAL_KIND_M * (kind["boat"] - kind["camping"]),
             _HOUSE_M * (kind["house"] - kind["flat"]) / 2,
             _HOTEL_M * kind["hotel"],

@@ -102,7 +102,7 @@ def test_a_semicolon_stands_only_between_reasons(tmp_path):
 def test_a_detail_moves_the_price_and_is_given_as_the_reason(quote_place):
     small, large = quote_place(bedrooms="1"), quote_place(bedrooms="4")
     assert large["recommended_price"] > 1.6 * small["recommended_price"]
-    assert "Size (4 bedrooms) +" in large["reasons"]
+    assert large["reasons"].startswith("4 bedrooms rather than 2 +")
     assert width(small) < width(quote_place())
 
 

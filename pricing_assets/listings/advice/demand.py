@@ -51,7 +51,7 @@ def has_recent_review(listings: pd.DataFrame) -> pd.Series:
 
 
 def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
-    """`demand`, and whether the listing `sells_out` or its calendar `is_behind`.
+    """`demand`, and whether it `sells_out`, `outsells` its comparables, or `is_behind` their pace.
 
     `listings` has COLUMNS, the minimum stays, expected_nights, unavailable_pct, and their
     comparables' medians. Nothing is known of the demand at a price that `is_untried`.
@@ -90,4 +90,6 @@ def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
             (is_weak, WEAK),
         ]
     )
-    return pd.DataFrame({"demand": demand, "sells_out": sells_out, "is_behind": is_behind})
+    return pd.DataFrame(
+        {"demand": demand, "sells_out": sells_out, "outsells": has_more, "is_behind": is_behind}
+    )

@@ -58,8 +58,9 @@ PRICE_RECOMMENDATIONS = Table(
         Column(
             "money_at_stake",
             "DOUBLE",
-            "The gap to the recommended price times expected_nights. Zero where the verdict moves "
-            "no price; null without a real price or an estimate of nights.",
+            "The gap to the recommended price times expected_nights, or times the open nights where "
+            "a cut is only for those. Zero where the verdict moves no price; null without a real "
+            "price or an estimate of nights.",
             0,
         ),
         Column("explanation", "VARCHAR", "Why the verdict, for the owner.", required=True),

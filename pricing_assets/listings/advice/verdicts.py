@@ -19,6 +19,7 @@ from pricing_assets.listings.advice.tables import (
     LOWER,
     NO_PRICE,
     NOT_BOOKABLE,
+    PACE_NIGHTS,
     PLACEHOLDER,
     RAISE,
     STRONG,
@@ -43,9 +44,18 @@ def advise(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
     listings = _with_standing(listings, comparables)
     listings = listings.assign(**judge_demand(listings))
     verdict = _verdicts(listings)
-    stake = (listings["recommended_price"] - listings["price"]).abs() * listings["expected_nights"]
+    # Where a cut for the whole year could not pay, the advice is about the nights that lag.
+    is_short_term = (
+        (verdict == CONSIDER_LOWERING) & (listings["demand"] == USUAL) & _cut_cannot_pay(listings)
+    )
+    nights = listings["expected_nights"].mask(
+        is_short_term, listings[f"availability_{PACE_NIGHTS}"]
+    )
+    stake = (listings["recommended_price"] - listings["price"]).abs() * nights
     stake = stake.where(verdict.isin(CHANGES), 0).where(listings["position"].notna())
-    return listings.assign(verdict=verdict, money_at_stake=stake.round())
+    return listings.assign(
+        verdict=verdict, is_short_term=is_short_term, money_at_stake=stake.round()
+    )
 
 
 def _with_standing(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
@@ -81,6 +91,12 @@ def _percentiles(price: pd.Series, recommended: pd.Series, listings: pd.DataFram
     return pd.Series(50 + 50 * (sds / math.sqrt(2)).map(math.erf), dtype=float).round(1)
 
 
+def _cut_cannot_pay(listings: pd.DataFrame) -> pd.Series:
+    """The recommended price would earn less even on as many nights as the comparables sell."""
+    needed = listings["expected_nights"] * (1 + listings["gap_pct"] / 100)
+    return needed > listings["comparables_nights"]
+
+
 def _verdicts(listings: pd.DataFrame) -> pd.Series:
     """One point of evidence is worth considering, and two are worth acting on."""
     price, gap, demand = listings["price"], listings["gap_pct"], listings["demand"]
@@ -99,10 +115,10 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
         + demand_agrees
         - comparables_disagree
     )
-    # A cut that would lose money even with as many nights as the comparables sell is no advice.
-    cut_cannot_pay = listings["expected_nights"] * (1 + gap / 100) > listings["comparables_nights"]
     earns_premium = (demand == STRONG) | (
-        (demand == USUAL) & cut_cannot_pay & ~listings["is_behind"]
+        (demand == USUAL)
+        & _cut_cannot_pay(listings)
+        & (listings["outsells"] | ~listings["is_behind"])
     )
     has_sold_well = ~is_monthly(listings) & (
         listings["expected_nights"] > listings["comparables_nights"]

@@ -30,7 +30,15 @@ _Row = Any  # a named tuple with the columns that `advise` returns
 _SPOKEN_OF = [
     *("price", "recommended_price", "gap_pct", "price_percentile", "comparables_median_price"),
     *("expected_nights", "comparables_nights", "unavailable_pct", "comparables_unavailable_pct"),
-    *("demand", "sells_out", "is_behind", "is_untried", "verdict", "availability_30"),
+    *(
+        "demand",
+        "sells_out",
+        "is_behind",
+        "is_short_term",
+        "is_untried",
+        "verdict",
+        "availability_30",
+    ),
 ]
 _SMALL_GAP_PCT = 10
 
@@ -92,7 +100,7 @@ def _demand(row: _Row) -> str:
         return "Many of its nights are closed, but too few recent reviews show that they are sold."
     if row.demand == UNKNOWN:
         if row.is_monthly:
-            return "A monthly let leaves too few reviews to show how well it sells."
+            return "Reviews say little of a monthly let's demand, so its nights are a rough guess."
         if row.is_unreviewed:
             return "It has no review yet to show how well it sells."
         return "There are too few reviews to show how well it sells."
@@ -131,6 +139,8 @@ def _conclusion(row: _Row) -> str:
     if row.verdict == HOLD and not row.is_untried:
         is_near = abs(row.gap_pct) < _SMALL_GAP_PCT
         return "The price is in line." if is_near else "That is too little reason to change it."
+    if row.verdict == KEEP_PREMIUM and row.is_behind and not row.sells_out:
+        return "Guests have paid the premium, so keep it, but watch the open nights."
     return {
         KEEP_PREMIUM: "Guests pay the premium, so keep it.",
         CHECK_LISTING: "A low price is not enough: check its photos, rules and ratings.",
@@ -145,7 +155,7 @@ def _break_even(row: _Row) -> str:
         return ""
     if change < 0:
         return f"; that price pays unless it loses {-change:.0f} nights a year"
-    if row.is_behind and row.demand != WEAK:
+    if row.is_short_term:
         return " for the open nights of the next two months"
     if row.expected_nights + change > 365:
         return ""

@@ -62,6 +62,7 @@ def advised(change, **of_comparables):
         (400, FULL, "strong", "keep premium"),
         (300, {}, "usual", "keep premium"),
         (300, {"availability_60": 55.0}, "usual", "consider lowering"),
+        (300, {"availability_60": 55.0, "expected_nights": 240.0}, "usual", "keep premium"),
         (230, SLOW, "weak", "consider lowering"),
         (300, SLOW, "weak", "lower"),
         (140, SLOW, "weak", "check listing"),
@@ -105,6 +106,12 @@ def test_the_money_at_stake_is_the_gap_over_a_years_nights():
         "towards 200; that price pays unless it loses 38 nights a year."
     )
     assert advised({"price": 400.0, **FULL})["money_at_stake"] == 0
+
+
+def test_a_cut_for_the_open_nights_puts_only_those_at_stake():
+    row = advised({"price": 300.0, "availability_60": 55.0})
+    assert row["money_at_stake"] == 100 * 55
+    assert row["explanation"].endswith("towards 200 for the open nights of the next two months.")
 
 
 def test_a_placeholder_is_named_and_not_measured():
