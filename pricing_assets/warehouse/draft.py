@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pricing_assets.algorithms import cores
 from pricing_assets.warehouse import versions
 from pricing_assets.warehouse.connection import Connection
+from pricing_assets.warehouse.lease import Lease
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import (
     FLOAT_TYPES,
@@ -32,14 +33,9 @@ class Draft(Reader):
     temporary table before long work. Temporary tables last until the step ends.
     """
 
-    def __init__(
-        self,
-        connection: Connection,
-        partition: Partition,
-        open_store: Callable[[], AbstractContextManager[None]],
-    ):
+    def __init__(self, connection: Connection, partition: Partition, lease: Lease):
         super().__init__(connection, partition, [])
-        self._open_store = open_store
+        self.lease = lease
         self._writable: set[str] = set()
         # Each written table, with the column whose values it replaces (None: every row).
         self._written: dict[Table, str | None] = {}
@@ -162,7 +158,7 @@ class Draft(Reader):
 
     def _store_for(self, tables: list[Table]) -> AbstractContextManager[None]:
         all_rewritten = all(self._written.get(table, "") is None for table in tables)
-        return nullcontext() if all_rewritten else self._open_store()
+        return self.lease.query(needs_store=not all_rewritten)
 
 
 def new_rows(table: Table) -> str:

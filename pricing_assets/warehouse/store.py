@@ -19,6 +19,7 @@ from pricing_assets.home import Home
 from pricing_assets.warehouse import builds, migrations, published, versions
 from pricing_assets.warehouse.connection import Connection, attached, connect
 from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.lease import Lease
 from pricing_assets.warehouse.schema import Partition
 
 
@@ -45,11 +46,16 @@ class Warehouse:
     def draft(self, partition: Partition, scratch: Path) -> Iterator[Draft]:
         """Start a run's writes. Nothing is kept unless the draft is committed."""
         self._prepare()
-        with connect(scratch) as connection:
-            yield Draft(connection, partition, lambda: self._open(connection))
+        with connect(scratch) as connection, connection.cursor() as attaching:
+            lease = Lease(lambda: self._open(attaching))
+            try:
+                yield Draft(connection, partition, lease)
+            finally:
+                lease.release()
 
     def commit(self, draft: Draft, built: Mapping[str, builds.Build], run_id: str) -> None:
         """Store and publish a draft with the fingerprints of its steps, all or nothing."""
+        draft.lease.release()
         with self._transaction(draft.connection, wipe=draft.leaves_no_trace):
             draft.apply()
             builds.record(draft.connection, draft.partition, built, run_id)

@@ -141,3 +141,16 @@ def test_other_runs_read_the_master_while_a_commit_copies_it(tmp_path, monkeypat
     monkeypatch.setattr(shutil, "copyfile", copy_after_a_read)
     save(tmp_path, B, "two")
     assert seen == [(2,)]
+
+
+def test_a_run_that_has_read_stored_rows_does_not_hold_up_another_runs_commit(tmp_path):
+    save(tmp_path, A, "one")
+    with (
+        warehouse(tmp_path).draft(A, tmp_path / "spill") as draft,
+        draft.limited_to([TITLES], []),
+    ):
+        for count in (2, 3):
+            assert draft.rows("SELECT title FROM titles") == [("one",)]
+            toy.drop(tmp_path, "b", count)
+            toy.run(tmp_path, "b")
+    assert toy.published(tmp_path)["b"] == (3, 3)

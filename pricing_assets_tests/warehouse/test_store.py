@@ -13,6 +13,7 @@ import pytest
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.scratch import clear_dead_runs, live_runs
 from pricing_assets_tests import toy
+from pricing_assets_tests.product import query
 from pricing_assets_tests.support import REPOSITORY
 
 
@@ -228,3 +229,12 @@ def test_kills_in_mid_commit_leave_whole_runs(tmp_path, kills):
     assert live_runs(toy.project(tmp_path).home) == set()
     assert not list(tmp_path.glob(".pricing/scratch/*/*"))
     assert len(list(tmp_path.glob(".pricing/published/*"))) <= 2
+
+
+def test_a_duckdb_1_4_client_reads_every_table_and_view(sample_home):
+    if not (client := os.environ.get("PRICING_TEST_OLD_DUCKDB")):
+        pytest.skip("set PRICING_TEST_OLD_DUCKDB to a folder made by pip install --target")
+    with holding(sample_home / "pricing.duckdb", True, env={"PYTHONPATH": client}) as ask:
+        for (name,) in query(sample_home, "SHOW TABLES"):
+            counting = f"SELECT count(hash(t)) FROM {name} AS t"
+            assert ask(counting) == str(query(sample_home, counting)), name
