@@ -9,6 +9,7 @@ import typer
 from pricing_assets.cli.forget import forget
 from pricing_assets.cli.options import Csv, HomeOption
 from pricing_assets.cli.quote.command import quote
+from pricing_assets.cli.report import report
 from pricing_assets.home import Home
 
 app = typer.Typer(
@@ -95,6 +96,7 @@ def sql(
 
 
 app.command()(quote)
+app.command()(report)
 
 
 @app.command()

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from pyproj import Geod
 
 from pricing_assets.errors import UserError
 
 Geometry = dict[str, Any] | None
 
-_CORNER_BEARINGS = (225, 135, 45, 315)  # counterclockwise, as GeoJSON asks of a ring
+_METRES_PER_DEGREE = 111_195.08
+_RING = ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))  # counterclockwise, as GeoJSON asks
 _DECIMALS = 7  # a centimetre
 
 
@@ -34,11 +34,10 @@ def geometries(rows: Sequence[Mapping[str, Any]]) -> list[Geometry]:
         )
     except (TypeError, ValueError) as error:
         raise UserError(f"The location columns hold no coordinates: {error}.") from error
-    to_corner, earth = size / np.sqrt(2), Geod(ellps="WGS84")
-    corners = [
-        earth.fwd(east, north, np.full(len(rows), bearing), to_corner)[:2]
-        for bearing in (*_CORNER_BEARINGS, _CORNER_BEARINGS[0])
-    ]
+    # Map cells are bounded by parallels and meridians.
+    half_height = size / 2 / _METRES_PER_DEGREE
+    half_width = half_height / np.cos(np.radians(north))
+    corners = [(east + x * half_width, north + y * half_height) for x, y in _RING]
     rings = np.transpose(corners, (2, 0, 1)).round(_DECIMALS).tolist()
     return [
         None

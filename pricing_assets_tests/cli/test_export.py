@@ -59,7 +59,7 @@ def test_map_cells_become_squares_that_tile(sample_home, tmp_path):
     cells = shapely.get_parts(shapely.from_geojson((tmp_path / "map.geojson").read_text()))
     [(count, side)] = query(sample_home, "SELECT count(*), max(cell_size_m) FROM kriging_grid")
     assert len(cells) == count
-    area, _ = Geod(ellps="WGS84").geometry_area_perimeter(cells[0])
+    area, _ = Geod(ellps="sphere").geometry_area_perimeter(cells[0])
     assert area == pytest.approx(side**2, rel=1e-3)  # positive, so counterclockwise
     assert shapely.union_all(cells[:300]).area == pytest.approx(
         sum(shapely.area(cells[:300])), 0.01

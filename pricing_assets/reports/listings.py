@@ -1,0 +1,85 @@
+"""The reports on a city, and on one host's units in it."""
+
+import datetime as dt
+from collections import defaultdict
+from typing import Any
+
+from pricing_assets.errors import UserError
+from pricing_assets.listings.advice import plots as advice_plots
+from pricing_assets.listings.advice.tables import CHANGES
+from pricing_assets.listings.neighbourhoods import plots as area_plots
+from pricing_assets.listings.nights import plots as night_plots
+from pricing_assets.listings.price_map.map_plots import price_map
+from pricing_assets.listings.revenue.plots import revenue_map
+from pricing_assets.reports.page import records, render
+from pricing_assets.subjects import LISTINGS
+from pricing_assets.warehouse.reader import Reader, sql_beside
+
+_NIGHTS_AHEAD = 90
+_MOST_AREAS = 40
+
+
+def city_report(tables: Reader, currency: str) -> str:
+    has_calendar = tables.value("SELECT count(*) > 0 FROM market_calendar")
+    return render(
+        "city",
+        LISTINGS,
+        tables,
+        currency,
+        summary=records(tables, sql_beside(__file__, "city_summary"))[0],
+        price_map=price_map(tables, currency),
+        revenue_map=revenue_map(tables, currency),
+        calendar=night_plots.calendar_heat_map(tables) if has_calendar else None,
+        factors=night_plots.factors_by_night(tables) if has_calendar else None,
+        basis=tables.value("SELECT mode(basis) FROM market_calendar"),
+        events=records(tables, "FROM market_events ORDER BY first_date"),
+        price_ranges=area_plots.price_ranges(tables, currency),
+        areas=records(tables, sql_beside(__file__, "city_areas"), most=_MOST_AREAS),
+        trend=area_plots.market_trend(tables),
+        snapshots=records(tables, sql_beside(__file__, "city_snapshots")),
+        accuracy=_accuracy(tables),
+    )
+
+
+def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> str:
+    units = records(tables, sql_beside(__file__, "host_units"), host=host_id)
+    if not units:
+        raise UserError(
+            f"Host {host_id!r} has no listing in the {tables.partition}. "
+            "price_recommendations.host_id has the hosts' ids."
+        )
+    # From today while the calendar reaches far enough, so that an older download still looks ahead.
+    first_night = tables.value(
+        "SELECT if($today BETWEEN first_date AND last_date - $n, $today, first_date) "
+        "FROM nightly_rules",
+        today=today,
+        n=_NIGHTS_AHEAD,
+    )
+    ids = [unit["listing_id"] for unit in units]
+    nights = sql_beside(__file__, "host_nights")
+    return render(
+        "host",
+        LISTINGS,
+        tables,
+        currency,
+        host_id=host_id,
+        units=units,
+        changes=CHANGES,
+        verdicts=advice_plots.verdicts(tables, currency, host_id),
+        comparables=_by_listing(records(tables, sql_beside(__file__, "host_comparables"), ids=ids)),
+        nights=_by_listing(records(tables, nights, ids=ids, first=first_night, n=_NIGHTS_AHEAD)),
+        has_calendar=first_night is not None,
+        accuracy=_accuracy(tables),
+    )
+
+
+def _by_listing(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["listing_id"]].append(row)
+    return grouped
+
+
+def _accuracy(tables: Reader) -> dict[str, dict[str, Any]]:
+    scores = records(tables, "FROM listing_scores WHERE model = 'recommender' AND segment = 'all'")
+    return {score["metric"]: score for score in scores}

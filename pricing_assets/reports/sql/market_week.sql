@@ -1,0 +1,8 @@
+SELECT
+    forecast_date,
+    sum(expected_clickouts) AS clickouts,
+    sum(expected_bookings) AS bookings,
+    100 * sum(expected_bookings) / nullif(sum(expected_clickouts), 0) AS c2b_pct
+FROM conversion_outlook
+GROUP BY forecast_date
+ORDER BY forecast_date

@@ -1,0 +1,119 @@
+import datetime as dt
+import re
+import shutil
+from html.parser import HTMLParser
+
+import duckdb
+import pytest
+
+from pricing_assets.errors import UserError
+from pricing_assets.home import Home
+from pricing_assets.listings.advice.wording import money
+from pricing_assets.reports.listings import city_report, host_report
+from pricing_assets.reports.market import market_report
+from pricing_assets.subjects import CONVERSION, LISTINGS
+from pricing_assets.warehouse.published import reading
+from pricing_assets_tests.product import CITY, MARKET, pricing, query
+
+MARKUP = '<img src="http://127.0.0.1/x"><script>1</script>{{ 7 * 7 }}'
+BUSIEST = "SELECT mode(host_id) FROM price_recommendations WHERE money_at_stake > 0"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data + " "
+
+    def all(self, name):
+        return [attributes for tag, attributes in self.tags if tag == name]
+
+    def is_self_contained(self):
+        addresses = [a[key] for _, a in self.tags for key in ("src", "href") if key in a]
+        return not self.all("script") and all(re.match("data:image/png|#", a) for a in addresses)
+
+
+def changed(sample_home, tmp_path, sql):
+    """A home whose published file is the sample's after these statements."""
+    shutil.copyfile(sample_home / "pricing.duckdb", tmp_path / "pricing.duckdb")
+    with duckdb.connect(tmp_path / "pricing.duckdb") as connection:
+        connection.execute(sql)
+    return tmp_path
+
+
+def listings(home):
+    return reading(Home(home), LISTINGS.partition(CITY), LISTINGS.tables)
+
+
+def test_a_hosts_units_are_ranked_and_each_has_ninety_nights(sample_home, tmp_path):
+    [(host,)] = query(sample_home, BUSIEST)
+    pricing(sample_home, "report", "--city", CITY, "--host", host, "--out", tmp_path / "host.html")
+    page = Page((tmp_path / "host.html").read_text())
+    units = query(
+        sample_home,
+        "SELECT listing_id, money_at_stake, explanation FROM price_recommendations "
+        f"WHERE host_id = '{host}'",
+    )
+    shown = re.findall(r"· listing (\S+)", page.text)
+    stakes = {listing: stake or 0 for listing, stake, _ in units}
+    assert [stakes[listing] for listing in shown] == sorted(stakes.values(), reverse=True)
+    assert all(explanation in page.text for _, _, explanation in units)
+    assert sum("title" in span for span in page.all("span")) == 90 * len(units)
+    assert page.is_self_contained()
+
+
+def test_the_nights_start_today_while_the_calendar_reaches(sample_home):
+    [(host,)] = query(sample_home, BUSIEST)
+    with listings(sample_home) as tables:
+        page = Page(host_report(tables, "USD", host, dt.date(2023, 11, 1)))
+        with pytest.raises(UserError, match="has no listing"):
+            host_report(tables, "USD", "nobody", dt.date(2023, 11, 1))
+    assert "1 Nov 2023 to 29 Jan 2024" in page.text
+
+
+def test_users_text_stays_text(sample_home, tmp_path):
+    home = changed(
+        sample_home,
+        tmp_path,
+        f"UPDATE price_recommendations SET name = '{MARKUP}', reasons = '{MARKUP}';"
+        f"UPDATE neighbourhood_markets SET neighbourhood = '{MARKUP}';"
+        f"UPDATE bid_plan SET hotel_id = '{MARKUP}'",
+    )
+    [(host,)] = query(home, BUSIEST)
+    with listings(home) as tables:
+        pages = [city_report(tables, MARKUP), host_report(tables, "USD", host, dt.date.min)]
+    with reading(Home(home), CONVERSION.partition(MARKET), CONVERSION.tables) as tables:
+        pages.append(market_report(tables))
+    for page in map(Page, pages):
+        assert MARKUP in page.text
+        assert page.is_self_contained()
+
+
+def test_a_city_has_its_maps_season_and_events(sample_home):
+    with listings(sample_home) as tables:
+        page = Page(city_report(tables, "USD"))
+    titles = " ".join(image["alt"] for image in page.all("img"))
+    assert all(word in titles for word in ("Price map", "Revenue map", "year", "neighbourhoods"))
+    [(peak,)] = query(sample_home, "SELECT max(peak_premium_pct) FROM market_events")
+    assert f"+{peak:.0f}%" in page.text
+
+
+def test_a_city_without_a_calendar_says_so(sample_home, tmp_path):
+    home = changed(sample_home, tmp_path, "DELETE FROM market_calendar; DELETE FROM nightly_rules")
+    [(host,)] = query(home, BUSIEST)
+    with listings(home) as tables:
+        assert "has no calendar" in Page(host_report(tables, "USD", host, dt.date.min)).text
+
+
+def test_a_market_shows_the_plans_totals(sample_home, tmp_path):
+    pricing(sample_home, "report", "--market", MARKET, "--out", tmp_path / "market.html")
+    text = Page((tmp_path / "market.html").read_text()).text
+    [(cost,)] = query(sample_home, "SELECT sum(expected_cost) FROM bid_plan")
+    assert f"{money(cost)} planned spend" in text
+    assert "Bid report for 11 Aug 2023" in text
