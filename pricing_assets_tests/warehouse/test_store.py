@@ -235,6 +235,7 @@ def test_a_duckdb_1_4_client_reads_every_table_and_view(sample_home):
     if not (client := os.environ.get("PRICING_TEST_OLD_DUCKDB")):
         pytest.skip("set PRICING_TEST_OLD_DUCKDB to a folder made by pip install --target")
     with holding(sample_home / "pricing.duckdb", True, env={"PYTHONPATH": client}) as ask:
+        ask("SET enable_progress_bar = false")
         for (name,) in query(sample_home, "SHOW TABLES"):
             counting = f"SELECT count(hash(t)) FROM {name} AS t"
             assert ask(counting) == str(query(sample_home, counting)), name
