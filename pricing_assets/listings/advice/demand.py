@@ -65,6 +65,7 @@ def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
 
     lead = listings["unavailable_pct"] - listings["comparables_unavailable_pct"]
     is_ahead, is_behind = lead >= _PACE_APART_PCT, lead <= -_PACE_APART_PCT
+    is_behind &= ~listings["is_untried"]
     is_full = (listings["unavailable_pct"] >= _SOLD_OUT_PCT) | (
         listings["availability_30"] <= _SOLD_OUT_FREE_OF_30
     )

@@ -58,7 +58,7 @@ PRICE_RECOMMENDATIONS = Table(
         Column(
             "money_at_stake",
             "DOUBLE",
-            "The gap to the recommended price times expected_nights, or times the open nights where "
+            "The gap to the recommended price times expected_nights, or times the open nights if "
             "a cut is only for those. Zero where the verdict moves no price; null without a real "
             "price or an estimate of nights.",
             0,

@@ -114,6 +114,7 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
         + listings["position"].isin(["under", "over"])
         + demand_agrees
         - comparables_disagree
+        - (is_cheap & listings["is_behind"] & ~sells_out)
     )
     earns_premium = (demand == STRONG) | (
         (demand == USUAL)

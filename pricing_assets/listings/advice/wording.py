@@ -98,20 +98,27 @@ def _demand(row: _Row) -> str:
         return "It has had no review for a year, so it is probably dormant."
     if row.demand == BLOCKED:
         return "Many of its nights are closed, but too few recent reviews show that they are sold."
-    if row.demand == UNKNOWN:
-        if row.is_monthly:
-            return "Reviews say little of a monthly let's demand, so its nights are a rough guess."
-        if row.is_unreviewed:
-            return "It has no review yet to show how well it sells."
-        return "There are too few reviews to show how well it sells."
-    return _evidence(row)
+    if row.demand != UNKNOWN:
+        return _evidence(row)
+    text = "There are too few reviews to show how well it sells."
+    if row.is_monthly:
+        text = "Reviews say little of a monthly let's demand, so its nights are a rough guess."
+    elif row.is_unreviewed:
+        text = "It has no review yet to show how well it sells."
+    if row.is_behind:
+        text += f" Only {_pace(row)} against their {row.comparables_unavailable_pct:.0f}%."
+    return text
+
+
+def _pace(row: _Row) -> str:
+    return f"{row.unavailable_pct:.0f}% of its next {PACE_NIGHTS} nights are taken"
 
 
 def _evidence(row: _Row) -> str:
     nights = f"it is on course for {row.expected_nights:.0f} nights a year"
     nights += f" against their {row.comparables_nights:.0f}"
     has_nights = not (row.is_monthly or math.isnan(row.expected_nights + row.comparables_nights))
-    pace = f"{row.unavailable_pct:.0f}% of its next {PACE_NIGHTS} nights are taken"
+    pace = _pace(row)
     if row.sells_out:
         if math.isnan(row.unavailable_pct) or row.availability_30 < 30 - 0.3 * row.unavailable_pct:
             pace = f"{30 - row.availability_30:.0f} of its next 30 nights are taken"

@@ -73,7 +73,8 @@ def advised(change, **of_comparables):
         (400, FULL | {"expected_nights": 200.0, "last_review": LAST_WINTER}, "blocked", "hold"),
         (120, FULL | {"availability_365": 0.0}, "blocked", "not bookable"),
         (300, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "consider lowering"),
-        (140, SLOW | {"number_of_reviews": 2.0}, "unknown", "consider raising"),
+        (140, SLOW | {"number_of_reviews": 2.0}, "unknown", "hold"),
+        (120, SLOW | {"minimum_nights": 30.0}, "unknown", "consider raising"),
         (np.nan, {}, "usual", "no price"),
     ],
 )
