@@ -130,7 +130,7 @@ def breaks(case: Case) -> dict[str, float]:
     running = others[others["ymd"] >= days[-3]].groupby(PAIR).size() == 3
     pair = others.groupby(PAIR)["n_bookings"].sum()[running[running].index].idxmax()
     is_dead = ((metrics["advertiser_id"] == advertiser) & (metrics["ymd"] >= days[-2])) | (
-        (metrics[PAIR] == pair).all(axis=1) & (metrics["ymd"] >= days[-3])
+        (metrics[PAIR] == list(pair)).all(axis=1) & (metrics["ymd"] >= days[-3])
     )
     broken = case.run(metrics.assign(**metrics[["n_bookings", "revenue"]].mask(is_dead, 0)))
 
@@ -143,7 +143,9 @@ def breaks(case: Case) -> dict[str, float]:
     wanted = {("", str(advertiser)), tuple(map(str, pair))}
     sound = case.sound["conversion_alerts"]
     return {
-        **{f"kept by the {n}": after[rows].sum() / before[rows].sum() for n, rows in groups.items()},
+        **{
+            f"kept by the {n}": after[rows].sum() / before[rows].sum() for n, rows in groups.items()
+        },
         "named, of two": len(named & wanted),
         "other open alerts": len(named - wanted),
         "open alerts when sound": sound["is_open"].sum(),
@@ -236,7 +238,9 @@ def main(names: list[str]) -> None:
             money = shared_data("conversion/display-ads-money")
             partition = CONVERSION.partition("test")
             result = build(CONVERSION.steps, root / "money", folder=money, partition=partition)
-            print(f"display-ads-money, log loss of stages / pooled: {_loss_over_pooled(result):.4f}")
+            print(
+                f"display-ads-money, log loss of stages / pooled: {_loss_over_pooled(result):.4f}"
+            )
 
 
 if __name__ == "__main__":

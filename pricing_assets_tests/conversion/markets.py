@@ -51,3 +51,15 @@ def run(root, metrics, hotels=None, **settings):
 def features_of(root, metrics, hotels=None):
     steps = (conversion_history, booking_lag, lag_features)
     return build(steps, root, given=raw_tables(metrics, hotels))["lag_features"]
+
+
+def run_up_to(last_step, root, metrics, hotels=None, **settings):
+    """The steps that one needs, which spares fitting the stages where they play no part."""
+    steps = [s for s in STEPS[: STEPS.index(last_step) + 1] if s.name != "conversion_profile"]
+    return build(steps, root, given=raw_tables(metrics, hotels), **settings)
+
+
+def tomorrow(result):
+    """The forecast day's rows of lag_features, with the bookings that the pooled rate expects."""
+    rows = result["lag_features"].query("date == date.max()").set_index(PAIR)
+    return rows.assign(bookings=rows["expected_clickouts"] * rows["pooled_c2b_pct"] / 100)

@@ -9,7 +9,7 @@ from pricing_assets.conversion.features.days import features_on, forecast_day
 from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.charts import png
-from pricing_assets_tests.conversion.markets import PAIR, run, small_market
+from pricing_assets_tests.conversion.markets import PAIR, run, small_market, tomorrow
 from pricing_assets_tests.support import build
 
 
@@ -51,6 +51,22 @@ def test_each_stored_stage_shapes_the_forecast(ordinary, stage):
 
     assert hurdle.forecast(features, 0.5)["c2b_pct"].equals(stored)
     assert (without.forecast(features, 0.5)["c2b_pct"] / stored).std() > 0.002
+
+
+def test_the_stages_learn_a_signal_from_its_last_known_value(tmp_path):
+    metrics, hotels, market = small_market(n_hotels=120, n_days=12, gap_effect=-0.1)
+
+    result = run(tmp_path, metrics, hotels, backtest_days=1, hurdle_trees=[40])
+
+    features = tomorrow(result)
+    last = metrics.groupby(PAIR)["price_gap_pct"].last()
+    given = features["signal_features"].map(lambda signals: signals["price_gap_pct_last"])
+    np.testing.assert_allclose(given, last[given.index], atol=1e-5)
+    truth = 100 * market.next_day.astype(dict.fromkeys(PAIR, str)).set_index(PAIR)["true_rate"]
+    forecast = result["conversion_forecast"].set_index(PAIR)["c2b_pct"]
+    assert (forecast - truth).std() < 0.9 * (features["pooled_c2b_pct"] - truth).std()
+    for model in result["hurdle_models"].itertuples():
+        assert model.features[np.argmax(model.importance)].startswith("price_gap_pct")
 
 
 def test_scores_equal_scikit_learns(ordinary):

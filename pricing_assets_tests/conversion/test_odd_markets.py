@@ -2,6 +2,10 @@ from datetime import date
 
 import pytest
 
+from pricing_assets.conversion.alerts.plots import alert_timeline
+from pricing_assets.conversion.bids.plots import profit_against_budget
+from pricing_assets.conversion.forecast.plots import past_forecasts
+from pricing_assets.conversion.outlook.plots import the_week
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.charts import png
@@ -18,6 +22,14 @@ MARKETS = {
     "hotels without ratings, or missing": (METRICS, HOTELS[:6].assign(rating=None), USUAL),
     "no booking": (METRICS.assign(n_bookings=0), HOTELS, (0, 0.3)),
     "more bookings than clicks": (METRICS.assign(n_bookings=10**6), HOTELS, (99, 100)),
+    "fractional bookings": (METRICS.assign(n_bookings=METRICS["n_bookings"] * 0.9), None, USUAL),
+    "refunds, credits and a signal that never changes": (
+        METRICS.assign(
+            revenue=METRICS["revenue"] - 20, cost=METRICS["cost"] - 0.5, price_gap_pct=3
+        ),
+        HOTELS,
+        USUAL,
+    ),
     "a single click": (metrics_of((1, "$h_1^", "a", 1, 1)), None, (20, 90)),
     "days and pairs without clicks": (
         metrics_of((1, "g", "a", 0, 0), (2, "h", "a", 90, 3), (3, "h", "a", 0, 2)),
@@ -44,6 +56,7 @@ def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
     assert (forecast["c2b_pct"] > 0).all()
     assert low < forecast["c2b_pct"].median() < high
     assert forecast["max_cpc"].isna().all()
+    assert len(result["conversion_outlook"]) == 7 * len(result["bid_plan"]) == 7 * len(forecast)
     missing = {"a missing day": 1, "billions of clicks": 26}.get(name, 0)
     assert result.checks["no_day_is_missing"].value == missing
     with result.reader() as tables:
@@ -53,6 +66,9 @@ def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
     if name in ("a single click", "no booking"):
         assert result.reports["hurdle_models"].notes
         assert all(png(plot) for report in result.reports.values() for plot in report.plots)
+        with result.reader() as tables:
+            for plot in (alert_timeline, profit_against_budget, the_week, past_forecasts):
+                assert png(plot(tables))
 
 
 def test_without_any_click_the_message_says_so(tmp_path):

@@ -7,7 +7,7 @@ from pricing_assets_tests.conversion.markets import run, small_market
 METRICS, HOTELS, _ = small_market(n_hotels=12, n_days=5)
 
 
-def run_up_to(root, day, **settings):
+def run_to_day(root, day, **settings):
     return run(root, METRICS[METRICS["date"].dt.day <= day], HOTELS, backtest_days=1, **settings)
 
 
@@ -17,31 +17,48 @@ def days_of(result):
 
 
 def test_withdrawn_metrics_take_their_forecasts_and_scores_along_but_as_of_does_not(tmp_path):
-    run_up_to(tmp_path, 3)
-    run_up_to(tmp_path, 5)
+    run_to_day(tmp_path, 3)
+    run_to_day(tmp_path, 5)
 
-    assert days_of(run_up_to(tmp_path, 5, as_of=date(2023, 8, 2))) == [[3, 4, 6], [3, 4, 6], [4]]
+    assert days_of(run_to_day(tmp_path, 5, as_of=date(2023, 8, 2))) == [[3, 4, 6], [3, 4, 6], [4]]
 
-    cut = run_up_to(tmp_path, 3)
+    cut = run_to_day(tmp_path, 3)
 
     assert days_of(cut) == [[3, 4], [3, 4], [3]]
     assert "up to 2023-08-06, are removed" in cut.reports["conversion_forecast"].notes[1]
 
 
-def test_a_score_keeps_its_baseline_when_its_day_becomes_the_windows_first(tmp_path):
-    run_up_to(tmp_path, 3, history_days=2)
-    scored = run_up_to(tmp_path, 4, history_days=2)["forecast_outcomes"]
+def test_an_issued_forecast_outlasts_whatever_happens_once_its_day_has_metrics(tmp_path):
+    issued = run_to_day(tmp_path, 3)["conversion_forecast"]
+    scored = run_to_day(tmp_path, 4)["forecast_outcomes"]
+    corrected = METRICS[METRICS["date"].dt.day <= 4].assign(n_bookings=1)
 
-    later = run_up_to(tmp_path, 5, history_days=2)["forecast_outcomes"]
+    later = [
+        run(tmp_path, corrected, HOTELS, as_of=date(2023, 8, 3), forced=True),
+        run_to_day(tmp_path, 3, booking_value=9),  # its day is taken back
+        run_to_day(tmp_path, 2),  # and so is a day that it was made from
+        run_to_day(tmp_path, 4),
+    ][-1]
+
+    kept = later["conversion_forecast"][lambda rows: rows["forecast_date"].dt.day == 4]
+    pd.testing.assert_frame_equal(kept.reset_index(drop=True), issued)
+    pd.testing.assert_frame_equal(later["forecast_outcomes"][-1:].reset_index(drop=True), scored)
+
+
+def test_a_score_keeps_its_baseline_when_its_day_becomes_the_windows_first(tmp_path):
+    run_to_day(tmp_path, 3, history_days=2)
+    scored = run_to_day(tmp_path, 4, history_days=2)["forecast_outcomes"]
+
+    later = run_to_day(tmp_path, 5, history_days=2)["forecast_outcomes"]
 
     pd.testing.assert_frame_equal(later[:1], scored)
     assert later["baseline_log_loss"].between(0, 0.5).all()
 
 
 def test_a_day_without_a_past_is_scored_without_a_baseline(tmp_path):
-    run_up_to(tmp_path, 3, history_days=1)
+    run_to_day(tmp_path, 3, history_days=1)
 
-    [outcome] = run_up_to(tmp_path, 4, history_days=1)["forecast_outcomes"].itertuples()
+    [outcome] = run_to_day(tmp_path, 4, history_days=1)["forecast_outcomes"].itertuples()
 
     assert outcome.log_loss < 0.5
     assert pd.isna(outcome.baseline_log_loss)

@@ -73,6 +73,7 @@ class BreakDetector:
         self._recent: deque[_Day] = deque(maxlen=LOOKBACK_DAYS)
         # Each group's own record: its squared misses beyond the model's variance, and their scale.
         self._excess, self._scale = np.zeros((2, sum(sizes)))
+        self._all_actual = np.zeros(sum(sizes))
 
     @property
     def is_broken(self) -> NDArray[np.bool_]:
@@ -98,6 +99,7 @@ class BreakDetector:
         """
         figures = np.array([expected, actual, variance, 0 * actual if detail is None else detail])
         figures *= expected > 0
+        self._all_actual += self._sum(actual)
         set_aside = self.is_broken  # those that close today start afresh tomorrow
         for each in self.open:
             self._follow(each, day, *figures[:3, each.pairs].sum(axis=1))
@@ -151,7 +153,9 @@ class BreakDetector:
         deviance = expected - actual + actual * np.log(np.maximum(actual, 1e-300) / expected)
         scopes = self._scope_of_group[groups]
         is_broad = scopes != SCOPES.index("pair")
-        matters = expected >= self.symptom.least_expected
+        # What has never worked is not broken, only poor, and the pooled rate must learn that.
+        before = self._all_actual[groups] - actual
+        matters = np.minimum(expected, before) >= self.symptom.least_expected
         if not matters.any():
             return None
         best = int(np.argmax(np.where(matters, deviance - _BROAD_PENALTY * is_broad, -np.inf)))

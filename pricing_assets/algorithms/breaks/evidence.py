@@ -36,7 +36,7 @@ class Symptom:
     """Only an actual ÷ expected beyond this is a break, however certain a smaller change is."""
     least_spread: float
     least_expected: float
-    """A break that should have had less than this in all is not worth an alert."""
+    """A group must have had this much before a break, and be due as much during it."""
     longest_days: int
     """After this long, a break is taken for the new normal."""
 
@@ -86,4 +86,4 @@ def _cost_jump(totals: Totals) -> Floats:
 LOST_BOOKINGS = Symptom("lost_bookings", _lost_bookings, 0.4, 0.005, 5, 28)
 # Bids that move by half move clicks and cost per click as far, which must not pass for a break.
 LOST_CLICKS = Symptom("lost_clicks", _lost_clicks, 0.3, 0.02, 30, 7)
-COST_JUMP = Symptom("cost_jump", _cost_jump, 1.7, 0.005, 0, 7)
+COST_JUMP = Symptom("cost_jump", _cost_jump, 1.8, 0.005, 1e-9, 7)

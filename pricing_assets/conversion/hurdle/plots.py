@@ -69,7 +69,12 @@ def _search(tuning: pd.DataFrame, chosen: float) -> Figure:
         )
         selected = rows["is_selected"]
         panel.scatter(
-            strength[selected], excess[selected], marker="*", s=140, color=ORANGE, label="Chosen (a bolder one must win clearly)"
+            strength[selected],
+            excess[selected],
+            marker="*",
+            s=140,
+            color=ORANGE,
+            label="Chosen (a bolder one must win clearly)",
         )
         panel.set(title=_TITLES[str(stage)], xlabel="Trees × learning rate")
     panels[0].set_ylabel("Log loss above the choice (%)")

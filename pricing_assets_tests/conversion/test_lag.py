@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pricing_assets.conversion.features.steps import lag_features
+from pricing_assets.conversion.history.steps import conversion_history
+from pricing_assets.conversion.lag.learning import learn_shares
+from pricing_assets.conversion.lag.steps import booking_lag
+from pricing_assets.conversion.raw import steps as raw
+from pricing_assets.pipeline.standalone import build
+from pricing_assets.subjects import CONVERSION
+from pricing_assets_tests.conversion.markets import run, run_up_to, small_market, tomorrow
+
+METRICS, HOTELS, _ = small_market(n_hotels=100, n_days=9, pauses=False)
+SHARES = [0.5, 0.75, 0.9]
+LAST = METRICS["date"].max()
+
+
+def exported_on(day):
+    rows = METRICS[METRICS["date"] <= day]
+    age = (day - rows["date"]).dt.days.clip(upper=3)
+    return rows.assign(n_bookings=rows["n_bookings"] * np.array([*SHARES, 1])[age])
+
+
+def totals_of(exports, shares=SHARES, reach=10):
+    """A thousand bookings a day, as exports on these days would show them."""
+    rows = [
+        (day - age, age, 40_000.0, 1000.0 * [*shares, 1][min(age, len(shares))])
+        for day in exports
+        for age in range(reach)
+    ]
+    columns = ["date", "age_days", "n_clickouts", "n_bookings"]
+    return pd.DataFrame(rows, columns=columns).sort_values(columns[:2], ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def complete(tmp_path_factory):
+    return run_up_to(lag_features, tmp_path_factory.mktemp("lag"), METRICS, HOTELS)
+
+
+def total(result):
+    return tomorrow(result)["bookings"].sum()
+
+
+@pytest.mark.parametrize("exports", [range(12), [0, 1], range(0, 28, 7)])
+def test_the_lag_is_learned_from_daily_exports_two_of_them_or_weekly_ones(exports):
+    assert learn_shares(totals_of(exports, reach=15)) == pytest.approx(SHARES, abs=0.005)
+
+
+@pytest.mark.parametrize("exports", [range(12), [0, 1]])
+def test_a_correction_of_one_old_day_is_no_lag(exports):
+    totals = totals_of(exports, shares=[])
+    totals.loc[(totals["date"] == -4) & (totals["age_days"] >= 5), "n_bookings"] *= 2
+
+    assert len(learn_shares(totals)) == 0
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_overlapping_files_give_the_forecast_of_complete_data(tmp_path, complete, together):
+    (folder := tmp_path / "files").mkdir()
+    HOTELS.to_csv(folder / "hotels.csv", index=False)
+    given = {"folder": folder, "partition": CONVERSION.partition("test")}
+    for day in pd.date_range(end=LAST, periods=3):
+        exported_on(day).to_csv(folder / f"metrics-{day:%m%d}.csv", index=False)
+        if not together and day < LAST:
+            build(raw.STEPS, tmp_path, **given)
+
+    result = build((*raw.STEPS, conversion_history, booking_lag, lag_features), tmp_path, **given)
+
+    lag = result["booking_lag"]
+    assert list(lag["known_share"]) == pytest.approx([*SHARES, 1], abs=0.005)
+    assert set(lag["source"]) == {"exports"}
+    assert total(result) == pytest.approx(total(complete), rel=0.03)
+    assert result.checks["last_day_is_complete"].passed
+    assert result["conversion_breaks"].empty
+
+
+def test_without_overlap_short_last_days_are_recognised(tmp_path, complete):
+    result = run_up_to(lag_features, tmp_path, exported_on(LAST), HOTELS)
+
+    assert result["booking_lag"]["source"][0] == "guess"
+    assert "booking_lag_pct" in result.checks["last_day_is_complete"].detail
+    assert total(result) == pytest.approx(total(complete), rel=0.07)
+
+
+def test_a_fall_that_has_lasted_is_taken_as_real(tmp_path):
+    halved = METRICS["n_bookings"] * np.where((LAST - METRICS["date"]).dt.days < 3, 0.5, 1)
+
+    result = run_up_to(booking_lag, tmp_path, METRICS.assign(n_bookings=halved))
+
+    assert list(result["booking_lag"]["source"]) == ["assumed"]
+
+
+def test_scores_and_outcomes_allow_for_the_stated_lag(tmp_path):
+    settings = {"booking_lag_pct": [50, 75, 90], "backtest_days": 2}
+    run(tmp_path, exported_on(LAST - pd.Timedelta(days=1)), HOTELS, **settings)
+
+    result = run(tmp_path, exported_on(LAST), HOTELS, **settings)
+
+    [outcome] = result["forecast_outcomes"].itertuples()
+    assert outcome.known_share == 0.5
+    assert outcome.forecast_bookings == pytest.approx(outcome.n_bookings, rel=0.15)
+    scores = result["conversion_scores"].set_index(["model", "metric"])["value"]
+    assert scores["hurdle", "forecast_over_actual"] == pytest.approx(1, abs=0.15)
+    assert all(check.passed for check in result.checks.values())
+
+
+def test_a_partial_last_day_is_left_out(tmp_path, complete):
+    morning = METRICS[METRICS["date"] == LAST].assign(
+        date=LAST + pd.Timedelta(days=1), n_clickouts=lambda r: r["n_clickouts"] // 10, n_bookings=0
+    )
+
+    result = run_up_to(lag_features, tmp_path, pd.concat([METRICS, morning]), HOTELS)
+
+    assert "2023-08-10 has only" in result.checks["last_day_is_complete"].detail
+    two_days_ahead = complete["market_outlook"]["expected_bookings"].iloc[-6]
+    assert total(result) == pytest.approx(two_days_ahead, rel=0.01)
+    assert tomorrow(result)["n_clickouts_lag_1d"].isna().all()
+    assert result["conversion_breaks"].empty
