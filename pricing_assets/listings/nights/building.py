@@ -27,8 +27,8 @@ from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-# Where no calendar prices can calibrate it. `python -m benchmarks.nights_accuracy` measures it.
-USUAL_NIGHT_SPREAD = 0.15
+# Where no calendar prices can calibrate it: the mean that `benchmarks.nights_accuracy` prints.
+USUAL_NIGHT_SPREAD = 0.07
 _CALIBRATION_LISTINGS = 2000
 
 
