@@ -15,6 +15,12 @@ _LEAST_REGION_M = 50_000
 _WIDEST_GAP_M = 150_000  # an island may lie this far out; another city lies further
 _SQUARE_M = 20_000
 _EARTH_RADIUS_M = 6_371_008.8
+_LEAST_NIGHTLY = 30
+
+
+def shown_let_type(n_nightly: int, n_monthly: int) -> str:
+    """Nightly lets, unless they are very few and monthly lets outnumber them."""
+    return "nightly" if n_nightly >= min(_LEAST_NIGHTLY, n_monthly) else "monthly"
 
 
 def in_region(points: Floats) -> NDArray[np.bool_]:

@@ -10,12 +10,12 @@ from pricing_assets.listings.neighbourhoods.tables import (
     NEIGHBOURHOOD_MARKETS,
     NEIGHBOURHOOD_PRICES,
 )
+from pricing_assets.listings.regions import shown_let_type
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
 from pricing_assets.warehouse.reader import Reader
 
 _MOST_NEIGHBOURHOODS = 15
 _FEWEST_LISTINGS = 5
-_LEAST_NIGHTLY = 30
 _LONGEST_NAME = 28
 _MOST_SNAPSHOTS, _MOST_DATE_LABELS = 24, 4
 _MONTHLY_COLUMNS = {
@@ -28,10 +28,10 @@ _MONTHLY_COLUMNS = {
 
 def price_ranges(tables: Reader, currency: str) -> Figure:
     """The largest neighbourhoods of the newest priced snapshot, for its commonest room type."""
-    rows, let_type = _newest(tables.read(NEIGHBOURHOOD_PRICES)), "nightly"
-    if rows["n_listings"].sum() < min(_LEAST_NIGHTLY, rows["n_monthly_listings"].sum()):
+    rows = _newest(tables.read(NEIGHBOURHOOD_PRICES))
+    let_type = shown_let_type(rows["n_listings"].sum(), rows["n_monthly_listings"].sum())
+    if let_type == "monthly":
         rows = rows.assign(**{name: rows[monthly] for name, monthly in _MONTHLY_COLUMNS.items()})
-        let_type = "monthly"
     rows = _largest(rows, "n_listings").sort_values("p50", kind="stable")
     is_compared = rows["n_same_listings"] >= _FEWEST_LISTINGS
     figure, panels = _ranking(
@@ -54,11 +54,10 @@ def price_ranges(tables: Reader, currency: str) -> Figure:
 def neighbourhood_revenue(tables: Reader, currency: str) -> Figure | None:
     """None for a city whose files show no reviews."""
     rows = _newest(tables.read(NEIGHBOURHOOD_MARKETS).dropna(subset="median_revenue"))
-    nightly = rows[rows["let_type"] == "nightly"]
-    if nightly["active_listings"].sum() >= min(_LEAST_NIGHTLY, rows["active_listings"].sum() / 2):
-        rows = nightly
-    else:
-        rows = rows[rows["let_type"] == "monthly"]
+    counts = rows.groupby("let_type")["active_listings"].sum()
+    rows = rows[
+        rows["let_type"] == shown_let_type(counts.get("nightly", 0), counts.get("monthly", 0))
+    ]
     if rows.empty:
         return None
     rows = _largest(rows, "active_listings").sort_values("median_revenue", kind="stable")

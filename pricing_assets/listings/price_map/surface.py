@@ -11,11 +11,10 @@ from pricing_assets.errors import UserError
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of, with_hosts
 from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
-from pricing_assets.listings.regions import in_region
+from pricing_assets.listings.regions import in_region, shown_let_type
 from pricing_assets.warehouse.reader import Reader
 
 _LEAST_HOSTS = 10
-_LEAST_NIGHTLY = 30
 
 
 def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFrame, Projection]:
@@ -39,7 +38,7 @@ def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFram
 def _let_type(listings: pd.DataFrame, settings: SiteSettings) -> str:
     counts = listings["let_type"].value_counts().reindex(["nightly", "monthly"], fill_value=0)
     if settings.map_let_type is None:
-        return "nightly" if counts["nightly"] >= _LEAST_NIGHTLY else str(counts.idxmax())
+        return shown_let_type(*counts)
     if not counts[settings.map_let_type]:
         raise UserError(f"map_let_type is {settings.map_let_type!r}, but there are no such lets.")
     return settings.map_let_type

@@ -13,6 +13,7 @@ from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _YEAR_TOLERANCE_DAYS = 45
+_POSITION = ["latitude", "longitude"]
 
 
 def write_revenue(run: Run, settings: OccupancySettings) -> None:
@@ -66,12 +67,15 @@ def _a_year_ago(tables: Reader, listings: pd.DataFrame, reviews: pd.DataFrame) -
 
     A snapshot from then is the better record, as it has the prices and calendars of its day.
     """
-    day = _years_back(listings, 1)
-    select = sql_beside(__file__, "earlier_snapshot").format(columns=", ".join(forecast.COLUMNS))
+    day, columns = _years_back(listings, 1), [*forecast.COLUMNS, *_POSITION]
+    select = sql_beside(__file__, "earlier_snapshot").format(columns=", ".join(columns))
     past = tables.frame(select, day=day.date(), tolerance=_YEAR_TOLERANCE_DAYS)
     if past.empty and len(reviews):
-        past = history.backdated(listings, reviews, day)[list(forecast.COLUMNS)]
+        past = history.backdated(listings, reviews, day)[columns]
     since = listings.set_index("listing_id").reindex(past["listing_id"]).set_axis(past.index)
+    # An id that is only a row number matches a stranger, so the place must be the same too.
+    moved = (since[_POSITION] - past[_POSITION]).abs().sum(axis=1)
+    since = since.where(moved < history.SAME_PLACE_DEGREES)
     # Revenue is scored only where the price of the day is known: today's would flatter the range.
     rate = past.get("nightly_rate", np.nan)
     return past.assign(

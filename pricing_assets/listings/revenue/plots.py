@@ -8,7 +8,7 @@ from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.maps import Map
 from pricing_assets.listings.nearby import neighbour_search
-from pricing_assets.listings.regions import cells_near, in_region
+from pricing_assets.listings.regions import cells_near, in_region, shown_let_type
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _COLOURS = LinearSegmentedColormap.from_list(
@@ -20,6 +20,12 @@ _LEAST_SITES, _MOST_NEIGHBOURS, _MOST_CELLS = 10, 50, 15_000
 def revenue_map(tables: Reader, currency: str) -> Figure | None:
     """None for a city with too few reviewed listings."""
     sites = tables.frame(sql_beside(__file__, "earning_sites").format(let_type=LET_TYPE_SQL))
+    let_type = shown_let_type(
+        *((sites["let_type"] == name).sum() for name in ("nightly", "monthly"))
+    )
+    sites = sites[sites["let_type"] == let_type]
+    room_type = sites["room_type"].mode().min()
+    sites = sites[sites["room_type"] == room_type]
     if len(sites) < _LEAST_SITES:
         return None
     projection = Projection.around(sites["latitude"], sites["longitude"])
@@ -33,7 +39,6 @@ def revenue_map(tables: Reader, currency: str) -> Figure | None:
     nearest = neighbour_search(points, len(cells))(centres, count)
     revenue = np.median(sites["typical_revenue"].to_numpy()[nearest], axis=1)
 
-    room_type, let_type = sites[["room_type", "let_type"]].iloc[0]
     subtitle = (
         f"Median of the {count} nearest active {let_type} lets, “{room_type}”; "
         "nights are estimated from reviews"

@@ -5,6 +5,7 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.revenue.forecast import RECOMMENDED_PRICE_SD, forecast
+from pricing_assets.listings.revenue.history import SAME_PLACE_DEGREES
 from pricing_assets.listings.revenue.model import RevenueModel
 from pricing_assets.listings.revenue.occupancy import reviews_last_year
 from pricing_assets.listings.revenue.tables import FORECAST_NAMES
@@ -42,12 +43,18 @@ def _from_history(tables: Reader, model: RevenueModel, places: pd.DataFrame) -> 
     """NaN for a place that is neither one of the city's listings nor has a review."""
     reviews = reviews_last_year(places)
     asked = places.loc[reviews.notna(), ["listing_id", *_ESSENTIAL]].reset_index(names="row")
-    stored = tables.frame(sql_beside(__file__, "stored_quotes"), asked=asked).set_index("row")
+    select = sql_beside(__file__, "stored_quotes")
+    stored = tables.frame(select, asked=asked, degrees=SAME_PLACE_DEGREES).set_index("row")
     figures = stored.reindex(places.index).to_numpy(dtype=float, copy=True)
     is_reviewed = reviews.notna() & ((reviews > 0) | (places["number_of_reviews"] > 0))
     rows = is_reviewed.to_numpy() & np.isnan(figures[:, 0])
     if rows.any():
-        others = places[rows].assign(nightly_rate=places["recommended_price"])
+        # Without their hosts and ids, so that no place's quote depends on the others in its file.
+        others = places.assign(
+            nightly_rate=places["recommended_price"],
+            host_id=None,
+            listing_id=[f"place {row}" for row in places.index],
+        )[rows]
         figures[rows] = forecast(
             others, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD
         )

@@ -119,6 +119,12 @@ def test_a_listing_is_quoted_as_stored_and_a_stranger_with_its_id_is_not(result)
     assert (quoted(result, strangers)["expected_nights"] > 180).all()
 
 
+def test_a_quote_does_not_depend_on_the_other_places(result):
+    places = result["modelled_listings"][:40].assign(host_id="one", listing_id="new")
+    places = pd.concat([places, unlisted(result)[40:80]])
+    pd.testing.assert_frame_equal(quoted(result, places)[39:41], quoted(result, places[39:41]))
+
+
 def test_a_place_described_by_hand_is_quoted_as_an_established_one(result):
     places = unlisted(result)[:3].set_axis([7, 7, 9])
     bare = places.assign(
@@ -134,6 +140,20 @@ def test_the_revenue_map_says_what_it_shows(result):
     [figure] = result.reports["listing_revenue"].plots
     assert any("estimated from reviews" in text.get_text() for text in figure.texts)
     assert png(figure).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("shift", "n_scored"), [(0, 100), (0.05, 0)])
+def test_a_snapshot_from_a_year_earlier_is_scored_if_its_places_are_the_same(
+    tmp_path, shift, n_scored
+):
+    (tmp_path / "input").mkdir()
+    earlier = city(100).assign(
+        latitude=lambda rows: rows["latitude"] + shift, last_review="2022-12-01"
+    )
+    earlier.to_csv(tmp_path / "input" / "2023-01-10.csv", index=False)
+    scores = built(tmp_path, city(100))["revenue_scores"].query("metric == 'nights_rmse'")
+    assert scores["n_listings"].sum() == n_scored
+    assert (scores["baseline_value"] == 0).all()
 
 
 def test_review_dates_let_a_run_score_next_years_nights(tmp_path):
