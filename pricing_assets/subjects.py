@@ -1,6 +1,7 @@
 """The product's two subjects."""
 
 from pricing_assets.conversion import steps as conversion
+from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
 from pricing_assets.conversion.raw import steps as raw_conversion
 from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.home import Home
@@ -27,9 +28,7 @@ CONVERSION = Subject(
     headline_sql=sql_beside(conversion.__file__, "headlines"),
     date_sql="SELECT max(date) FROM conversion_history",
     arrivals=RAW_METRICS,
-    alerts=next(
-        (t for step in conversion.STEPS for t in step.writes if t.name == "conversion_alerts"), None
-    ),
+    alerts=CONVERSION_ALERTS,
 )
 SUBJECTS = (LISTINGS, CONVERSION)
 BY_COLUMN = {subject.partition_column: subject for subject in SUBJECTS}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from pricing_assets.conversion.simulate import Design, write_market
+from pricing_assets.conversion.simulate import Scenario, write_market
 
 PRICING = [sys.executable, "-m", "pricing_assets"]
 CITY, MARKET = "austin-simulated", "simulated"
@@ -52,5 +52,5 @@ def contents(home, column=None, name=None):
 
 def small_market(home, name="small", seed=1):
     """The cheapest real partition."""
-    write_market(Path(home, "conversion", name), seed, Design(n_hotels=12, n_days=5))
+    write_market(Path(home, "conversion", name), seed, Scenario(n_hotels=12, n_days=5))
     return Path(home, "conversion", name)

@@ -17,7 +17,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.subjects import open_project
 
-FIRST_PAGE = "/asset-groups"
+FIRST_PAGE = "/assets?asset-selection=tag:start_here"
 _CODE = ["--module-name", "pricing_assets.definitions", "--log-level", "warning"]
 
 

@@ -10,7 +10,7 @@ import dagster as dg
 from pricing_assets.defs import launchpad, metadata
 from pricing_assets.defs.materializing import Result, materialize
 from pricing_assets.defs.resources import scratch_folder, stored_tables
-from pricing_assets.pipeline.checks import checks_of
+from pricing_assets.pipeline.checks import checks_of, is_shown
 from pricing_assets.pipeline.configuration import Automation
 from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Step
@@ -25,7 +25,14 @@ CORE_TABLES = (
     *("raw_listings", "cleaned_listings", "price_bins", "forest_model"),
     *("variogram_fit", "kriging_grid", "lag_features", "hurdle_models", "conversion_forecast"),
 )
-"""The backbone of the two pipelines, tagged `core` so that the lineage can be cut down to it."""
+"""The backbone of the two pipelines, which has the tag and the group `core`."""
+_BETWEEN_CORE_TABLES = ("modelled_listings", "sample_variogram")
+MAIN_RESULTS = (
+    *("price_recommendations", "nightly_prices", "kriging_grid", "listing_revenue"),
+    *("market_calendar", "neighbourhood_markets"),
+    *("conversion_forecast", "bid_plan", "conversion_alerts", "conversion_outlook"),
+)
+"""Tagged `start_here`, which is the page that `pricing up` points to."""
 
 
 def partitions_of(subject: Subject) -> dg.DynamicPartitionsDefinition:
@@ -38,7 +45,7 @@ def assets_of(
     """One op builds on a draft, commits and only then reports, so Dagster sees nothing else."""
     window = timedelta(days=automation.overdue_days(subject))
     freshness = dg.FreshnessPolicy.time_window(fail_window=2 * window, warn_window=window)
-    checks = [check for step in subject.steps for check in checks_of(step)]
+    checks = [check for step in subject.steps for check in checks_of(step) if is_shown(check)]
 
     @dg.multi_asset(
         name=subject.name,
@@ -70,19 +77,27 @@ def assets_of(
 
 
 def stage_of(step: Step, table: Table) -> str:
-    """The table's group in the lineage."""
-    if table.internal and table.name not in CORE_TABLES:
+    """The table's group. Dagster's search reads group names, but not descriptions or tags."""
+    if table.name in (*CORE_TABLES, *_BETWEEN_CORE_TABLES):
+        return (
+            f"core/{_slug(table.title)}" if table.title and table.name in MAIN_RESULTS else "core"
+        )
+    if table.internal:
         return "bookkeeping"
     if step.files:
         return "inputs"
-    return "results" if table.title else "models"
+    return f"results/{_slug(table.title)}" if table.title else "models"
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", title.lower().replace("'", "")).strip("_")[:63]
 
 
 def _spec(subject: Subject, step: Step, table: Table, policy: dg.FreshnessPolicy) -> dg.AssetSpec:
     is_core = table.name in CORE_TABLES
     labels = {"core": ""} if is_core else {}
-    if table.title:
-        labels["result"] = re.sub(r"[^a-z0-9]+", "_", table.title.lower()).strip("_")[:63]
+    labels |= {"start_here": ""} if table.name in MAIN_RESULTS else {}
+    labels |= {"result": _slug(table.title)} if table.title else {}
     spec = dg.AssetSpec(
         table.name,
         description=f"{table.title}. {table.summary}" if table.title else table.summary,

@@ -1,7 +1,9 @@
 """Our runs in Dagster's history: what they have reported, and clearing out dead and old ones."""
 
+import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -106,7 +108,7 @@ def failure_reason(instance: dg.DagsterInstance, run_id: str) -> str:
     if not events:
         return "The run did not finish."
     if not events[0].is_step_failure:
-        error = events[0].job_failure_data.error
+        error = getattr(events[0].event_specific_data, "error", None)  # a killed run has none
         return f"{events[0].message} {error.message if error else ''}".strip()
     failure = events[0].step_failure_data
     if failure.user_failure_data and failure.user_failure_data.description:
@@ -150,6 +152,10 @@ def erase(home: Home, subject: Subject, name: str, keep: Collection[str] = ()) -
         for run in list(runs_of(instance, subject, name)):
             if run.is_finished and run.run_id not in keep:
                 _delete(instance, run)
+    for file in (home.private / "dagster" / "history").rglob("*.db"):
+        if file.stem in ("index", "runs"):  # the shared files keep deleted rows in their free space
+            with closing(sqlite3.connect(file, timeout=60)) as connection:
+                connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _delete(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:

@@ -50,6 +50,7 @@ def materialize(
         tags.FORCED in run.tags,
         json.loads(run.tags.get(tags.FORGOTTEN, "[]")),
     )
+    context.instance.add_run_tags(run.run_id, {tags.SUBJECT: subject.name})
     with _explained(context, subject, request), project.lock(subject.partition(name)):
         _tag_start(context, project, subject)
         with updating(project, subject, name, request, scratch) as update:
@@ -131,14 +132,16 @@ def _report(
 ) -> Iterator[Result]:
     try:
         while events:
-            event = events.pop(0)
+            event = events[0]
             if event.asset_key in context.selected_asset_keys:
                 version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
+                del events[0]  # Dagster holds interrupts back while it stores what is yielded
                 yield dg.MaterializeResult(
                     asset_key=event.asset_key, metadata=event.metadata, data_version=version
                 )
             else:
                 context.log_event(event)
+                del events[0]
     finally:  # terminated after the commit: the tables are published all the same
         for event in events:
             context.instance.report_runless_asset_event(event)
@@ -187,9 +190,11 @@ def _explained(context: Context, subject: Subject, request: Request) -> Iterator
     except UserError as error:
         if isinstance(error, CheckFailedError):
             context.log_event(metadata.check_evaluation(error.outcome, context.partition_key))
-        refused = {} if request.overrides or request.forgotten else {tags.REFUSED: request.run_id}
-        context.instance.add_run_tags(request.run_id, {tags.SUBJECT: subject.name} | refused)
-        raise dg.Failure(f"{error} Nothing was published.", allow_retries=False) from None
+        if not (request.overrides or request.forgotten):
+            context.instance.add_run_tags(request.run_id, {tags.REFUSED: request.run_id})
+            context.log_event(metadata.refusal_check(subject, context.partition_key, error))
+        gap = "\n" if "\n" in str(error) else " "  # keeps a setting to paste on its own line
+        raise dg.Failure(f"{error}{gap}Nothing was published.", allow_retries=False) from None
     except (_StorageError, OSError, MemoryError, duckdb.OperationalError) as error:
         is_unattended = context.run.tags.get(tags.TRIGGER) == tags.AUTOMATION
         if is_unattended and (tries := context.retry_number) < len(_RETRY_SECONDS):

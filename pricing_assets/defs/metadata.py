@@ -12,7 +12,8 @@ from pricing_assets.errors import UserError
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions
 from pricing_assets.pipeline.step import Report
-from pricing_assets.pipeline.update import Update
+from pricing_assets.pipeline.subject import Subject
+from pricing_assets.pipeline.update import Update, folder_checks
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Table, identifier, partition_column
 
@@ -63,6 +64,19 @@ def refusal(table: Table, update: Update, error: UserError) -> dg.AssetObservati
     )
 
 
+def refusal_check(subject: Subject, name: str, error: UserError) -> dg.AssetCheckEvaluation:
+    """Unlike an observation, this shows at the top of the page, and clears with the next run."""
+    *_, accepted = folder_checks(subject)
+    return dg.AssetCheckEvaluation(
+        asset_key=dg.AssetKey(accepted.table.name),
+        check_name=accepted.name,
+        passed=False,
+        description=as_text(f"{subject.name}/{name}: {error}"),
+        metadata={"reason": dg.MetadataValue.text(str(error))},
+        partition=name,
+    )
+
+
 def check_evaluation(outcome: Outcome, partition: str) -> dg.AssetCheckEvaluation:
     check, severity = outcome.check, dg.AssetCheckSeverity
     return dg.AssetCheckEvaluation(
@@ -92,7 +106,8 @@ def _entries(table: Table, update: Update, day: object) -> dict[str, Any]:
     rewrite, entries = update.rewrites[table], dict[str, Any]()
     if rewrite.report.plots:
         entries["plots"] = dg.MetadataValue.md(_plots(rewrite.report, update, day))
-    entries["preview"] = dg.MetadataValue.md(_preview(table, update.draft, rewrite.n_rows))
+    if not table.internal:
+        entries["preview"] = dg.MetadataValue.md(_preview(table, update.draft, rewrite.n_rows))
     if rewrite.report.notes:
         entries["note"] = dg.MetadataValue.text(" ".join(rewrite.report.notes))
     overrides = update.overrides_behind(rewrite.step)

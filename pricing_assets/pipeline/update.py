@@ -118,16 +118,20 @@ class Update:
     def outcomes(self, step: Step) -> list[Outcome]:
         """How a step's checks came out when it was last built."""
         results = self.builds[step.name].checks
-        return [Outcome(c, *results[c.key]) for c in checks.checks_of(step) if c.key in results]
+        shown = filter(checks.is_shown, checks.checks_of(step))
+        return [Outcome(check, *results[check.key]) for check in shown if check.key in results]
 
     def folder_outcomes(self) -> list[Outcome]:
         overdue_days = self._project.configuration.automation.overdue_days(self.subject)
-        fresh, all_used = folder_checks(self.subject, overdue_days)
+        fresh, all_used, accepted = folder_checks(self.subject, overdue_days)
         own = self.builds[self.subject.writer(fresh.table).name].used_files
         arrivals = [file.arrived for file in self._files if file.name in own]
         used = {name for step in self.subject.steps for name in self.builds[step.name].used_files}
         unused = [file.name for file in self._files if file.name not in used]
-        outcomes = [Outcome(all_used, float(len(unused)), ", ".join(unused[:10]))]
+        outcomes = [
+            Outcome(accepted, 0.0),
+            Outcome(all_used, float(len(unused)), ", ".join(unused[:10])),
+        ]
         if arrivals:
             days = round(max(0, time.time() - max(arrivals)) / _SECONDS_A_DAY, 2)
             overdue = f"No new {fresh.table.name.removeprefix('raw_')} have arrived."
@@ -153,9 +157,15 @@ class Update:
 
     def _measure(self, table: Table, own_versions: Mapping[str, str]) -> tuple[int, str]:
         """A table's row count, and a version that depends on its rows but not on their order."""
+        read = {read for step in self.subject.steps for read in step.reads}
+        # A loading step's tables hold all of history, which is worth a scan only to spare a refit.
+        is_history = bool(self.subject.writer(table).files) and table not in read
         with self.draft.limited_to([table], []):
-            n_rows = self.draft.value(f"SELECT count(*) FROM {table.name}") if table.view else 0
-            if n_rows > _LARGEST_VIEW_HASHED:
+            count = f"SELECT count(*) FROM {table.name}"
+            n_rows = self.draft.value(count) if table.view or is_history else 0
+            if is_history:
+                content: object = self._request.run_id
+            elif n_rows > _LARGEST_VIEW_HASHED:
                 versions = fingerprints.table_versions(self.builds) | dict(own_versions)
                 content = [table.view, *(versions[source.name] for source in table.sources)]
             else:
@@ -197,6 +207,7 @@ def folder_checks(subject: Subject, overdue_days: float = 0) -> list[Check]:
     return [
         Check("fresh", subject.arrivals, "Days since a new file arrived", "", overdue_days),
         Check("all_files_used", subject.arrivals, "Files that no step loads", ""),
+        Check("input_accepted", subject.arrivals, "Refusals of the files or settings", ""),
     ]
 
 

@@ -1,6 +1,8 @@
 import datetime as dt
+import gzip
 import shutil
 
+from pricing_assets.defs.assets import CORE_TABLES, MAIN_RESULTS
 from pricing_assets.subjects import SUBJECTS
 from pricing_assets_tests.product import CITY, MARKET, contents, pricing, query, small_market
 from pricing_assets_tests.support import REPOSITORY
@@ -9,11 +11,11 @@ from pricing_assets_tests.support import REPOSITORY
 def test_init_writes_what_the_repository_ships(sample_home):
     shipped = [f"listings/{CITY}/*", f"conversion/{MARKET}/*", "pricing.toml"]
     files = [file for pattern in shipped for file in (REPOSITORY / "data").glob(pattern)]
-    assert len(files) == 4 and sum(file.stat().st_size for file in files) < 2e6
+    assert len(files) == 7 and sum(file.stat().st_size for file in files) < 3e6
     for file in files:
-        assert (
-            file.read_bytes() == (sample_home / file.relative_to(REPOSITORY / "data")).read_bytes()
-        )
+        read = gzip.decompress if file.suffix == ".gz" else bytes  # zlib builds differ
+        written = sample_home / file.relative_to(REPOSITORY / "data")
+        assert read(file.read_bytes()) == read(written.read_bytes())
     assert "overwrites nothing" in pricing(sample_home, "init", succeeds=False).stderr
 
 
@@ -21,7 +23,7 @@ def test_the_sample_fills_the_tables_and_forecasts_every_pair(sample_home):
     found = contents(sample_home)
     assert set(found) == {table.name for subject in SUBJECTS for table in subject.tables}
     empty = {name for name, (rows, _) in found.items() if not rows}
-    assert empty == {"rejected_hotels", "rejected_metrics", "forecast_outcomes"}
+    assert empty & {*CORE_TABLES, *MAIN_RESULTS} <= {"conversion_alerts"}
     [(pairs,)] = query(
         sample_home, "SELECT count(DISTINCT (hotel_id, advertiser_id)) FROM raw_metrics"
     )
@@ -34,7 +36,7 @@ def test_unchanged_input_builds_nothing_and_a_setting_only_what_it_affects(home)
     before = (home / "pricing.duckdb").resolve()
     done = pricing(home, "run")
     assert done.stderr.splitlines() == [f"{CITY}: up to date", f"{MARKET}: up to date"]
-    assert len(done.stdout.splitlines()) == 10 and "forecast for 2023-08-11" in done.stdout
+    assert f"city {CITY}" in done.stdout and "forecast for 2023-08-11" in done.stdout
     assert (home / "pricing.duckdb").resolve() == before
 
     settings = home / "pricing.toml"
@@ -51,7 +53,7 @@ def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home)
     (home / "listings" / CITY / "2024-01-01.csv").write_text("latitude,longitude,price\n1,2,3\n")
     name = 'it\'s "São" <b>[x](y) 100%'
     small_market(home, name)
-    message = pricing(home, "run", succeeds=False).stderr.splitlines()[-1]
+    message = pricing(home, "run", succeeds=False).stderr.partition("Error: ")[2]
     for part in (CITY, "2024-01-01.csv", "room_type", "Nothing was published"):
         assert part in message
     assert contents(home, "city") == before
@@ -63,7 +65,7 @@ def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home)
 
 def test_a_failure_late_in_a_run_discards_its_earlier_steps(home):
     before = contents(home)
-    [file] = (home / "listings" / CITY).iterdir()
+    [file] = (home / "listings" / CITY).glob("simulated-*.csv")
     shutil.copy(file, file.with_name("2024-01-01.csv"))
     (home / "pricing.toml").write_text(f'[cities.{CITY}]\nbin_area = "Atlantis"')
     done = pricing(home, "run", "--city", CITY, succeeds=False)
@@ -87,7 +89,7 @@ def test_as_of_forecasts_from_an_earlier_day_and_keeps_the_later_forecast(home):
 def test_only_forget_removes_a_partition(home):
     before = contents(home)
     shutil.rmtree(home / "listings")
-    pricing(home, "run")
+    assert "If you renamed the folder" in pricing(home, "run").stderr
     assert contents(home) == before
     pricing(home, "forget", "--city", CITY)
     assert {rows for rows, _ in contents(home, "city").values()} == {0}

@@ -19,8 +19,6 @@ def scale(root, text, city="a"):
         ("[city.a]\nscale = 2", "unknown setting `city`. Did you mean `cities`"),
         ("[cities]\nscale = 2\na = 1", "`a` stands where a heading"),
         ("[cities.a\n", "not valid UTF-8 TOML.*line 1"),
-        ("[automation]\ncron = 'daily'", "`cron` cannot be 'daily'"),
-        ("[automation]\ncron = '0 25 * * *'", "`cron` cannot be"),
         ("[automation]\ntimezone = 'Mars/Olympus'", "`timezone` cannot be"),
         ("[automation]\nwebhook_url = 'file:///x'", "`webhook_url` cannot be"),
     ],

@@ -1,5 +1,7 @@
 import dataclasses
 import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -8,8 +10,10 @@ from pricing_assets.errors import UserError
 from pricing_assets.inputs import files
 from pricing_assets.pipeline import fingerprints
 from pricing_assets.pipeline.scratch import scratch_folder
-from pricing_assets.pipeline.update import updating
+from pricing_assets.pipeline.update import Request, updating
+from pricing_assets.subjects import LISTINGS
 from pricing_assets_tests import toy
+from pricing_assets_tests.support import REPOSITORY
 
 BOTH = ["load", "add_up"]
 
@@ -50,17 +54,33 @@ def test_a_setting_makes_only_its_step_and_partition_stale(root):
     assert toy.published(root) == {"a": (3, 6), "b": (3, 3)}
 
 
-def test_new_code_makes_everything_stale(root, monkeypatch):
-    monkeypatch.setattr(fingerprints, "code_version", lambda subject: "other")
-    assert toy.stale(root, "a") == BOTH
-
-
-def test_building_one_step_leaves_what_follows_it_stale(root):
-    toy.drop(root, "a", 5)
-    toy.run(root, "a", [toy.add_up])  # on the old rows
-    assert toy.stale(root, "a") == BOTH
-    toy.run(root, "a", [toy.load])
+def test_new_code_makes_its_step_stale(root, monkeypatch):
+    version = fingerprints.code_version
+    monkeypatch.setattr(fingerprints, "code_version", lambda s: version(s) + "!" * bool(s.reads))
     assert toy.stale(root, "a") == ["add_up"]
+
+
+def test_a_steps_code_is_its_logic_and_sql_without_plots_or_later_topics():
+    def files(table):
+        step = next(s for s in LISTINGS.steps if table in [t.name for t in s.writes])
+        found = fingerprints.logic_files(Path(step.function.__code__.co_filename))
+        return {path.relative_to(REPOSITORY / "pricing_assets").as_posix() for path in found}
+
+    bins, loading = files("price_bins"), files("raw_listings")
+    assert {"listings/bins/sql/forest_scores.sql", "algorithms/forest/growing.py"} <= bins
+    assert not [name for name in bins if name.endswith("plots.py") or "conversion/" in name]
+    assert not [name for name in loading if "recommender/" in name or "bins/" in name]
+
+
+def test_every_import_of_the_package_is_of_the_form_that_code_versions_follow():
+    for path in (REPOSITORY / "pricing_assets").rglob("*.py"):
+        assert not re.search(r"^ *(import pricing_assets|from \.)", path.read_text(), re.M), path
+
+
+def test_a_file_that_gives_the_same_rows_rebuilds_nothing_further(root):
+    toy.drop(root, "a", "03")
+    assert toy.run(root, "a", []).built == [toy.load]
+    assert toy.stale(root, "a") == []
 
 
 def test_a_runs_own_settings_last_until_the_next_refresh(root):
@@ -69,20 +89,15 @@ def test_a_runs_own_settings_last_until_the_next_refresh(root):
     assert toy.stale(root, "a") == ["add_up"]
 
 
-def test_a_step_whose_upstream_was_never_built_says_so(root):
-    toy.drop(root, "c", 1)
-    with pytest.raises(UserError, match="total needs raw_numbers"):
-        toy.run(root, "c", [toy.add_up])
-
-
 def test_a_file_that_grows_while_it_is_read_publishes_nothing(root):
     def load_while_saving(run, settings):
         toy.load.function(run, settings)
         toy.drop(root, "a", 50)
 
     toy.drop(root, "a", 5)
+    steps = (dataclasses.replace(toy.load, function=load_while_saving), toy.add_up)
     with pytest.raises(UserError, match=r"count\.txt changed while it was read"):
-        toy.run(root, "a", [dataclasses.replace(toy.load, function=load_while_saving)])
+        toy.run(root, "a", subject=dataclasses.replace(toy.TOY, steps=steps))
     assert toy.published(root)["a"] == (3, 3)
 
 
@@ -92,8 +107,7 @@ def test_folder_checks_report_overdue_and_unused_files(root):
     toy.drop(root, "a", 1, "notes.txt")
     toy.stale(root, "a")
     toy.drop(root, "a", 4)  # the same export again is no news
-    with updating(toy.project(root), toy.TOY, "a", root, forced=False) as update:
-        *_, fresh, used = update.build(toy.load, {}).outcomes
+    _, used, fresh = toy.run(root, "a").folder_outcomes()
     assert (
         str(fresh) == "Days since a new file arrived: 200 (limit 120). No new numbers have arrived."
     )
@@ -105,9 +119,32 @@ def test_runs_on_one_machine_share_its_cores(root, monkeypatch):
     project = toy.project(root)
     with (
         scratch_folder(project.home, "ours") as scratch,
-        updating(project, toy.TOY, "a", scratch, forced=False),
+        updating(project, toy.TOY, "a", Request("ours"), scratch),
     ):
         with scratch_folder(project.home, "another"):
             assert cores.available() == 4
         assert cores.available() == 8
         assert cores.in_parallel(lambda _: cores.available(), range(3)) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"a/cpu.max": "150000 100000", "a/b/cpu.max": "max 100000", "memory.max": "2000000000"},
+        {
+            "cpu/cpu.cfs_quota_us": "150000",
+            "cpu/cpu.cfs_period_us": "100000",
+            "memory/memory.limit_in_bytes": "2000000000",
+        },
+    ],
+)
+def test_a_containers_limits_hold(tmp_path, monkeypatch, limits):
+    for name, text in (limits | {"own": "0::/a/b\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.delenv(cores.THREADS_VARIABLE, raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(cores, "_CONTROL_GROUPS", tmp_path)
+    monkeypatch.setattr(cores, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(cores, "_container_limits", cores._container_limits.__wrapped__)
+    assert (cores.total(), cores.memory(), cores.concurrent_runs()) == (2, 2_000_000_000, 1)

@@ -1,0 +1,31 @@
+import os
+import shutil
+
+import pytest
+
+from pricing_assets.defs.instance import open_instance
+from pricing_assets.defs.sqlite import flushed_once
+from pricing_assets.home import Home
+from pricing_assets_tests.defs.shop import Shop, hooks
+
+
+@pytest.fixture(scope="session")
+def built_shop(tmp_path_factory):
+    root = tmp_path_factory.mktemp("shop")
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr("os.environ", dict(os.environ))
+        with open_instance(Home(root)) as instance:
+            shop = Shop(root, instance)
+            shop.drop("a", 5)
+            assert shop.run().success
+    return root
+
+
+@pytest.fixture
+def shop(built_shop, tmp_path, monkeypatch):
+    """City `a` has been built from a count of five."""
+    monkeypatch.setattr("os.environ", dict(os.environ))
+    home = Home(shutil.copytree(built_shop, tmp_path / "shop", symlinks=True))
+    with flushed_once(home.private), open_instance(home) as instance:
+        yield Shop(home.root, instance)
+    hooks.clear()

@@ -1,0 +1,191 @@
+"""Dagster shows what is published, whatever becomes of a run."""
+
+import os
+import random
+import signal
+
+import dagster as dg
+import pytest
+
+from pricing_assets.defs import materializing, metadata, tags
+from pricing_assets.pipeline.update import Update
+from pricing_assets_tests.defs.shop import NAMES, hooks, reported
+
+BINS_ONWARDS = {"bins", "bin_sizes", "labels", "summary", "alerts"}
+
+
+def checks(shop, result):
+    events = shop.instance.all_logs(result.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    return {e.check_name: e for e in (entry.dagster_event.event_specific_data for entry in events)}
+
+
+def test_one_asset_with_its_own_settings_rebuilds_and_reports_what_follows(shop):
+    assert reported(shop.run(select=["bins"], width=5)) == BINS_ONWARDS
+    assert shop.rows("summary") == [(25,)]
+    shop.assert_truthful()
+    assert shop.shown("summary")["overrides"] == "width = 5"
+    assert shop.shown("raw_numbers")["overrides"].startswith("none")
+
+
+def test_a_table_that_is_rebuilt_the_same_rebuilds_nothing_else(shop):
+    assert reported(shop.run(select=["raw_numbers"])) == {"raw_numbers"}
+
+
+def test_any_selection_and_settings_give_the_tables_of_a_full_build(shop):
+    choose = random.Random(0)
+    for _ in range(8):
+        count, extras, width, scale = (choose.randint(1, 4) for _ in range(4))
+        shop.drop("a", count)
+        shop.drop("a", extras, "extra.txt")
+        shop.settings(f"[cities.a]\nwidth = {width}\nscale = {scale}")
+        own = choose.choice([{}, {"width": 3}, {"scale": 7}])
+        assert shop.run(select=choose.sample(sorted(NAMES), 2), **own).success
+        width, scale = own.get("width", width), own.get("scale", scale)
+        bins = [n // width for n in range(count)]
+        assert shop.rows("labels") == [(n, bins.count(b)) for n, b in enumerate(bins)]
+        assert shop.rows("summary") == [(sum(map(bins.count, bins)) * scale + extras,)]
+        shop.assert_truthful()
+
+
+def test_a_late_failure_reports_nothing(shop):
+    hooks["summarise"] = lambda: 1 / 0
+    shop.drop("a", 7)
+    result = shop.run()
+    assert not result.success and not reported(result)
+    assert len(shop.rows("raw_numbers")) == 5
+    shop.assert_truthful()
+
+
+def test_a_blocking_check_is_recorded_and_nothing_else(shop):
+    result = shop.run(select=["bins"], width=1, scale=5000)
+    assert not reported(result) and not checks(shop, result)["small"].passed
+    assert "summary failed its check" in shop.reason(result)
+    shop.assert_truthful()
+
+
+def test_settings_are_checked_before_the_first_step(shop, monkeypatch):
+    monkeypatch.setattr(Update, "build", lambda *_: pytest.fail("a step ran"))
+    assert "The run's settings: `scale` cannot be 0" in shop.reason(shop.run(scale=0))
+
+
+def test_a_refusal_is_on_the_assets_page_and_goes_with_the_file(shop):
+    bad = shop.drop("a", "five", "count2.txt")
+    [result] = shop.refresh()
+    assert (
+        "listings/a: count2.txt is not a number"
+        in checks(shop, result)["input_accepted"].description
+    )
+    assert (shop.status("summary"), shop.sense(), shop.tick()) == ("FAILED", [], [])
+
+    bad.unlink()
+    hooks["summarise"] = lambda: pytest.fail("nothing has changed")
+    [result] = shop.refresh()
+    assert checks(shop, result)["input_accepted"].passed and checks(shop, result)["small"].passed
+    assert {shop.status(table) for table in NAMES} == {"MATERIALIZED"}
+    assert shop.sense() == []
+    shop.assert_truthful()
+
+
+def test_a_canceled_run_publishes_nothing_even_if_the_interrupt_is_lost(shop):
+    hooks["summarise"] = lambda: shop.instance.report_run_canceling(shop.instance.get_runs()[0])
+    shop.drop("a", 7)
+    assert not reported(shop.run())
+    assert len(shop.rows("raw_numbers")) == 5
+    shop.assert_truthful()
+
+
+def test_an_interrupt_during_the_commit_comes_too_late(shop, monkeypatch):
+    commit = Update.commit
+    monkeypatch.setattr(
+        Update, "commit", lambda u: (os.kill(os.getpid(), signal.SIGINT), commit(u))
+    )
+    shop.drop("a", 7)
+    assert shop.run().success
+    shop.assert_truthful()
+
+
+def test_an_interrupt_after_the_commit_still_reports_every_table(shop, monkeypatch):
+    def interrupt(*_, **__):
+        raise dg.DagsterExecutionInterruptedError
+
+    monkeypatch.setattr(dg.AssetExecutionContext, "log_event", interrupt)
+    shop.drop("a", 7)
+    assert not shop.run(select=["raw_numbers"]).success
+    assert len(shop.rows("raw_numbers")) == 7
+    shop.assert_truthful()
+
+
+def test_a_death_between_commit_and_report_is_mended_by_the_sensor(shop, monkeypatch):
+    shop.drop("a", 7)
+    with monkeypatch.context() as patched:
+        patched.setattr(materializing, "_report", lambda *_: 1 / 0)
+        shop.refresh()
+    assert shop.shown("raw_numbers")["dagster/row_count"] == 5
+    shop.refresh()
+    shop.assert_truthful()
+    assert shop.sense() == []
+
+
+def test_taking_back_the_last_file_clears_the_tables_until_another_comes(shop):
+    result = shop.run(tags={tags.TRIGGER: tags.COMMAND, tags.FORGOTTEN: '["count.txt"]'})
+    assert reported(result) == NAMES and not any(map(shop.rows, NAMES))
+    shop.drop("a", 1)
+    shop.refresh()
+    assert shop.rows("summary") == [(1,)]
+
+
+def test_an_own_asset_is_refreshed_when_either_of_its_inputs_is(shop):
+    (shop.root / "assets.py").write_text(
+        "import dagster as dg\n"
+        "@dg.asset\n"
+        "def both(raw_numbers, raw_extras):\n"
+        "    return len(raw_numbers), len(raw_extras)\n"
+    )
+    shop.reload()
+    shop.drop("a", 2, "extra.txt")
+    shop.drop("a", 5, "count.txt")
+    [request] = shop.sense()
+    assert dg.AssetKey("both") in request.asset_selection
+    result = shop.run(tags=request.tags)  # every table is selected, and only some change
+    assert result.output_for_node("both") == (5, 2)
+    assert "bins" not in reported(result)
+
+
+def toy_job(executor):
+    from pricing_assets.defs.location import definitions_of
+    from pricing_assets_tests.defs.shop import SUBJECTS
+
+    ours = definitions_of(SUBJECTS)
+    executor = dg.in_process_executor if executor == "in_process" else None
+    return dg.Definitions(ours.assets, jobs=ours.jobs, executor=executor).resolve_job_def(
+        "refresh_listings"
+    )
+
+
+def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executor(shop):
+    def execute(executor, **options):
+        job = dg.build_reconstructable_job(__name__, "toy_job", (executor,))
+        return dg.execute_job(job, shop.instance, **options)
+
+    shop.drop("a", 7)
+    hooks["summarise"] = lambda: 1 / 0
+    failed = execute("in_process", tags={tags.PARTITION: "a"})
+    again = dg.ReexecutionOptions.from_failure(failed.run_id, shop.instance)
+    second = execute("default", reexecution_options=again)
+    assert not failed.success and second.success, shop.reason(second)
+    assert len(shop.rows("raw_numbers")) == 7
+    shop.assert_truthful()
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [
+        ("Entire home/apt, 1.5 baths.", "Entire home/apt, 1.5 baths."),
+        ("![x](http://a.example/x.png)", "` ![x](http://a.example/x.png) `"),
+        ("www.example.com", "` www.example.com `"),
+        ("<b>`a`</b>\n# b", "`` <b>`a`</b> # b ``"),
+        ("_a_ *b*", "` _a_ *b* `"),
+    ],
+)
+def test_users_text_stays_text_in_markdown(text, markdown):
+    assert metadata.as_text(text) == markdown
