@@ -1,6 +1,5 @@
 """Any sequence of saves, overwrites, renames, cuts, deletions and forgets, against a model."""
 
-import os
 import random
 import re
 from dataclasses import dataclass
@@ -12,8 +11,7 @@ from pricing_assets.listings.raw.steps import load_listings
 from pricing_assets_tests.inputs.samples import METRICS, save
 from pricing_assets_tests.support import build
 
-# More seeds are a matter of patience: PRICING_TEST_SEEDS=200.
-SEEDS = range(int(os.environ.get("PRICING_TEST_SEEDS", "2")))
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 25))]
 NAMES = ["metrics", "metrics (1)", "metrics-9", "metrics-10", "metrics-fix", "metrics-old"]
 """In natural order."""
 

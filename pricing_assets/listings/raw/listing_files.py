@@ -18,7 +18,7 @@ DAYS_APART = 45
 
 
 def choose_files(ledger: Ledger, settings: CityLoading) -> None:
-    candidates = _candidates(ledger)
+    candidates = _without_cut_copies(ledger, _candidates(ledger), settings)
     _date_twins_alike(candidates)
     raise_objections(candidates, settings.trusted_files)
     for candidate in candidates:
@@ -54,6 +54,39 @@ def _candidates(ledger: Ledger) -> list[Candidate]:
             )
         )
     return candidates
+
+
+def _without_cut_copies(
+    ledger: Ledger, candidates: list[Candidate], settings: CityLoading
+) -> list[Candidate]:
+    """A file that a run met half copied is no snapshot, and takes no listing from the whole one."""
+
+    def is_start_of(part: Candidate, whole: Candidate) -> bool:
+        return (
+            part.delivery.n_rows < whole.delivery.n_rows
+            and part.first_row_hash == whole.first_row_hash
+            and (part.day == whole.day or part.delivery.file_id == whole.delivery.file_id)
+            and not ledger.tables.value(
+                sql_beside(__file__, "rows_of_its_own"),
+                part=part.delivery.content,
+                whole=whole.delivery.content,
+            )
+        )
+
+    kept, largest_first = [], sorted(candidates, key=lambda c: -c.delivery.n_rows)
+    for part in candidates:
+        delivery = part.delivery
+        whole = next((other.delivery for other in largest_first if is_start_of(part, other)), None)
+        if whole is None or (delivery.is_latest and delivery.source_file in settings.trusted_files):
+            kept.append(part)
+        elif delivery.is_latest:
+            delivery.set_aside = (
+                f"It has only the first {delivery.n_rows:,} of the {whole.n_rows:,} rows that "
+                f"{whole.source_file} had. {trust_or_forget(ledger, 'cities', delivery)}"
+            )
+        else:
+            delivery.set_aside = None
+    return kept
 
 
 def _date_twins_alike(candidates: list[Candidate]) -> None:

@@ -27,6 +27,7 @@ class Candidate:
     """Each has the 5th, 50th and 95th percentile."""
     last_review: date | None
     is_detailed: bool
+    first_row_hash: int
     objection: str | None = None
     """Why it is set aside."""
 
@@ -75,6 +76,7 @@ def _judge_places(candidates: list[Candidate], exempt: set[Candidate]) -> None:
 def _judge_sizes(candidates: list[Candidate], exempt: set[Candidate]) -> None:
     """Each is compared with the last accepted one before it."""
     accepted: list[Candidate] = []
+    n_priced = 0
     for candidate in sorted(candidates, key=lambda c: c.day):
         if accepted and candidate not in exempt:
             before = accepted[-1]
@@ -85,12 +87,13 @@ def _judge_sizes(candidates: list[Candidate], exempt: set[Candidate]) -> None:
                     accepted.pop().objection = _sizes(before, candidate)
             elif has_grown or _MOST_SHRINKING * candidate.n_listings < before.n_listings:
                 candidate.objection = _sizes(candidate, before)
-            elif 0 < _MOST_GROWTH * candidate.delivery.n_usable < before.delivery.n_usable:
+            elif 0 < _MOST_GROWTH * candidate.delivery.n_usable < n_priced:
                 candidate.objection = (
                     f"Only {candidate.delivery.n_usable:,} of its listings have a price."
                 )
         if not candidate.objection:
             accepted.append(candidate)
+            n_priced = candidate.delivery.n_usable or n_priced
 
 
 def _sizes(odd: Candidate, usual: Candidate) -> str:

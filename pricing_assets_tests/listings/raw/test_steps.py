@@ -121,7 +121,7 @@ def test_an_overwritten_file_keeps_every_snapshot(run, folder):
 def test_of_one_date_a_correction_wins_a_copy_does_not_and_parts_are_refused(run, folder):
     save(folder / "b.csv", LISTINGS)
     run()
-    save(folder / "a fix.csv", LISTINGS[:-1])
+    save(folder / "a fix.csv", with_column(LISTINGS, "price", ["1", "2", "", "4"]))
     run()
     save(folder / "c copy.csv", LISTINGS)
     assert snapshots(run()) == {"2024-03-25": "a fix.csv"}
@@ -157,6 +157,19 @@ def test_an_implausible_snapshot_waits_to_be_trusted(
     result = run(trusted_files=[name])
     assert name in result.reports["modelled_listings"].notes[0]
     assert (result.checks["files_set_aside"].passed, files_read(result)) == (True, 0)
+
+
+def test_a_half_copied_file_is_no_snapshot(run, folder):
+    whole = with_column(city(6), "last_scraped", ["2024-01-01"] * 5 + ["2024-01-02"])
+    for rows in (whole[:5], whole):
+        save(folder / "listings.csv", rows)
+        result = run()
+    assert result["listing_files"]["n_rows"].tolist() == [6]
+    assert result.checks["files_set_aside"].passed
+    save(folder / "listings.csv", whole[:4])
+    result = run()
+    assert result["listing_files"]["n_rows"].tolist() == [6]
+    assert "only the first 3 of the 6 rows" in result.checks["files_set_aside"].detail
 
 
 def test_a_trial_with_a_few_rows_gives_way_to_the_whole_city(run, folder):
