@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from pricing_assets.algorithms import cores
@@ -21,6 +22,8 @@ def main() -> None:
     if sys.argv[1:2] == ["quote"]:
         # XGBoost imports scikit-learn wherever it is installed, which takes longer than a quote.
         sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+        # Pydantic would read every installed package's metadata, in search of plugins.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from pricing_assets.cli.commands import app
     from pricing_assets.cli.terminal import tell
     from pricing_assets.errors import UserError

@@ -53,7 +53,7 @@ def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_located(rows: pd.DataFrame) -> NDArray[np.bool_]:
-    return ~np.isnan(rows["latitude"].to_numpy(float) + rows["longitude"].to_numpy(float))
+    return np.asarray(rows["latitude"].notna() & rows["longitude"].notna())
 
 
 def _recognised(names: pd.Series, spellings: list[str]) -> NDArray[np.object_]:

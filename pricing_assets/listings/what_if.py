@@ -196,7 +196,11 @@ def _with_amenities_edited(
                 notes.append(f"Added: {wanted}.")
         if names != amenities_in(after["amenities"].iloc[0]):
             after = after.assign(amenities=json.dumps(names, ensure_ascii=False))
-    return WhatIf(pd.concat([before, after], ignore_index=True), notes)
+    places = pd.concat([before, after], ignore_index=True)
+    if changes.removed and places["snapshot_date"].isna().all():
+        # The model would give a thinly described new place the usual amenities, these included.
+        places["lists_all_amenities"] = True
+    return WhatIf(places, notes)
 
 
 def _matches(wanted: str, names: list[str]) -> list[str]:

@@ -33,6 +33,8 @@ class Draft(Reader):
     temporary table before long work. Temporary tables last until the step ends.
     """
 
+    _rows_can_change = True
+
     def __init__(self, connection: Connection, partition: Partition, lease: Lease):
         super().__init__(connection, partition, [])
         self.lease = lease

@@ -28,6 +28,9 @@ class Reader:
     table, can be selected from as `name`.
     """
 
+    _rows_can_change = False
+    """If not, a table's view is made once and serves every query."""
+
     def __init__(
         self,
         connection: Connection,
@@ -39,6 +42,7 @@ class Reader:
         self.partition = partition
         self.connection = connection
         self._visible = {table.name: table for table in tables}
+        self._views: set[str] = set()
         connection.execute("SET VARIABLE partition_name = $name", {"name": partition.name})
 
     def read(self, table: Table, columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -92,17 +96,19 @@ class Reader:
         with self._store_for(_stored_under(tables)):
             try:
                 for table in tables:
-                    self.connection.execute(
-                        f"CREATE TEMP VIEW {table.name} AS {self._select(table)}"
-                    )
+                    if table.name not in self._views:
+                        self.connection.execute(
+                            f"CREATE OR REPLACE TEMP VIEW {table.name} AS {self._select(table)}"
+                        )
+                        self._views.add(table.name)
                 for name, data in frames.items():
                     self.connection.register(name, data)
                 yield {name: value for name, value in arguments.items() if f"${name}" in words}
             finally:
                 for name in frames:
                     self.connection.unregister(name)
-                for table in tables:
-                    self.connection.execute(f"DROP VIEW IF EXISTS temp.{table.name}")
+                while self._rows_can_change and self._views:
+                    self.connection.execute(f"DROP VIEW IF EXISTS temp.{self._views.pop()}")
 
 
 def _stored_under(tables: Iterable[Table]) -> list[Table]:

@@ -47,7 +47,8 @@ def unavailable_pct(listings: pd.DataFrame) -> pd.Series:
 def has_recent_review(listings: pd.DataFrame) -> pd.Series:
     age = (listings["snapshot_date"] - listings["last_review"]).dt.days
     limit = np.where(is_monthly(listings), _RECENT_DAYS_MONTHLY, _RECENT_DAYS)
-    return (age <= limit) | (listings["number_of_reviews_l30d"] > 0)
+    is_recent: pd.Series = (age <= limit) | (listings["number_of_reviews_l30d"] > 0)
+    return is_recent
 
 
 def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
