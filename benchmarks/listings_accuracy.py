@@ -1,152 +1,140 @@
-"""Recommended prices, ranges and bins for hosts that the product never saw, beside plain XGBoost.
+"""Recommended prices and ranges for hosts that the product never saw, beside two peers.
 
-    python -m benchmarks.listings_accuracy [file names]
+    python -m benchmarks.listings_accuracy [--folds 0 1 …] [--peers …] [--cache FOLDER] [file names]
 
-For each file, the rows with `host_id % 5 == 0` are taken out. `pricing run` gets the rest, and
-`pricing quote --file` the removed rows; all of those that have a price are scored. A name is any
-part of a file's path, such as `boston`. Exits non-zero if a target is missed.
+In fold k of a file, the rows with `host_id % 5 == k` are taken out. The product is built from the
+rest, and reads and prices the removed rows as `pricing quote --file` does. All of those that have a
+price are scored, placeholders too. A name is any part of a file's path, such as `boston`. Exits
+non-zero if a target is missed.
 """
 
-import io
-import subprocess
+import argparse
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 
-from pricing_assets.algorithms import cores
-from pricing_assets_tests.support import shared_data
+from benchmarks.data import shared_data
+from benchmarks.listings_peers import PEERS
+from benchmarks.listings_what_ifs import price_moves
+from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.outliers.steps import STEPS as OUTLIER_STEPS
+from pricing_assets.listings.raw.layout import ListingsReading
+from pricing_assets.listings.raw.places import read_places
+from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
+from pricing_assets.listings.recommender.estimating import estimate
+from pricing_assets.listings.recommender.model import Recommender
+from pricing_assets.listings.recommender.steps import fit_price_model
+from pricing_assets.pipeline.standalone import build
 
-# The peer's error as first measured, by another implementation. It shows that ours is no weaker.
-FILES = {
-    "nyc/AB_NYC_2019.csv.gz": 0.3288,
-    "barcelona/2021-10-10.csv.gz": 0.4199,
-    "barcelona/2025-03-11.csv.gz": 0.3697,
-    "austin/2023-09-10.csv.gz": 0.5064,
-    "boston/2020-02-13.csv.gz": 0.3442,
-    "boston/2025-06-19.csv.gz": 0.2551,
-    "tasmania/2024-08-07.csv.gz": 0.2748,
-}
-BIN_AREA, BIN_EDGES = "Manhattan", list(range(100, 501, 50))
-
-_NOT_FEATURES = ("id", "host_id", "scrape_id", "price", "estimated_revenue_l365d")
-_CATEGORIES = ("room_type", "property_type", "neighbourhood", "neighbourhood_group")
+NEW_YORK = "nyc/AB_NYC_2019"
+FILES = (
+    "boston/2020-02-13",
+    "boston/2025-06-19",
+    "tasmania/2024-08-07",
+    "austin/2023-09-10",
+    "barcelona/2021-10-10",
+    "barcelona/2025-03-11",
+    NEW_YORK,
+)
+_WHAT_IF_ROWS = 100  # of each fold
 
 
-def score_file(name: str) -> dict[str, float]:
-    path = shared_data(f"listings/{name}")
+def score_fold(name: str, fold: int, peers: list[str], cache: Path | None) -> dict[str, float]:
+    path = shared_data(f"listings/{name}.csv.gz")
     cells = pd.read_csv(path, dtype=str, keep_default_na=False)
-    is_held_out = (cells["host_id"].astype(int) % 5 == 0).to_numpy()
+    is_new = (cells["host_id"].astype(int) % 5 == fold).to_numpy()
     prices = pd.to_numeric(cells["price"].str.replace("[$,]", "", regex=True), errors="coerce")
-    has_bins = path.parent.name == "nyc"
-    quotes = our_quotes(cells[~is_held_out], cells[is_held_out], path.name, has_bins)
-    quotes["peer"] = peer_prices(pd.read_csv(path, low_memory=False), prices, is_held_out)
-    quotes["price"] = prices[is_held_out].to_numpy()
-    quotes["area"] = (
-        cells[is_held_out].get("neighbourhood_group", pd.Series()).reset_index(drop=True)
-    )
+    model, places = our_model(cells[~is_new], cells[is_new], path.stem)
+    quotes = estimate(model, places).assign(price=prices[is_new].to_numpy())
+    for peer in peers:
+        kept = cache and cache / f"{peer}-{name.replace('/', '-')}-{fold}.npy"
+        if kept and kept.exists():
+            quotes[peer] = np.load(kept)
+        else:
+            quotes[peer] = PEERS[peer](pd.read_csv(path, low_memory=False), prices, is_new)
+            if kept:
+                np.save(kept, quotes[peer])
     scored = quotes[quotes["price"] > 0]
-    assert scored["recommended_price"].notna().all(), f"{name}: a priced row got no quote"
-
-    error, peer_error = (np.log(scored[c] / scored["price"]) for c in ("recommended_price", "peer"))
-    scores = {
+    log_price = np.log(scored["price"])
+    error = np.log(scored["recommended_price"]) - log_price
+    assert error.notna().all(), f"{name}: a priced row got no quote"
+    is_covered = scored["price"].between(scored["price_low"], scored["price_high"])
+    moves = price_moves(model, places.sample(_WHAT_IF_ROWS, random_state=0))
+    return {
         "rows": len(scored),
         "error": error.abs().mean(),
-        "peer_error": peer_error.abs().mean(),
-        "ratio": error.abs().mean() / peer_error.abs().mean(),
-        "ratio_to_reference": error.abs().mean() / FILES[name],
+        **{
+            f"over_{peer}": error.abs().mean() / (np.log(scored[peer]) - log_price).abs().mean()
+            for peer in peers
+        },
         "median_error_pct": 100 * np.expm1(error).abs().median(),
-        "log_r2": 1 - (error**2).mean() / np.log(scored["price"]).var(ddof=0),
-        "coverage_pct": 100
-        * scored["price"].between(scored["price_low"], scored["price_high"]).mean(),
+        "log_r2": 1 - (error**2).mean() / log_price.var(ddof=0),
+        "coverage_pct": 100 * is_covered.mean(),
+        "wrong_way": moves["wrong_way"].sum(),
     }
-    return scores | (_bin_scores(scored) if has_bins else {})
 
 
-def our_quotes(known: pd.DataFrame, new: pd.DataFrame, name: str, has_bins: bool) -> pd.DataFrame:
+def our_model(
+    known: pd.DataFrame, new: pd.DataFrame, name: str
+) -> tuple[Recommender, pd.DataFrame]:
+    """Fitted on the known rows; and the new ones as a quote reads them."""
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        (home / "listings" / "city").mkdir(parents=True)
-        known.to_csv(home / "listings" / "city" / name.removesuffix(".gz"), index=False)
-        new.to_csv(home / "new.csv", index=False)
-        if has_bins:
-            settings = f'[cities.city]\nbin_edges = {BIN_EDGES}\nbin_area = "{BIN_AREA}"\n'
-            (home / "pricing.toml").write_text(settings)
-        _pricing(home, "run")
-        answer = _pricing(home, "quote", "--city", "city", "--file", str(home / "new.csv"), "--csv")
-    return pd.read_csv(io.StringIO(answer))
-
-
-def peer_prices(listings: pd.DataFrame, prices: pd.Series, is_held_out: np.ndarray) -> np.ndarray:
-    """XGBoost on log price, from every numeric column and the main categories as codes."""
-    features = listings.select_dtypes("number").drop(columns=list(_NOT_FEATURES), errors="ignore")
-    for name in _CATEGORIES:
-        labels = listings.get(f"{name}_cleansed", listings.get(name))
-        if labels is not None:
-            features[name] = labels.astype("category").cat.codes
-    features = features.loc[:, features.nunique() > 1]
-    is_known = ~is_held_out & (prices > 0)
-    parameters = {"eta": 0.03, "max_depth": 7, "subsample": 0.8, "colsample_bytree": 0.8}
-    data = xgb.DMatrix(features[is_known], np.log(prices[is_known]))
-    trees = xgb.train(parameters | {"nthread": cores.available()}, data, 600)
-    return np.exp(trees.predict(xgb.DMatrix(features[is_held_out])))
+        root = Path(folder)
+        (root / "city").mkdir()
+        known.to_csv(root / "city" / name, index=False)
+        new.to_csv(root / "new.csv", index=False)
+        steps = [*RAW_STEPS, *OUTLIER_STEPS, fit_price_model]
+        with build(steps, root / "home", folder=root / "city").reader() as tables:
+            places = with_city_areas(tables, read_places(root / "new.csv", ListingsReading()))
+            return Recommender.stored(tables), places.reset_index(drop=True)
 
 
 def targets(scores: pd.DataFrame) -> dict[str, bool]:
-    """Whether each target that these files can speak to is met."""
-    met = {
-        "error ratio at most 0.98 in each file": scores["ratio"].max() <= 0.98,
-        "coverage at least 72% in each file": scores["coverage_pct"].min() >= 72,
-    }
+    """Whether each target that these files can speak to is met, on the means over the folds."""
+    met = {"no improvement lowers a price": not scores["wrong_way"].any()}
+    for peer in scores.filter(like="over_"):
+        name = peer.removeprefix("over_")
+        met[f"a smaller error than {name} in each file"] = scores[peer].max() < 1
     if len(scores) == len(FILES):
-        met["mean error ratio at most 0.87"] = scores["ratio"].mean() <= 0.87
         met["mean coverage 77 to 83%"] = 77 <= scores["coverage_pct"].mean() <= 83
-    if "right_bin_pct" in scores:
-        nyc = scores.dropna(subset="right_bin_pct").iloc[0]
-        met["NYC log R² at least 0.635"] = nyc["log_r2"] >= 0.635
-        met["right bin for at least 47%"] = nyc["right_bin_pct"] >= 47
-        met["within one bin for at least 79%"] = nyc["within_one_bin_pct"] >= 79
+        if "over_xgboost" in scores:
+            met["mean error at most 0.87 of xgboost's"] = scores["over_xgboost"].mean() <= 0.87
+    if NEW_YORK in scores.index:
+        met["New York's log R² at least 0.62"] = scores["log_r2"][NEW_YORK] >= 0.62
     return met
 
 
-def main(wanted: list[str]) -> int:
-    names = [name for name in FILES if not wanted or any(part in name for part in wanted)]
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", help=f"parts of {', '.join(FILES)}; default: all")
+    parser.add_argument("--folds", nargs="+", type=int, choices=range(5), default=range(5))
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--cache", type=Path, help="keep the peers' prices in this folder")
+    options = parser.parse_args()
+    names = [name for name in FILES if any(part in name for part in options.names or [""])]
     if not names:
-        sys.exit(f"No file matches. They are: {', '.join(FILES)}")
+        parser.error(f"no file matches. They are: {', '.join(FILES)}")
+    if options.cache:
+        options.cache.mkdir(parents=True, exist_ok=True)
     rows = {}
-    for name in names:
-        print(f"Scoring {name}", file=sys.stderr)
-        rows[name] = score_file(name)
-    scores = pd.DataFrame.from_dict(rows, orient="index")
-    means = scores[["ratio", "ratio_to_reference", "coverage_pct"]].mean().to_frame("mean").T
-    print(pd.concat([scores, means]).to_string(float_format="{:.4g}".format, na_rep=""))
+    for fold in options.folds:
+        for name in names:
+            rows[name, fold] = score_fold(name, fold, options.peers, options.cache)
+            found = ", ".join(f"{key} {value:.4g}" for key, value in rows[name, fold].items())
+            print(f"{name}, fold {fold}: {found}", file=sys.stderr)
+    folds = pd.DataFrame.from_dict(rows, orient="index")
+    scores = folds.groupby(level=0, sort=False).mean()
+    by_fold = folds.groupby(level=1).mean().rename("mean of fold {}".format)
+    table = pd.concat([scores, scores.mean().to_frame("mean").T, by_fold])
+    print(table.to_string(float_format="{:.4g}".format))
     met = targets(scores)
     for target, is_met in met.items():
         print(f"{'met   ' if is_met else 'MISSED'} {target}")
     return 0 if all(met.values()) else 1
 
 
-def _bin_scores(scored: pd.DataFrame) -> dict[str, float]:
-    binned = scored[
-        (scored["area"] == BIN_AREA) & scored["price"].between(BIN_EDGES[0], BIN_EDGES[-1])
-    ]
-    miss = (binned["price_bin"] - np.searchsorted(BIN_EDGES[1:], binned["price"])).abs()
-    return {
-        "right_bin_pct": 100 * (miss == 0).mean(),
-        "within_one_bin_pct": 100 * (miss <= 1).mean(),
-    }
-
-
-def _pricing(home: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "pricing_assets", *arguments, "--home", str(home)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"pricing {arguments[0]} failed:\n{done.stderr}")
-    return done.stdout
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

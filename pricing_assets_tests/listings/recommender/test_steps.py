@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from benchmarks.listings_accuracy import score_file
+from benchmarks.listings_accuracy import score_fold
 from pricing_assets.listings.recommender import building
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender
@@ -182,8 +182,8 @@ def test_a_handful_of_listings_get_a_note_and_no_prices(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["boston/2020-02-13.csv.gz", "tasmania/2024-08-07.csv.gz"])
+@pytest.mark.parametrize("name", ["boston/2020-02-13", "tasmania/2024-08-07"])
 def test_it_beats_plain_xgboost_on_real_held_out_hosts(name):
-    scores = score_file(name)
-    assert scores["ratio"] <= 0.98
+    scores = score_fold(name, 0, ["xgboost"], cache=None)
+    assert scores["over_xgboost"] <= 0.98
     assert scores["coverage_pct"] >= 72
