@@ -50,7 +50,7 @@ def catboost_prices(listings: pd.DataFrame, prices: pd.Series, is_new: np.ndarra
     features = _numbers(listings).filter([*COLUMNS, "latitude", "longitude"])
     for name, cells in _present(listings, _AMOUNTS).items():
         features[name] = pd.to_numeric(cells.astype("str").str.replace("[$,%]", "", regex=True))
-    for name, cells in _present(listings, ("host_since",)).items():
+    for name, cells in _present(listings, ("host_since", "last_review")).items():
         features[name] = (pd.to_datetime(cells) - pd.Timestamp(0)).dt.days
     categories = _present(listings, (*_CATEGORIES, *_MORE_CATEGORIES))
     texts = _present(listings, _TEXTS)

@@ -44,7 +44,7 @@ def _sold_out(listings: pd.DataFrame) -> pd.DataFrame:
 
 def _much_reviewed(listings: pd.DataFrame) -> pd.DataFrame:
     counts = listings.filter(regex="^(number_of_reviews|reviews_per_month|estimated_occupancy)")
-    return listings.assign(**(counts + 30), last_review=listings["last_review"].max())
+    return listings.assign(**(counts + 30), last_review=pd.Timestamp.today().normalize())
 
 
 IMPROVEMENTS: dict[str, Change] = {

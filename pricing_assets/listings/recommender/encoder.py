@@ -19,7 +19,7 @@ SEGMENT_ROOM_TYPES = 3  # the commonest; the others count as one
 N_SEGMENTS = 2 * (SEGMENT_ROOM_TYPES + 1)
 """A segment is a room type's nightly lets, or its monthly ones."""
 STAND_IN = "stand_in_"
-"""Before a size's name: the size of the listing whose details fill the place's gaps."""
+"""Before the name of a size or of amenities: those of the listing that fills the place's gaps."""
 
 _LEAST_HOSTS = {
     "room_type": 1,
@@ -30,6 +30,7 @@ _LEAST_HOSTS = {
     "amenity": 5,
 }
 _TOP_RATING = 5
+_RECENT_DAYS, _LATEST_QUANTILE = 45, 0.98  # not the very latest review, which may be misdated
 _MOST_TERMS = 20_000  # of each kind, the commonest
 _KNOT_QUANTILES = (0.002, 0.2, 0.4, 0.6, 0.8, 0.95, 0.998)
 _MONOTONE_QUANTILES = (0.001, 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.99, 0.998)
@@ -52,12 +53,12 @@ class Encoder:
     """Each label's values and each kind's terms, commonest first."""
     sizes: SizeImputer
     medians: dict[str, float]
+    best_reviews: dict[str, float]
+    """The top of each rating, and the day from which a last review counts as recent."""
     knots: dict[str, list[float]]
     """For each number that varies, where its curve may bend."""
     main_amenities: list[str]
     """Empty in a city whose file lists no amenities."""
-    usual_amenities: list[list[str]]
-    """For each room type, and last for the city, those that most listings have."""
 
     @classmethod
     def fit(cls, features: pd.DataFrame, hosts: Integers) -> tuple[Self, Encoded]:
@@ -79,9 +80,9 @@ class Encoder:
             vocabulary=vocabulary,
             sizes=SizeImputer.fit(features[list(named.SIZES)], room_types, n_room_types),
             medians=features[list(NUMBERS)].dropna(axis=1, how="all").median().to_dict(),  # type: ignore[arg-type]
+            best_reviews=_best_reviews(features),
             knots={},
             main_amenities=[amenity.label for amenity in MAIN_AMENITIES] * has_amenities,
-            usual_amenities=_usual_amenities(terms["amenity"], room_types, n_room_types),
         )
         encoded = encoder._encode(features, terms)
         values = encoder.completed(encoded.stated)
@@ -98,8 +99,8 @@ class Encoder:
     def completed(self, stated: Values) -> Values:
         """With a segment, and with no gap in a monotone number.
 
-        A listing that guests have not rated yet counts as faultless, as such listings ask what the
-        best rated do. Where its reviews are simply not stated, it has the median rating.
+        A listing without reviews counts as faultless and in use, as such listings ask what the best
+        rated do. Where its reviews are simply not stated, it has the median's.
         """
         room_types = stated["room_type"]
         family = np.where(room_types < 0, SEGMENT_ROOM_TYPES, room_types).clip(
@@ -114,9 +115,12 @@ class Encoder:
             if np.isnan(sizes).any():
                 anchors = np.where(np.isnan(anchors), self.sizes.usual(room_types), anchors)
                 values |= dict(zip(names, self.sizes.completed(sizes, anchors).T, strict=True))
-        for name in self.medians.keys() & named.RATINGS:
-            assumed = np.where(stated["states_reviews"], _TOP_RATING, self.medians[name])
-            values[name] = np.where(np.isnan(stated[name]), assumed, stated[name])
+        for name, best in self.best_reviews.items():
+            assumed = np.where(stated["states_reviews"], best, self.medians[name])
+            values[name] = np.where(np.isnan(stated[name]), assumed, stated[name]).clip(max=best)
+        for name in self.main_amenities:
+            if STAND_IN + name in stated:
+                values[name] = stated[name] | stated[STAND_IN + name]
         return values
 
     def _encode(self, features: pd.DataFrame, terms: dict[str, Terms]) -> Encoded:
@@ -124,16 +128,30 @@ class Encoder:
         stated = dict(zip(numbers, np.ascontiguousarray(numbers.to_numpy(float).T), strict=True))
         stated |= {name: _codes(features[name], self.vocabulary[name]) for name in LABELS}
         stated["states_reviews"] = features["states_reviews"].to_numpy()
-        has = np.zeros((len(self.main_amenities), len(features)), bool)
-        rows, amenities = terms["amenity"].among(self.main_amenities)
-        has[amenities, rows] = True
-        stated |= dict(zip(self.main_amenities, has, strict=True))
+        stated |= self._main_amenities(terms["amenity"], len(features))
         found = {kind: own.among(self.vocabulary[kind]) for kind, own in terms.items()}
+        if (texts := features.get(STAND_IN + "amenities")) is not None:
+            borrowed, small = amenities_of(texts), self.vocabulary["amenity"]
+            stated |= self._main_amenities(borrowed, len(features), STAND_IN)
+            found[STAND_IN + "amenity"] = borrowed.among(small)
+            found["amenity"] = terms["amenity"].joined(borrowed).among(small)
         return Encoded(stated, found)  # type: ignore[arg-type]
+
+    def _main_amenities(self, terms: Terms, count: int, prefix: str = "") -> Values:
+        has = np.zeros((len(self.main_amenities), count), bool)
+        rows, amenities = terms.among(self.main_amenities)
+        has[amenities, rows] = True
+        return {prefix + name: own for name, own in zip(self.main_amenities, has, strict=True)}
 
 
 def _terms_of(features: pd.DataFrame) -> dict[str, Terms]:
     return wording_of(features) | {"amenity": amenities_of(features["amenities"])}
+
+
+def _best_reviews(features: pd.DataFrame) -> dict[str, float]:
+    recent = features["last_review"].quantile(_LATEST_QUANTILE) - _RECENT_DAYS
+    best = {**dict.fromkeys(named.RATINGS, _TOP_RATING), "last_review": recent}
+    return {name: float(value) for name, value in best.items() if features[name].notna().any()}
 
 
 def _codes(labels: pd.Series, known: list[object]) -> Integers:
@@ -146,13 +164,3 @@ def _knots(values: Floats, is_monotone: bool) -> list[float]:
     quantiles = _MONOTONE_QUANTILES if is_monotone else _KNOT_QUANTILES
     knots: list[float] = np.unique(np.nanquantile(values, quantiles, method="nearest")).tolist()
     return knots
-
-
-def _usual_amenities(terms: Terms, room_types: Integers, n_room_types: int) -> list[list[str]]:
-    names = sorted(terms.texts.unique().to_pylist())
-    rows, found = terms.among(names)
-    groups = [room_types == code for code in range(n_room_types)] + [np.ones_like(room_types, bool)]
-    return [
-        [names[i] for i in np.flatnonzero(np.bincount(found[own[rows]]) > own.sum() / 2)]
-        for own in groups
-    ]

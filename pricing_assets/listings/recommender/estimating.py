@@ -9,11 +9,11 @@ from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.recommender.blend import Inputs
-from pricing_assets.listings.recommender.encoder import Encoded
+from pricing_assets.listings.recommender.encoder import STAND_IN, Encoded
 from pricing_assets.listings.recommender.features import TOPICS, features_of
 from pricing_assets.listings.recommender.model import Recommender
 from pricing_assets.listings.recommender.reasons import explain
-from pricing_assets.listings.recommender.stand_ins import with_usual_amenities
+from pricing_assets.listings.recommender.stand_ins import BORROWED, Flags
 from pricing_assets.listings.recommender.surroundings import Neighbours
 
 _COPIES_AT_ONCE = 13_000
@@ -36,12 +36,12 @@ def estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
     location, neighbours = model.sites.around(places, settings.recommender_neighbours)
     features = features_of(places).join(location)
     features["room_type"] = features["room_type"].where(places["room_type"].isin(model.room_types))
-    features = with_usual_amenities(features, model.stand_ins.is_sketch(features), model.encoder)
-    counts = model.stand_ins.counts(features, settings.recommender_stand_ins)
+    counts, is_borrowed = model.stand_ins.gaps(features, settings.recommender_stand_ins)
+    features["lists_all_amenities"] = ~is_borrowed[:, BORROWED.index("amenities")]
     is_listed = model.sites.has_host(places)
 
     def estimate_batch(rows: Integers) -> pd.DataFrame:
-        own = places.iloc[rows], features.iloc[rows], neighbours.take(rows)
+        own = places.iloc[rows], features.iloc[rows], neighbours.take(rows), is_borrowed[rows]
         return _estimate_alike(model, *own, counts[rows[0]], is_listed[rows[0]])
 
     groups = pd.Series(counts).groupby([counts, is_listed]).indices.values()
@@ -60,6 +60,7 @@ def _estimate_alike(
     places: pd.DataFrame,
     features: pd.DataFrame,
     neighbours: Neighbours,
+    is_borrowed: Flags,
     n_stand_ins: int,
     is_listed: bool,
 ) -> pd.DataFrame:
@@ -69,7 +70,7 @@ def _estimate_alike(
     copies, folds = features, np.tile(np.arange(n_folds), (len(places), 1))
     if n_stand_ins:
         chosen = model.stand_ins.choose(places, n_stand_ins)
-        copies = model.stand_ins.filled(features, chosen)
+        copies = model.stand_ins.filled(features, is_borrowed, chosen)
         # A fold that has learned a stand-in's price would recognise its details.
         folds = model.stand_ins.listings["fold"].to_numpy()[chosen.reshape(-1, 1)]
     if is_listed:
@@ -105,15 +106,16 @@ def _estimate_alike(
 def _borrowed_effects(model: Recommender, encoded: Encoded, inputs: Inputs) -> Floats:
     """The ridge's price of each copy, with nothing in it that depends on a monotone number.
 
-    Stated sizes are taken as usual ones. A wider range for a larger place could lower its low end.
+    Stated sizes are taken as usual ones, and named amenities are left out. Otherwise a better place
+    could get a wider range, and so a lower low end.
     """
-    sizes = {
-        name: np.where(np.isnan(encoded.stated[name]), np.nan, model.encoder.medians[name])
-        for name in (*model.encoder.sizes.names, "bathroom_privacy")
-    }
-    values = model.encoder.completed(encoded.stated | sizes)
-    effects = model.blend.ridge.effects(values, encoded, inputs.folds)
-    return np.asarray(effects[:, 0, ~np.isin(TOPICS, ("quality", "amenities"))].sum(axis=1))
+    encoder, stated = model.encoder, dict(encoded.stated)
+    for name in (*encoder.sizes.names, "bathroom_privacy"):
+        stated[name] = np.where(np.isnan(stated[name]), np.nan, encoder.medians[name])
+    stated |= dict.fromkeys(encoder.main_amenities, np.zeros(len(inputs.folds), bool))
+    borrowed = Encoded(stated, encoded.terms | {"amenity": encoded.terms[STAND_IN + "amenity"]})
+    effects = model.blend.ridge.effects(encoder.completed(stated), borrowed, inputs.folds)
+    return np.asarray(np.delete(effects[:, 0], TOPICS.index("quality"), axis=1).sum(axis=1))
 
 
 def _price(log_price: Floats) -> Floats:

@@ -1,8 +1,8 @@
 """What the recommender may know about a listing: an allow-list, by topic.
 
-Availability and the numbers and dates of reviews are not on it, nor is the rating for value. They
-result from the price: a flat that asks too little sells out, and a model that saw its full calendar
-would call the low price right.
+Availability and the numbers of reviews are not on it, nor is the rating for value. They result
+from the price: a flat that asks too little sells out, and a model that saw its full calendar would
+call the low price right.
 """
 
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import is_monthly, shortest_stay
 from pricing_assets.listings.sizes import with_sizes
 
@@ -48,10 +49,10 @@ _LABEL_COLUMNS = {
     "stay": ("instant_bookable", "cancellation_policy"),
     "host": ("host_response_time",),
 }
+_DATE_COLUMNS = {"quality": ("last_review",), "host": ("host_since",)}
 _DERIVED_NUMBERS = {
     "size": ("bathroom_privacy",),
     "stay": ("is_monthly",),
-    "host": ("host_since",),
     "wording": ("title_length", "title_capitals", "description_length"),
 }
 _DERIVED_LABELS = {"stay": ("stay_level",), "host": ("portfolio_level",)}
@@ -61,11 +62,11 @@ def _topic_of(*groups: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
     return {name: topic for group in groups for topic, names in group.items() for name in names}
 
 
-NUMBERS = _topic_of(_NUMBER_COLUMNS, _DERIVED_NUMBERS)
+NUMBERS = _topic_of(_NUMBER_COLUMNS, _DATE_COLUMNS, _DERIVED_NUMBERS)
 LABELS = _topic_of(_LABEL_COLUMNS, _DERIVED_LABELS)
 TEXTS = {"name": "wording", "description": "wording", "amenities": "amenities"}
 """These three give the topic of each feature."""
-COLUMNS = (*_topic_of(_NUMBER_COLUMNS, _LABEL_COLUMNS), *TEXTS, "bathrooms_text", "host_since")
+COLUMNS = (*_topic_of(_NUMBER_COLUMNS, _DATE_COLUMNS, _LABEL_COLUMNS), *TEXTS, "bathrooms_text")
 """The only columns whose values reach a model, beside the coordinates. None holds a price."""
 
 _NUMBER_WORDS = ("one|una?", "two|dos", "three|tres", "four|cuatro", "five|cinco", "six|seis")
@@ -77,6 +78,7 @@ _SIZE_PHRASES = (
     r"(?:(?:bed|bdr|hab|dorm|chambre|bath|person|guest|sq)\pL*|brs?|bds?|ba|pax|people|ppl|m2|mts"
     r"|sf|ft)\b|(?:sleeps|fits)(?: up to)? \d\d?\b|studio|★ ?\d\.\d+"
 )
+_DAY = np.timedelta64(1, "D")
 _SQUARE_FEET_PER_METRE = 10.76
 
 
@@ -113,6 +115,7 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     bath_words = baths.fillna(title)
     return numbers.assign(
         **labels,
+        **{name: _day_numbers(listings[name]) for name in _topic_of(_DATE_COLUMNS)},
         name=wording,
         description=description,
         amenities=listings["amenities"].astype("str"),
@@ -123,7 +126,6 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
         is_monthly=is_monthly(listings).astype(float).where(shortest_stay(listings).notna()),
         stay_level=numbers["minimum_nights"].round(),
         portfolio_level=np.floor(np.log2(1 + numbers["calculated_host_listings_count"])),
-        host_since=(pd.to_datetime(listings["host_since"]) - pd.Timestamp(0)).dt.days.astype(float),
         title_length=wording.where(is_own_title).str.len(),
         title_capitals=capitals.where(is_own_title).str.count("[A-Z]"),
         description_length=description.str.len(),
@@ -145,6 +147,10 @@ def _filled_from_text(numbers: pd.DataFrame, title: pd.Series, baths: pd.Series)
         ),
     }
     return numbers.assign(**{name: numbers[name].fillna(found) for name, found in stated.items()})
+
+
+def _day_numbers(dates: pd.Series) -> Floats:
+    return pd.to_datetime(dates).to_numpy("datetime64[D]").view("timedelta64[D]") / _DAY
 
 
 def _plain(texts: pd.Series) -> pd.Series:

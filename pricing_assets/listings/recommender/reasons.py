@@ -2,7 +2,7 @@
 that one thing as in a usual listing of its room type, or without that one amenity."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,13 @@ import pandas as pd
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.recommender.blend import Blend, Inputs
-from pricing_assets.listings.recommender.encoder import LABELS, NUMBERS, Encoded, Encoder, Values
+from pricing_assets.listings.recommender.encoder import (
+    LABELS,
+    NUMBERS,
+    Encoded,
+    Encoder,
+    Values,
+)
 from pricing_assets.listings.recommender.features import SHORTEST_STAYS, TOPICS
 
 NOTHING_STANDS_OUT = "Nothing sets it apart from a usual listing of the city"
@@ -55,6 +61,12 @@ def _rated(own: float, usual: float) -> str:
     return f"Rated {own:.3g} rather than {usual:.3g}"
 
 
+def _last_reviewed(own: float, usual: float) -> str:
+    if own > usual:
+        return "Reviewed more recently than usual"
+    return f"No review since {np.datetime64(int(own), 'D').item():%B %Y}"
+
+
 _EVEN_IF_UNSTATED = ("neighbourhood", "review_scores_rating")
 _BATHROOMS = {-1: "shared", 0: "own", 1: "private"}
 _REASONS = (
@@ -86,8 +98,9 @@ _REASONS = (
         also_changed=(*SHORTEST_STAYS, "stay_level", "is_monthly"),
     ),
     Reason("Rating", "review_scores_rating", _rated),
+    Reason("Last review", "last_review", _last_reviewed),
     Reason("Superhost", "host_is_superhost", lambda own, _: "Superhost" if own else "No superhost"),
-    _whole("Wording of the listing", "name", "wording"),
+    _whole("Wording of the listing", "title_length", "wording"),
     _whole("Type of host", "calculated_host_listings_count", "host"),
     _whole("Level of fees", "cleaning_fee", "fees"),
 )
@@ -130,52 +143,69 @@ def explain(
 
     `features` are what the places state. The other arguments have a row for each of their copies.
     """
-    encoder, n_copies = blend.ridge.encoder, len(log_prices) // len(features)
-    reasons = list(_reasons(encoder))
-    # As in a usual listing of the room type; a place of no known type is compared with the city's.
-    kinds = np.where(features["room_type"].isna().repeat(n_copies), -1, encoded.stated["room_type"])
-    effects = np.full((len(features), len(reasons)), np.nan)
-    own_values, other_values = np.empty((2, len(reasons), len(features)), object)
-    for column, reason in enumerate(reasons):
-        name = reason.feature
-        is_amenity = name in encoder.main_amenities
-        own = encoded.stated[name][::n_copies] if is_amenity else features[name].to_numpy()
-        applies = pd.notna(own) | (name in _EVEN_IF_UNSTATED)
-        if not applies.any() or not (reason.topic or is_amenity or _varies(encoder, name)):
-            continue
-        if reason.topic:
-            changed = _with_average(reason.topic, usual, inputs)
+    n_places, n_copies = len(features), len(log_prices) // len(features)
+    reasons, effects, own_values, other_values = [], [], [], []
+    for what_if in _what_ifs(blend.ridge.encoder, usual, features, encoded.stated):
+        if what_if.reason.topic:
+            changed = _with_average(what_if.reason.topic, usual, inputs)
         else:
-            other = {n: usual[n][kinds] for n in (name, *reason.also_changed)}
-            if is_amenity:  # one that it has is taken away, and one that most have is added
-                other[name] = ~encoded.stated[name] & (other[name] == 1)
-            applies &= ~np.isnan(other[name][::n_copies].astype(float))
-            other_values[column] = other[name][::n_copies]
-            if name in LABELS:
-                applies &= other[name][::n_copies] >= 0
-                known = np.array([*encoder.vocabulary[name], None], object)
-                other_values[column] = known[other[name][::n_copies]]
-            changed = _with_values(other, blend, encoded, inputs)
-        own_values[column] = own
-        by_ridge = (inputs.effects - changed.effects).sum(axis=2).reshape(len(features), -1)
-        tried = applies & (np.abs(by_ridge.mean(axis=1)) >= _WORTH_TRYING)
-        if tried.any():
-            rows = np.flatnonzero(tried.repeat(n_copies))
+            values = {name: own.repeat(n_copies) for name, own in what_if.values.items()}
+            changed = _with_values(values, blend, encoded, inputs)
+        by_ridge = (inputs.effects - changed.effects).sum(axis=2).reshape(n_places, -1).mean(axis=1)
+        is_tried = what_if.applies & (np.abs(by_ridge) >= _WORTH_TRYING)
+        if is_tried.any():
+            rows = np.flatnonzero(is_tried.repeat(n_copies))
             moves = log_prices[rows] - blend.log_prices(changed, rows)
-            effects[tried, column] = moves.reshape(-1, n_copies).mean(axis=1)
-    found = pd.DataFrame(effects, features.index, [f"effect_of_{r.name}" for r in reasons])
-    return found.assign(reasons=_in_words(reasons, effects, own_values, other_values))
+            effects.append(np.full(n_places, np.nan))
+            effects[-1][is_tried] = moves.reshape(-1, n_copies).mean(axis=1)
+            reasons.append(what_if.reason)
+            own_values.append(what_if.own)
+            other_values.append(what_if.other)
+    table = np.reshape(effects, (-1, n_places)).T
+    own, other = (np.array(v, object).reshape(-1, n_places) for v in (own_values, other_values))
+    found = pd.DataFrame(table, features.index, [f"effect_of_{r.name}" for r in reasons])
+    return found.assign(reasons=_in_words(reasons, table, own, other))
 
 
-def _reasons(encoder: Encoder) -> Iterator[Reason]:
-    yield from _REASONS
+class _WhatIf(NamedTuple):
+    """Each array has one entry for each place."""
+
+    reason: Reason
+    applies: np.ndarray
+    own: np.ndarray
+    other: np.ndarray
+    """`own` and `other` are what the reason is worded from."""
+    values: Values
+
+
+def _what_ifs(
+    encoder: Encoder, usual: Values, features: pd.DataFrame, of_copies: Values
+) -> Iterator[_WhatIf]:
+    firsts = slice(None, None, len(of_copies["room_type"]) // len(features))
+    # A place of no known room type is compared with the city's usual listing.
+    kinds = np.where(features["room_type"].isna(), -1, of_copies["room_type"][firsts])
+    for reason in _REASONS:
+        name = reason.feature
+        own, other = features[name].to_numpy(), usual[name][kinds]
+        applies = pd.notna(own) | (name in _EVEN_IF_UNSTATED)
+        values = {changed: usual[changed][kinds] for changed in (name, *reason.also_changed)}
+        if name in LABELS:
+            other = np.array([*encoder.vocabulary[name], None], object)[other]
+        if not reason.topic:
+            applies &= pd.notna(other)
+        if applies.any():
+            yield _WhatIf(reason, applies, own, other, values)
     for label in encoder.main_amenities:
-        without = f"No {label if label[:2].isupper() else label.lower()}"
-        yield Reason(label, label, lambda has, _, words=(without, label): words[bool(has)])  # type: ignore[misc]
+        # One that a place names is taken away. One that most have is added, to a complete list.
+        has = of_copies[label][firsts]
+        lacks = ~has & (usual[label][kinds] == 1) & features["lists_all_amenities"].to_numpy()
+        if (has | lacks).any():
+            reason = Reason(label, label, partial(_has_or_lacks, label))
+            yield _WhatIf(reason, has | lacks, has, lacks, {label: lacks})
 
 
-def _varies(encoder: Encoder, name: str) -> bool:
-    return name in encoder.knots or len(encoder.vocabulary.get(name, ())) > 1
+def _has_or_lacks(label: str, has: bool, _: bool) -> str:
+    return label if has else f"No {label if label[:2].isupper() else label.lower()}"
 
 
 def _with_values(other: Values, blend: Blend, encoded: Encoded, inputs: Inputs) -> Inputs:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.listings.hosts import host_keys
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.nearby import neighbour_search, on_the_globe
 
 CELLS = {f"cell_{size}": size for size in (250, 500, 1000, 2000, 4000, 16000)}
 """Labels for a place's cell in grids of these widths, in metres."""
@@ -59,20 +58,22 @@ class Neighbours(NamedTuple):
 class Sites:
     """A site is one host's listings in one spot, so that a block of like flats counts once."""
 
-    centre: Floats
-    """Latitude and longitude."""
+    axes: Floats
+    """East and north at the city's centre, as directions in space: the plane of `points`."""
     points: Floats
     host_keys: np.ndarray
 
     @classmethod
     def of(cls, listings: pd.DataFrame) -> tuple[Self, Integers]:
         """With the site of each listing."""
-        projection = Projection.around(listings["latitude"], listings["longitude"])
-        points = projection.to_metres(listings["latitude"], listings["longitude"])
+        in_space = on_the_globe(listings)
+        up = np.median(in_space, axis=0)
+        east = np.cross([0, 0, 1], up)
+        axes = np.array([axis / np.linalg.norm(axis) for axis in (east, np.cross(up, east))])
+        points = _in_plane(in_space, axes)
         groups = pd.DataFrame(points).groupby([host_keys(listings), *(points.T // _SITE_M)])
         means = groups.mean()
-        centre = np.array([projection.latitude, projection.longitude])
-        sites = cls(centre, means.to_numpy(), means.index.get_level_values(0).to_numpy())
+        sites = cls(axes, means.to_numpy(), means.index.get_level_values(0).to_numpy())
         return sites, np.asarray(groups.ngroup(), np.int64)
 
     def has_host(self, places: pd.DataFrame) -> np.ndarray:
@@ -80,7 +81,7 @@ class Sites:
 
     def around(self, places: pd.DataFrame, count: int) -> tuple[pd.DataFrame, Neighbours]:
         """CELLS and DISTANCES, and the neighbours. A listed place looks as a new one would."""
-        points = Projection(*self.centre).to_metres(places["latitude"], places["longitude"])
+        points = _in_plane(on_the_globe(places), self.axes)
         keys, search = host_keys(places), neighbour_search(self.points, len(points))
 
         def nearest(start: int, stop: int) -> Neighbours:
@@ -102,3 +103,8 @@ class Sites:
             column, row = np.floor(points / size + 0.37 * turn).T
             found[name] = 1e6 * column + row
         return pd.DataFrame(found, places.index), neighbours
+
+
+def _in_plane(in_space: Floats, axes: Floats) -> Floats:
+    """Not a matrix product, whose last digits depend on how many rows there are."""
+    return np.asarray((in_space[:, None, :] * axes).sum(axis=2))

@@ -27,6 +27,10 @@ class Terms(NamedTuple):
         texts = pc.binary_join_element_wise(*words, pa.scalar(" ", self.texts.type))
         return self._replace(rows=self.rows[first], texts=texts)
 
+    def joined(self, other: Self) -> Self:
+        texts = pa.concat_arrays([self.texts, other.texts])
+        return self._replace(rows=np.append(self.rows, other.rows), texts=texts)
+
     def hosts_per_term(self, hosts: Integers) -> pd.Series:
         """Most hosts first. A word that one host repeats in 300 titles counts once."""
         uses = pa.table({"term": self.texts, "host": hosts[self.rows]})

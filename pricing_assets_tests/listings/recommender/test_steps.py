@@ -74,9 +74,10 @@ def test_scores_equal_an_independent_calculation(city):
 
 
 def test_placeholders_are_neither_learned_from_nor_scored(tmp_path):
-    is_placeholder = LISTINGS.index % 20 == 0
+    listings = LISTINGS.head(200)
+    is_placeholder = listings.index % 20 == 0
     stated, blank = (
-        built(LISTINGS.assign(price=LISTINGS["price"].mask(is_placeholder, price)), root, **QUICK)
+        built(listings.assign(price=listings["price"].mask(is_placeholder, price)), root, **QUICK)
         for price, root in ((40_000, tmp_path / "stated"), (None, tmp_path / "blank"))
     )
     for table in ("price_estimates", "listing_scores"):

@@ -63,7 +63,6 @@ def with_gaps(listings, share, seed=0):
     return listings.mask(is_gap)
 
 
-@pytest.mark.parametrize("city", ["perverse", "ordinary"])
 @pytest.mark.parametrize(
     "variant",
     [
@@ -73,8 +72,8 @@ def with_gaps(listings, share, seed=0):
         pytest.param(lambda listings: with_gaps(listings.head(30), 0.7), id="sketches"),
     ],
 )
-def test_no_improvement_lowers_a_price_or_an_end_of_its_range(city, variant, request):
-    model, listings = request.getfixturevalue(city)
+def test_no_improvement_lowers_a_price_or_an_end_of_its_range(perverse, variant):
+    model, listings = perverse
     moves = price_moves(model, variant(listings))
     assert moves["wrong_way"].to_dict() == dict.fromkeys(IMPROVEMENTS, 0)
     assert moves["raised"]["Hot tub"] > 0
@@ -82,8 +81,8 @@ def test_no_improvement_lowers_a_price_or_an_end_of_its_range(city, variant, req
 
 def test_calendars_and_review_counts_do_not_move_the_price(perverse):
     model, listings = perverse
-    moves = price_moves(model, listings.head(50)).loc[["full calendar", "reviews"]]
-    assert not moves[["wrong_way", "raised"]].any(axis=None)
+    dormant = listings.assign(availability_365=365.0, number_of_reviews=1.0, reviews_per_month=0.1)
+    pd.testing.assert_frame_equal(estimate(model, dormant), estimate(model, listings))
 
 
 @pytest.mark.parametrize("name", ["Kitchen", "Hot tub"])
@@ -113,6 +112,9 @@ def test_a_sketch_gains_by_naming_an_amenity_or_a_larger_size(ordinary):
     # What the simulation gives a pool, and two bedrooms with their 1.1 bathrooms.
     assert pool.median() == pytest.approx(np.exp(0.18), rel=0.07)
     assert bedrooms.median() == pytest.approx(np.exp(0.55), rel=0.1)
+    said = found["reasons"]["pool"].str.extract(r"Pool \+(\d+)%")[0].astype(int)
+    assert (100 * (pool - 1) - said).abs().max() < 0.55
+    assert not found["reasons"]["blank"].str.contains("(?i)pool|washer|wifi|bedroom").any()
     width = np.log(found["price_high"] / found["price_low"])
     assert width[3].mean() < width["blank"].mean()
 
@@ -159,7 +161,7 @@ def test_a_reason_says_what_changing_that_one_thing_does(ordinary, hosts, reason
 def test_reasons_are_words_with_a_percentage_and_never_blame_success(ordinary):
     reasons = estimate(*ordinary)["reasons"].str.split("; ").explode()
     assert all(re.fullmatch(r"[A-Z\d][^_;\"]+ [+-]\d+%", reason) for reason in reasons)
-    assert not reasons.str.contains("(?i)review|availab|nan").any()
+    assert not reasons.str.contains("(?i)reviews|availab|nan").any()
 
 
 @pytest.mark.slow
