@@ -34,7 +34,7 @@ _WORDS_BY_SEGMENT, _WORD_PRIOR_BY_SEGMENT = 1500, 0.05
 _SEGMENT_PRIOR = 0.2
 _KNOT_PRIOR, _KNOT_PRIORS = 0.05, {"minimum_nights": 0.15} | dict.fromkeys(DISTANCES, 0.1)
 _RAMP_PRIOR = 0.03
-_MAIN_SIZES = ("accommodates", "bedrooms", "beds", "bathrooms", "bathroom_privacy")
+_MAIN_SIZES = ("accommodates", "bedrooms", "beds", "bathrooms", "has_own_bathroom")
 _SIZE_RAMP_PRIOR, _SIZE_SLOPE_PRIOR, _SIZE_RAMP_PRIOR_BY_SEGMENT = 0.08, 0.05, 0.04
 _MAIN_AMENITY_PRIOR, _AMENITY_PRIOR = 0.1, 0.03
 

@@ -110,7 +110,7 @@ def _borrowed_effects(model: Recommender, encoded: Encoded, inputs: Inputs) -> F
     could get a wider range, and so a lower low end.
     """
     encoder, stated = model.encoder, dict(encoded.stated)
-    for name in (*encoder.sizes.names, "bathroom_privacy"):
+    for name in encoder.sizes.names:
         stated[name] = np.where(np.isnan(stated[name]), np.nan, encoder.medians[name])
     stated |= dict.fromkeys(encoder.main_amenities, np.zeros(len(inputs.folds), bool))
     borrowed = Encoded(stated, encoded.terms | {"amenity": encoded.terms[STAND_IN + "amenity"]})

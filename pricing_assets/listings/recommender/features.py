@@ -20,7 +20,8 @@ MONOTONE_TOPICS = ("size", "quality", "amenities")
 """More of any number in these is plainly better. No other topic may depend on those numbers."""
 TOPICS = (*MONOTONE_TOPICS, "kind", "location", "stay", "host", "fees", "wording")
 
-SIZES = ("accommodates", "bedrooms", "beds", "bathrooms", "square_feet", "guests_included")
+_SIZE_COLUMNS = ("accommodates", "bedrooms", "beds", "bathrooms", "square_feet", "guests_included")
+SIZES = (*_SIZE_COLUMNS, "has_own_bathroom")
 RATINGS = ("review_scores_rating", "review_scores_cleanliness", "review_scores_location")
 SHORTEST_STAYS = (
     "minimum_nights",
@@ -30,7 +31,7 @@ SHORTEST_STAYS = (
 )
 
 _NUMBER_COLUMNS = {
-    "size": SIZES,
+    "size": _SIZE_COLUMNS,
     "quality": (*RATINGS, "host_is_superhost"),
     "stay": (*SHORTEST_STAYS, "maximum_nights"),
     "host": (
@@ -51,7 +52,7 @@ _LABEL_COLUMNS = {
 }
 _DATE_COLUMNS = {"quality": ("last_review",), "host": ("host_since",)}
 _DERIVED_NUMBERS = {
-    "size": ("bathroom_privacy",),
+    "size": ("has_own_bathroom",),
     "stay": ("is_monthly",),
     "wording": ("title_length", "title_capitals", "description_length"),
 }
@@ -112,15 +113,16 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     wording = wording.str.replace(_SIZE_PHRASES, " ", regex=True)
     capitals = listings["name"].astype("str").str.replace(f"(?i){_SIZE_PHRASES}", "", regex=True)
     description = _plain(listings["description"])
-    bath_words = baths.fillna(title)
+    # "2 baths" are a guest's own. A title says so only with "private bath".
+    bath_words = baths.fillna(_found(title, r"(?P<found>private|shared) (?:half-)?bath"))
     return numbers.assign(
         **labels,
         **{name: _day_numbers(listings[name]) for name in _topic_of(_DATE_COLUMNS)},
         name=wording,
         description=description,
         amenities=listings["amenities"].astype("str"),
-        bathroom_privacy=bath_words.str.contains("private (?:half-)?bath").astype(float)
-        - bath_words.str.contains("shared (?:half-)?bath"),
+        has_own_bathroom=1.0
+        - bath_words.str.contains("shared").astype(float).mask(bath_words.isna()),
         # Whether the count is stated, and never how high it is.
         states_reviews=listings["number_of_reviews"].notna(),
         is_monthly=is_monthly(listings).astype(float).where(shortest_stay(listings).notna()),

@@ -68,7 +68,6 @@ def _last_reviewed(own: float, usual: float) -> str:
 
 
 _EVEN_IF_UNSTATED = ("neighbourhood", "review_scores_rating")
-_BATHROOMS = {-1: "shared", 0: "own", 1: "private"}
 _REASONS = (
     Reason("Room type", "room_type", _instead),
     Reason("Property type", "property_type", _instead),
@@ -84,12 +83,9 @@ _REASONS = (
     Reason("Beds", "beds", _counted("bed")),
     Reason("Floor area", "square_feet", lambda own, usual: f"{own:.0f} sq ft, not {usual:.0f}"),
     Reason(
-        "Shared or private bathroom",
-        "bathroom_privacy",
-        lambda own, usual: (
-            f"{_BATHROOMS[own].title()} bathroom"
-            + (" rather than a shared one" if usual < 0 else "")
-        ),
+        "Own or shared bathroom",
+        "has_own_bathroom",
+        lambda own, _: f"{'Private' if own else 'Shared'} bathroom",
     ),
     Reason(
         "Minimum stay",

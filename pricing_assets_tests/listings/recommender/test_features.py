@@ -32,7 +32,7 @@ def test_no_column_that_holds_a_price_is_allowed():
                 "bedrooms": 2,
                 "beds": 3,
                 "bathrooms": 1.5,
-                "bathroom_privacy": -1,
+                "has_own_bathroom": 0,
             },
         ),
         ("Home in Austin · 14 bedrooms · 10.5 baths", {"bedrooms": 14, "bathrooms": 10.5}),
@@ -48,6 +48,16 @@ def test_titles_state_sizes(title, expected):
 def test_a_column_wins_over_the_title():
     found = features(name="3 bedrooms, 1 bath", bedrooms=2, bathrooms_text="2.5 baths").iloc[0]
     assert (found["bedrooms"], found["bathrooms"]) == (2, 2.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("1 private bath", [1, 1]), ("2 baths", [2, 1]), ("Shared half-bath", [0.5, 0])],
+)
+def test_a_bathroom_is_a_guests_own_unless_it_is_shared(text, expected):
+    assert (
+        features(bathrooms_text=text).loc[0, ["bathrooms", "has_own_bathroom"]].tolist() == expected
+    )
 
 
 def test_old_and_new_ratings_are_on_one_scale():

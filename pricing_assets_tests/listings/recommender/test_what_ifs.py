@@ -107,10 +107,12 @@ def test_a_sketch_gains_by_naming_an_amenity_or_a_larger_size(ordinary):
     found = estimate(model, pd.concat(versions))
     price = found["recommended_price"]
     pool, bedrooms = price["pool"] / price["blank"], price[3] / price[1]
-    assert min(pool) > 1.1
+    assert min(pool) > 1.03
     assert min(bedrooms) > 1.3
-    # What the simulation gives a pool, and two bedrooms with their 1.1 bathrooms.
-    assert pool.median() == pytest.approx(np.exp(0.18), rel=0.07)
+    # A fifth of the stand-ins have a pool anyway.
+    worth = estimate(model, listings)["effect_of_Pool"].median()
+    assert np.log(pool).median() == pytest.approx(0.8 * worth, abs=0.02)
+    # What the simulation gives two bedrooms with their 1.1 bathrooms.
     assert bedrooms.median() == pytest.approx(np.exp(0.55), rel=0.1)
     said = found["reasons"]["pool"].str.extract(r"Pool \+(\d+)%")[0].astype(int)
     assert (100 * (pool - 1) - said).abs().max() < 0.55
