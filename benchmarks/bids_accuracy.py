@@ -25,7 +25,8 @@ from pricing_assets.pipeline.standalone import Result, build
 from pricing_assets.subjects import CONVERSION
 
 PAIR = ["hotel_id", "advertiser_id"]
-ROUGH = Scenario(n_hotels=150, n_days=45, drift=0.02, gap_effect=-0.06, weekly_swing=0.2)
+# The size of simulated-rough, and the effect of the price gap as measured within its pairs.
+ROUGH = Scenario(n_hotels=150, n_days=45, drift=0.02, gap_effect=-0.075, weekly_swing=0.2)
 SEEDS = (1, 2, 3)
 KNOWN_SHARES = (0.5, 0.75, 0.9)
 _folders = count()

@@ -13,18 +13,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
-from pricing_assets.conversion import steps
-from pricing_assets.conversion.raw import steps as raw
-from pricing_assets_tests.support import Result, build, shared_data
+from benchmarks.data import shared_data
+from pricing_assets.pipeline.standalone import Result, build
+from pricing_assets.subjects import CONVERSION
 
 SIMULATED = ("simulated-1", "simulated-2", "simulated-3")
 PAIR = ["hotel_id", "advertiser_id"]
-# The middle of the published grid; the whole search takes many minutes and is in hurdle_fit.
+# The middle of the published grid; the whole search takes many minutes.
 _PUBLISHED_POINT = {"n_estimators": [800], "learning_rate": [0.01], "max_depth": [6]}
 
 
 def run_market(market: str, root: Path) -> Result:
-    return build((*raw.STEPS, *steps.STEPS), root, folder=shared_data(f"conversion/{market}"))
+    folder = shared_data(f"conversion/{market}")
+    return build(CONVERSION.steps, root, folder=folder, partition=CONVERSION.partition(market))
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,9 @@ def drifting_scores(result: Result) -> dict[str, float]:
     def log_loss(rate: np.ndarray | pd.Series) -> float:
         return float(-(xlogy(booked, rate) + xlogy(clicks - booked, 1 - rate)).sum() / clicks.sum())
 
-    counts = result["conversion_history"].pivot(index="date", columns=PAIR).fillna(0)
+    history = result["conversion_history"]
+    counts = history.pivot(index="date", columns=PAIR, values=["n_clickouts", "n_bookings"])
+    counts = counts.astype(float).fillna(0)
     day = counts.index.get_indexer(rows["forecast_date"] - timedelta(1))
     pair = counts["n_bookings"].columns.get_indexer(pd.MultiIndex.from_frame(rows[PAIR]))
 

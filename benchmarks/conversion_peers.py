@@ -11,12 +11,6 @@ from pricing_assets.algorithms import cores
 
 PAIR = ["hotel_id", "advertiser_id"]
 Grid = Mapping[str, Sequence[float]]
-PUBLISHED_GRID: Grid = {
-    "n_estimators": [600, 800, 1000],
-    "learning_rate": [0.01, 0.1],
-    "max_depth": [6, 9],
-    "max_leaves": [0, 3, 6],
-}
 
 
 def gpboost_rates(history: pd.DataFrame, hotels: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
