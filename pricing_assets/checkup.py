@@ -66,9 +66,14 @@ def check_file(
         "metrics": _of_metrics,
     }.get(contents.kind, lambda _: {})(contents)
     warnings = [*contents.warnings, *particulars.pop("warnings", [])]
-    start = {"metrics": "metrics", "hotels": "hotels."}.get(contents.kind, "")
-    if folder and not path.name.lower().startswith(start):
-        warnings.append(f"A run loads it only if its name begins with {start!r}.")
+    if folder and contents.kind == "hotels" and not path.name.lower().startswith("hotels."):
+        warnings.append("A run loads it only if its name begins with 'hotels.'.")
+    if folder and contents.kind == "metrics" and not path.name.lower().startswith("metrics"):
+        warnings += [
+            f"If the market began with {other.name}, a run loads this file only if its name begins "
+            "with 'metrics' too."
+            for other in sorted(path.parent.glob("[Mm]etrics*"))[:1]
+        ]
     reasons = pc.value_counts(contents.rejected["reason"]).to_pylist()
     return Checkup(
         kind=contents.kind,

@@ -33,7 +33,7 @@ def test_metrics_with_other_headers_do_not_pass_for_hotels(tmp_path):
 
 
 def test_a_name_that_a_run_would_pass_over_is_a_warning(tmp_path):
-    for name, is_passed_over in (("export.csv", True), ("metrics-2.csv", False)):
+    for name, is_passed_over in (("ads.csv", False), ("metrics.csv", False), ("copy.csv", True)):
         found = check_file(save(tmp_path / name, samples.METRICS), folder="ads")
         assert ("name begins with 'metrics'" in " ".join(found.warnings)) == is_passed_over
 

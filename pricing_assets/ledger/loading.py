@@ -133,6 +133,15 @@ def write_rows(tables: Draft, table: Table, rows: Iterable[Mapping[str, Any]]) -
         tables.clear(table)
 
 
+def write_changed(tables: Draft, table: Table, select: str, **arguments: Any) -> None:
+    """Replace a table with the rows of a query, unless it has these very rows."""
+    tables.execute(f"CREATE OR REPLACE TEMP TABLE wanted_rows AS\n{select}", **arguments)
+    wanted = f"SELECT {', '.join(map(identifier, table.names))} FROM wanted_rows"
+    stored = f"FROM {table.name}"
+    if tables.rows(f"({wanted} EXCEPT {stored}) UNION ALL ({stored} EXCEPT {wanted}) LIMIT 1"):
+        tables.write(table, wanted)
+
+
 def as_table(deliveries: Iterable[Delivery]) -> pa.Table:
     """What queries need to know of deliveries."""
     numbers = ("arrival", "batch", "content", "file_id")

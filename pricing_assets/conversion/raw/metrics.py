@@ -24,7 +24,14 @@ from pricing_assets.conversion.raw.tables import (
     SUPERSEDED,
     UNUSED_FIGURES,
 )
-from pricing_assets.ledger.loading import Ledger, Source, as_table, staged, write_rows
+from pricing_assets.ledger.loading import (
+    Ledger,
+    Source,
+    as_table,
+    staged,
+    write_changed,
+    write_rows,
+)
 from pricing_assets.ledger.remedies import trust_or_forget
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
@@ -49,7 +56,7 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     _redo_changed_days(tables, rules)
 
     select = sql_beside(__file__, "metric_deliveries")
-    tables.write(METRIC_DELIVERIES, select, deliveries=as_table(live), **rules)
+    write_changed(tables, METRIC_DELIVERIES, select, deliveries=as_table(live), **rules)
     newest = {d.source_file: d for d in sorted(live, key=lambda delivery: delivery.version)}
     write_rows(tables, METRIC_FILES, (vars(d) | json.loads(d.facts) for d in newest.values()))
 

@@ -162,10 +162,12 @@ def load_hotels(run: Run, settings: MarketReading) -> None:
     """Read the hotels file, if there is one and it has changed."""
     from pricing_assets.conversion.raw.hotels import HOTELS
 
-    ledger, notes = _load(run, HOTEL_LEDGER, HOTELS, settings)
+    files, passed_over = tables_among([f for f in run.files if "/" not in f.name], TEXT_ENDINGS)
+    ledger = _load(run, HOTEL_LEDGER, HOTELS, files, settings)
+    notes = [*ledger.notes(), passed_over]
     if not ledger.deliveries.live():
         notes.insert(0, "The folder has no hotels file.")
-    run.report(RAW_HOTELS, note=" ".join(notes))
+    run.report(RAW_HOTELS, note=" ".join(notes).strip())
 
 
 # It reads raw_hotels only for a check, so no table follows from that.
@@ -173,33 +175,34 @@ def load_hotels(run: Run, settings: MarketReading) -> None:
     reads=[RAW_HOTELS],
     writes=[*_METRIC_LINEAGE, REJECTED_METRICS, METRIC_FIGURES],
     checks=METRIC_CHECKS,
-    files="metrics*",
+    files="*",
     lineage=_METRIC_LINEAGE,
 )
 def load_metrics(run: Run, settings: MetricsLoading) -> None:
     """Read the metrics files that are new or changed, and work out the days that they touch."""
     from pricing_assets.conversion.raw.metrics import METRICS, replacements
+    from pricing_assets.conversion.raw.selection import metrics_files
 
-    ledger, notes = _load(run, METRIC_LEDGER, METRICS, settings)
+    loaded = {name for (name,) in run.tables.rows("SELECT source_file FROM metric_ledger")}
+    files, passed_over = metrics_files(run.files, loaded, settings)
+    ledger = _load(run, METRIC_LEDGER, METRICS, files, settings)
+    notes = [*ledger.notes(), passed_over]
     [(n_days, first, last)] = run.tables.rows(
         "SELECT count(*), min(date), max(date) FROM metric_days"
     )
     run.is_empty = not n_days
     if run.is_empty and not ledger.had_forgotten:
-        absence = (
-            f"conversion/{run.partition} has no file named metrics* that has rows. Give an "
-            "export such as report.csv a name like metrics-report.csv."
-        )
-        raise UserError(" ".join([absence, *notes]))
+        absence = f"conversion/{run.partition} has no metrics file that has rows."
+        raise UserError(" ".join([absence, *notes]).strip())
     n_replaced, summary = replacements(ledger, settings)
     span = [f"Metrics run from {first} to {last}."] if n_days else []
     figures = {"days": n_days, "files_read": ledger.n_read, "figures_replaced": n_replaced}
-    run.report(RAW_METRICS, figures, note=" ".join([*span, *summary, *notes]))
+    run.report(RAW_METRICS, figures, note=" ".join([*span, *summary, *notes]).strip())
 
 
 def _load(
-    run: Run, table: Table, source: Source, settings: MarketReading
-) -> tuple[Ledger, list[str]]:
+    run: Run, table: Table, source: Source, files: list[InputFile], settings: MarketReading
+) -> Ledger:
     from pricing_assets.conversion.raw.vetting import read_market_file
     from pricing_assets.ledger.loading import load
 
@@ -207,15 +210,12 @@ def _load(
         contents = read_market_file(file.path, settings, file.name, run.partition)
         if contents.kind != source.kind:
             raise UserError(
-                f"{file.name} is named as a {source.kind} file, but has the columns of a "
-                f"{contents.kind} file. Rename it, or see `pricing check` for what it lacks."
+                f"{file.name} has the columns of a {contents.kind} file, not of a {source.kind} "
+                "file. Hotels go in hotels.csv, and `pricing check` shows the headers found."
             )
         return contents
 
-    # A subfolder such as metrics-old is an archive, whose figures must not arrive again.
-    files, passed_over = tables_among([f for f in run.files if "/" not in f.name], TEXT_ENDINGS)
-    ledger = load(run, table, [source], files, read, settings, files_at_once=cores.available())
-    return ledger, [note for note in (*ledger.notes(), passed_over) if note]
+    return load(run, table, [source], files, read, settings, files_at_once=cores.available())
 
 
 STEPS = (load_hotels, load_metrics)

@@ -6,7 +6,7 @@ from datetime import date
 import pyarrow as pa
 
 from pricing_assets.ledger.deliveries import Delivery
-from pricing_assets.ledger.loading import Ledger, as_table, write_rows
+from pricing_assets.ledger.loading import Ledger, as_table, write_changed, write_rows
 from pricing_assets.listings.raw.listing_files import BY_FIRST_LOAD, BY_LAST_REVIEW, DAYS_APART
 from pricing_assets.listings.raw.settings import CityLoading
 from pricing_assets.listings.raw.tables import (
@@ -56,7 +56,7 @@ def link_calendars(ledger: Ledger, settings: CityLoading) -> None:
                 {"content": calendar.content, "snapshot_date": day, "precedence": len(ties)}
             )
     select = sql_beside(__file__, "calendar_links")
-    ledger.tables.write(CALENDAR_LINKS, select, ties=pa.Table.from_pylist(ties, _TIES))
+    write_changed(ledger.tables, CALENDAR_LINKS, select, ties=pa.Table.from_pylist(ties, _TIES))
 
 
 def link_reviews(ledger: Ledger, settings: CityLoading) -> None:
@@ -76,7 +76,7 @@ def link_reviews(ledger: Ledger, settings: CityLoading) -> None:
 def choose_shapes(ledger: Ledger, settings: CityLoading) -> None:
     if (files := ledger.deliveries.live("shapes")) or ledger.forgot:
         select = sql_beside(__file__, "neighbourhood_shapes")
-        ledger.tables.write(NEIGHBOURHOOD_SHAPES, select, deliveries=as_table(files))
+        write_changed(ledger.tables, NEIGHBOURHOOD_SHAPES, select, deliveries=as_table(files))
 
 
 def _matching_snapshots(ledger: Ledger, entries: Table) -> set[tuple[int, date]]:

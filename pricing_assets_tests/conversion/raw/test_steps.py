@@ -294,7 +294,7 @@ def test_another_date_order_leaves_no_row_on_the_old_days(run, folder):
 
 def test_a_day_with_only_a_header_is_a_warning(run, folder):
     save(folder / "metrics-2.csv", [HEADER])
-    with pytest.raises(UserError, match=r"no file named metrics\* that has rows"):
+    with pytest.raises(UserError, match="no metrics file that has rows"):
         run()
     save(folder / "metrics-1.csv", METRICS)
     assert failed(run()) == {"metrics_files_read_cleanly": 1}
@@ -307,6 +307,33 @@ def test_hotels_are_optional_and_outlive_their_file(run, folder):
     run()
     hotels.unlink()
     assert run()["raw_hotels"]["hotel_id"].tolist() == ["12", "13", "14"]
+
+
+def test_an_export_loads_under_its_own_name(run, folder):
+    export = [["Day", "Thing", "Clicks", "Conversions"], ["2023-08-01", "a", 5, 1]]
+    save(folder / "ads.csv", export)
+    with pytest.raises(UserError, match=r"(?s)ads\.csv: no column hotel_id.*markets.test.columns"):
+        run()
+    save(folder / "budget.csv", [["month", "amount"], ["May", 5]])
+    save(folder / "old" / "metrics.csv", metrics([9], 9))
+    columns = {"hotel_id": "Thing"}
+    result = run(columns=columns)
+    assert clickouts(result) == {1: 5}
+    assert "budget.csv" in result.reports["raw_metrics"].notes[0]
+    # A file named as metrics does not shut out the exports that came before it.
+    save(folder / "metrics-late.csv", metrics([2], 7))
+    save(folder / "ads (1).csv", [export[0], ["2023-08-03", "a", 6, 1]])
+    assert clickouts(run(columns=columns)) == {1: 5, 2: 7, 3: 6}
+
+
+def test_a_market_of_files_named_metrics_loads_no_others(run, folder):
+    named = save(folder / "metrics.csv", metrics([1], 10))
+    save(folder / "backup.csv", metrics([1, 2], 5))
+    assert clickouts(run()) == {1: 10}
+    named.unlink()
+    result = run()
+    assert clickouts(result) == {1: 10}
+    assert "rename them: backup.csv" in result.reports["raw_metrics"].notes[0]
 
 
 def test_a_file_must_be_what_its_name_says(run, folder):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from pricing_assets.listings.raw.steps import load_listings
+from pricing_assets.warehouse.draft import Draft
 from pricing_assets_tests.inputs.samples import as_text, save
 from pricing_assets_tests.support import build, shared_data
 
@@ -95,6 +96,22 @@ def test_the_files_of_a_download_may_arrive_one_by_one(run, folder):
     assert summary(result) == ([("03-12", 6, 30, 3)], None)
     (folder / "listings.csv.gz").unlink()
     assert summary(run(forgotten=["listings.csv.gz"])) == ([("03-05", None, 30, 3)], None)
+
+
+def test_a_new_file_writes_only_the_tables_of_its_kind(run, folder, monkeypatch):
+    files = download(3)
+    put(folder, {name: content for name, content in files.items() if "reviews" not in name})
+    run()
+    written, write = set(), Draft.write
+
+    def recording(draft, table, *rest, **arguments):
+        written.add(table.name)
+        write(draft, table, *rest, **arguments)
+
+    monkeypatch.setattr(Draft, "write", recording)
+    put(folder, files)
+    run()
+    assert written == {"city_ledger", "review_entries", "review_links"}
 
 
 def test_a_calendar_waits_for_its_listings(run, folder):
