@@ -1,5 +1,7 @@
 """The product's two subjects."""
 
+from typing import TYPE_CHECKING
+
 from pricing_assets.conversion import steps as conversion
 from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
 from pricing_assets.conversion.raw import steps as raw_conversion
@@ -7,9 +9,11 @@ from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.home import Home
 from pricing_assets.listings import steps as listings
 from pricing_assets.listings.raw.tables import RAW_LISTINGS
-from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject, in_order
 from pricing_assets.warehouse.reader import sql_beside
+
+if TYPE_CHECKING:
+    from pricing_assets.pipeline.project import Project
 
 LISTINGS = Subject(
     name="listings",
@@ -34,5 +38,7 @@ SUBJECTS = (LISTINGS, CONVERSION)
 BY_COLUMN = {subject.partition_column: subject for subject in SUBJECTS}
 
 
-def open_project(home: Home) -> Project:
+def open_project(home: Home) -> "Project":
+    from pricing_assets.pipeline.project import Project  # a quote has no time to import it
+
     return Project(home, SUBJECTS)

@@ -71,6 +71,9 @@ def stamp(figure: Figure, partition: str, day: object = None, currency: str | No
     parts = [partition[:60]]
     parts += [f"data to {day}"] if day else []
     parts += [f"amounts in {currency}"] if currency else []
+    for legend in figure.legends:
+        if legend.get_bbox_to_anchor() is figure.bbox:  # it would follow the edge into the strip
+            legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
     width, height = figure.get_size_inches()
     place = (0.15 / width, -_FOOTER_INCHES / 2 / height)
     figure.text(*place, "  ·  ".join(parts), size=8.5, color=MUTED, va="center", gid=_FOOTER)

@@ -56,7 +56,7 @@ def code_version(step: Step) -> str:
 
 
 def logic_files(module: Path) -> set[Path]:
-    """A module, all of the package that it imports however late, and their SQL. Plots apart."""
+    """A module, all of the package that it imports however late, and their SQL and JSON. No plots."""
     found, waiting = set(), [module]
     while waiting:
         if (path := waiting.pop()) not in found:
@@ -88,4 +88,5 @@ def _uses(path: Path) -> list[Path]:
         # A name or a folder that is worked out at run time could be any of them.
         pattern = "sql" if owner == "__file__" else "../**/sql"
         used += path.parent.glob(f"{pattern}/{name or '*'}.sql")
+    used += [path.parent / name for name in re.findall(r'"(\w+\.json)"', source)]
     return [file for file in used if file.exists()]

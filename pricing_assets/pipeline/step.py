@@ -97,6 +97,9 @@ class Step:
     files: str | None
     lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # hashing every table's declaration would be slow
+
     def select(self, files: Sequence[InputFile]) -> list[InputFile]:
         """The files that this step is given."""
         return [file for file in files if self.files and fnmatchcase(file.name.lower(), self.files)]

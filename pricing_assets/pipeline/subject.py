@@ -66,17 +66,17 @@ class Subject:
 
 def in_order(steps: Sequence[Step]) -> tuple[Step, ...]:
     """Each step after those that it reads from, and otherwise as given."""
-    ordered: dict[Step, None] = {}
+    ordered: dict[str, Step] = {}
 
     def add(step: Step) -> None:
-        if step not in ordered:
+        if step.name not in ordered:
             for upstream in _upstream(step, steps):
                 add(upstream)
-            ordered[step] = None
+            ordered[step.name] = step
 
     for step in steps:
         add(step)
-    return tuple(ordered)
+    return tuple(ordered.values())
 
 
 def _upstream(step: Step, steps: Sequence[Step]) -> list[Step]:

@@ -149,7 +149,9 @@ class Shop:
 
     def tick(self):
         repository = self.defs.get_repository_def()
-        context = dg.build_schedule_context(self.instance, datetime.now(), repository_def=repository)
+        context = dg.build_schedule_context(
+            self.instance, datetime.now(), repository_def=repository
+        )
         schedule = self.defs.resolve_schedule_def("listings_schedule")
         return schedule.evaluate_tick(context).run_requests
 

@@ -165,11 +165,11 @@ def toy_job(executor):
 def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executor(shop):
     def execute(executor, **options):
         job = dg.build_reconstructable_job(__name__, "toy_job", (executor,))
-        return dg.execute_job(job, shop.instance, **options)
+        return dg.execute_job(job, shop.instance, tags={tags.PARTITION: "a"}, **options)
 
     shop.drop("a", 7)
     hooks["summarise"] = lambda: 1 / 0
-    failed = execute("in_process", tags={tags.PARTITION: "a"})
+    failed = execute("in_process")
     again = dg.ReexecutionOptions.from_failure(failed.run_id, shop.instance)
     second = execute("default", reexecution_options=again)
     assert not failed.success and second.success, shop.reason(second)
