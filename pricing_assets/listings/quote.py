@@ -29,6 +29,7 @@ _TYPES = {
     **dict.fromkeys(REVENUE, "float64"),
     "bin_chances": "str",
 }
+_LOCATION = ["latitude", "longitude"]
 _NO_LOCATION = "It has no usable latitude and longitude."
 _UNKNOWN_ROOM_TYPE = "Its room type is none of this city's ({}), so it is priced as a mix of them; "
 _ABOUT_COMPARABLES = f"""
@@ -52,6 +53,7 @@ class Quotes:
     quoted: pd.DataFrame
     """The places that have a price, with their areas, estimate and expected nights."""
     snapshot_date: date
+    listed: bool
     _tables: Reader
 
     def comparables(self) -> pd.DataFrame:
@@ -60,13 +62,11 @@ class Quotes:
         about = self._tables.frame(_ABOUT_COMPARABLES, ids=found["comparable_id"].tolist())
         return found.join(about.set_index("comparable_id"), on="comparable_id")
 
-    def by_night(
-        self, first: date, last: date, *, listed: bool = False, rows: slice = slice(None)
-    ) -> pd.DataFrame:
+    def by_night(self, first: date, last: date, rows: slice = slice(None)) -> pd.DataFrame:
         """The columns of nightly_prices and `problem`, indexed by the row of `prices`.
 
-        A place without a quote keeps its nights, with no prices. `listed` places are stored
-        listings, whose own calendars then count.
+        A place without a quote keeps its nights, with no prices. A stored listing's own calendar
+        counts too.
         """
         from pricing_assets.listings.nights.quote import quote_nights
 
@@ -74,7 +74,7 @@ class Quotes:
         places = self.quoted.loc[self.quoted.index.intersection(prices.index)]
         nights = pd.DataFrame()
         if len(places):
-            nights = quote_nights(self._tables, places, first, last, listed=listed)
+            nights = quote_nights(self._tables, places, first, last, listed=self.listed)
         unquoted = prices.loc[prices["problem"].notna(), ["listing_id", "problem"]]
         days = pd.date_range(first, last)
         unpriced = unquoted.loc[unquoted.index.repeat(len(days))]
@@ -82,10 +82,11 @@ class Quotes:
         return nights.reindex(columns=[*NIGHTLY_PRICES.names, "problem"]).sort_index(kind="stable")
 
 
-def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = False) -> Quotes:
+def quote_listings(tables: Reader, places: pd.DataFrame, *, listed: bool = False) -> Quotes:
     """`places` has the columns of modelled_listings. A price among them is ignored.
 
-    A place far from the city's listings gets no quote, unless `anywhere` is set.
+    A place far from the city's listings gets no quote. With `listed`, the first place is a stored
+    listing, which always gets one, and any others are what-ifs of it.
     """
     model = Recommender.stored(tables)
     if model is None:
@@ -94,12 +95,14 @@ def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = Fal
     places = places.reset_index(drop=True).assign(
         price=np.nan, snapshot_date=pd.Timestamp(snapshot_date)
     )
-    quoted = places.dropna(subset=["latitude", "longitude"])
+    quoted = places.dropna(subset=_LOCATION)
     problems: dict[Hashable, str] = dict.fromkeys(
         places.index.difference(quoted.index), _NO_LOCATION
     )
-    if len(quoted) and not anywhere:
+    if len(quoted):
         distances = _metres_from_city(tables, quoted)
+        if listed:
+            distances[(quoted[_LOCATION] == quoted[_LOCATION].iloc[0]).all(axis="columns")] = 0
         for row, metres in distances[distances > model.reach_m].items():
             problems[row] = (
                 f"It lies {metres / 1000:,.0f} km from this city's listings, and quotes reach "
@@ -107,13 +110,13 @@ def quote_listings(tables: Reader, places: pd.DataFrame, *, anywhere: bool = Fal
             )
         quoted = quoted[distances <= model.reach_m]
     if len(quoted):
-        quoted = _answers(tables, model, with_city_areas(tables, quoted))
+        quoted = _answers(tables, model, with_city_areas(tables, quoted), listed)
     found = {"listing_id": places["listing_id"], "problem": problems}
     prices = {
         name: pd.Series(found.get(name, quoted.get(name)), places.index, dtype)
         for name, dtype in _TYPES.items()
     }
-    return Quotes(pd.DataFrame(prices), quoted, snapshot_date, tables)
+    return Quotes(pd.DataFrame(prices), quoted, snapshot_date, listed, tables)
 
 
 def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:
@@ -122,15 +125,19 @@ def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:
     return pd.Series(nearest_on_the_ground(places, city)[1], places.index)
 
 
-def _answers(tables: Reader, model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
+def _answers(
+    tables: Reader, model: Recommender, places: pd.DataFrame, listed: bool
+) -> pd.DataFrame:
     places = places.assign(**estimate(model, places)[[*ESTIMATE, "reasons"]])
     # Said first, as it is more often a slip of the keyboard than a new kind of place.
     places.loc[~places["room_type"].isin(model.room_types), "reasons"] = (
         _UNKNOWN_ROOM_TYPE.format(", ".join(model.room_types).replace(";", ",")) + places["reasons"]
     )
     bins = predict_bins(tables, places)
+    # Revenue knows a listing by its id and location, and a what-if keeps the listing's record.
+    as_stored = places.assign(**places[_LOCATION].iloc[0]) if listed else places
     return places.assign(
-        **quote_revenue(tables, places)[list(REVENUE)],
+        **quote_revenue(tables, as_stored)[list(REVENUE)],
         **bins[list(BIN)],
         bin_chances=nearby_chances(tables, bins["probabilities"], places["recommended_price"]),
     )

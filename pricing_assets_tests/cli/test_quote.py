@@ -63,6 +63,13 @@ def test_a_what_if_shows_before_and_after(quote, listing):
     assert ["bedrooms", "1", "4"] in lines
 
 
+def test_revenue_moves_with_the_recommended_price_even_if_the_listing_moves(quote, listing):
+    before, after = quote("--listing", listing, "--set", "latitude=30.3", "--csv").itertuples()
+    assert after.typical_revenue / before.typical_revenue == pytest.approx(
+        after.recommended_price / before.recommended_price, rel=1e-3
+    )
+
+
 def test_a_price_that_is_set_is_judged_and_moves_no_recommendation(quote, listing):
     before, after = quote("--listing", listing, "--set", "price=5000", "--csv").itertuples()
     assert (after.price, after.position, after.verdict) == (5000, "over", "lower")

@@ -11,6 +11,7 @@ from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.listings import what_if
 from pricing_assets.listings.advice.quote import ADVICE, advise_quotes
+from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.quote import BIN, quote_listings
 from pricing_assets.listings.settings import Priced
@@ -39,11 +40,10 @@ def _answer(
     request: Request, tables: Reader, cases: what_if.WhatIf, price: float | None, listed: bool
 ) -> None:
     places = cases.places
-    stays_put = listed and len(places.drop_duplicates(["latitude", "longitude"])) == 1
-    quotes = quote_listings(tables, places, anywhere=stays_put)
+    quotes = quote_listings(tables, places, listed=listed)
     if len(problems := quotes.prices["problem"].dropna()):
         raise UserError(f"This place gets no quote in {request.city}. {problems.iloc[-1]}")
-    nights = quotes.by_night(*request.nights, listed=listed) if request.nights else None
+    nights = quotes.by_night(*request.nights) if request.nights else None
     comparables, rows = quotes.comparables(), quotes.prices
     if listed or price:
         is_placeholder = listed and tables.value(
@@ -61,7 +61,8 @@ def _answer(
     settings = Configuration(request.home, SUBJECTS).settings(LISTINGS, request.city, Priced)
     screen.heading(quotes.quoted.iloc[0], request.city, quotes.snapshot_date, listed)
     if len(places) > 1:
-        screen.before_and_after(places, rows, settings.currency, cases.notes, listed)
+        described = places.assign(**quotes.quoted[list(AREAS)])
+        screen.before_and_after(described, rows, settings.currency, cases.notes, listed)
     else:
         screen.summary(rows.iloc[0], settings.currency)
     screen.details(rows.iloc[-1], is_changed=len(places) > 1)
