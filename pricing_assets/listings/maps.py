@@ -26,7 +26,7 @@ _WIDTH, _HEIGHT, _HEADER, _MARGIN, _LEGEND = 9.0, 6.0, 0.75, 0.15, 1.6  # inches
 _PAPER, _LAND, _OUTLINE = "#e2e9ef", "#f8f8f5", "#4b5563"
 _NAME_SIZE = 8
 _MOST_NAMES = 26
-_NAMES_TRIED = 300
+_NAMES_TRIED, _MOST_LISTINGS = 300, 10_000
 _CLIPPED_SHARE = 0.005  # of cells at each end, so that a few extremes do not flatten the rest
 _BLUR_CELLS = 0.6  # enough that neither cells nor their edges show
 
@@ -158,7 +158,7 @@ class Map:
 
 def _central_listings(listings: pd.DataFrame) -> pd.DataFrame:
     """Each neighbourhood's most central listing, largest neighbourhood first."""
-    listings = listings.dropna(subset="neighbourhood")
+    listings = listings.dropna(subset="neighbourhood").iloc[:: len(listings) // _MOST_LISTINGS + 1]
     groups, angles = listings.groupby("neighbourhood"), ["latitude", "longitude"]
     largest = groups.size().sort_values(ascending=False, kind="stable").index[:_NAMES_TRIED]
     offsets = listings[angles] - groups[angles].transform("median")

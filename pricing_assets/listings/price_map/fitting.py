@@ -21,6 +21,7 @@ from pricing_assets.pipeline.step import Run
 _SCORES = ["held_out_rmse", "baseline_rmse", "coverage_pct"]
 _LEAST_HELD_OUT = 5
 _SMALL_CITY = 300
+_MOST_PAIRED_TO_VALIDATE = 10_000  # beyond it pairs are sampled, which is plenty to choose a model
 
 
 def write_variogram_fit(run: Run, settings: FitSettings) -> None:
@@ -90,7 +91,9 @@ def _validate(
     surface = Surface(training, settings)
     baseline = _rmse(RoomLevels.of(training).residuals(held_out))
     scores, predictions = [], []
-    for variogram in _fit_models(training, estimate(training, settings)[1], settings):
+    most = min(settings.variogram_max_listings, _MOST_PAIRED_TO_VALIDATE)
+    _, sample = estimate(training, settings.model_copy(update={"variogram_max_listings": most}))
+    for variogram in _fit_models(training, sample, settings):
         local, variance = surface.at(points_of(held_out), variogram)
         errors = surface.levels.residuals(held_out) - local
         is_covered = np.abs(errors) <= Z_80 * np.sqrt(variance)

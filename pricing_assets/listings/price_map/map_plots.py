@@ -46,4 +46,6 @@ def uncertainty_map(tables: Reader) -> Figure | None:
 
 
 def _named_listings(tables: Reader) -> pd.DataFrame:
-    return tables.frame("SELECT neighbourhood, latitude, longitude FROM cleaned_listings")
+    return tables.frame(
+        "SELECT neighbourhood, latitude, longitude FROM cleaned_listings ORDER BY listing_id"
+    )

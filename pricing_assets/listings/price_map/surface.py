@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.kriging import Kriged, krige
 from pricing_assets.algorithms.geostat.model import Variogram
-from pricing_assets.algorithms.geostat.projection import Projection, to_metres
+from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.errors import UserError
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of, with_hosts
@@ -24,8 +24,9 @@ def mapped_listings(tables: Reader, settings: SiteSettings) -> tuple[pd.DataFram
         "FROM cleaned_listings ORDER BY listing_id"
     )
     listings = listings[listings["let_type"] == _let_type(listings, settings)]
-    points = to_metres(listings["latitude"], listings["longitude"])
-    listings, projection = locate(listings[in_region(points)])
+    listings, projection = locate(listings)
+    if not (is_mapped := in_region(points_of(listings))).all():
+        listings, projection = locate(listings[is_mapped])
     if listings["host"].nunique() < _LEAST_HOSTS:
         # One agency's portfolio has too few pairs of hosts, so its listings count separately.
         listings = with_hosts(listings.assign(host_id=None))

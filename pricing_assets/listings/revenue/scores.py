@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.geostat.projection import to_metres
 from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.nearby import neighbour_search, on_the_globe
 from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace, forecast
 from pricing_assets.listings.revenue.occupancy import nights_last_year
 from pricing_assets.listings.revenue.settings import OccupancySettings
@@ -45,31 +44,31 @@ def unlisted_scores(held_out: pd.DataFrame) -> list[Score]:
     scores: list[Score] = []
     for monthly, rows in held_out.groupby(is_monthly(held_out)):
         model = "unlisted_monthly" if monthly else "unlisted_nightly"
-        baseline = pd.concat(
-            pd.Series(comparables_revenue(rows[rows["fold"] != fold], places), places.index)
-            for fold, places in rows.groupby("fold")
-        )
         ours, theirs = (
             float(np.abs(np.log(estimate / rows["revenue"])).mean())
-            for estimate in (rows["typical_revenue"], baseline)
+            for estimate in (rows["typical_revenue"], _comparables_revenue(rows))
         )
         scores += [(model, "mean_abs_log_error", ours, theirs, len(rows)), *_coverage(model, rows)]
     return scores
 
 
-def comparables_revenue(known: pd.DataFrame, places: pd.DataFrame) -> Floats:
-    """The median `revenue` of the ten nearest of the room type; a bedroom counts as 2 km."""
-    both = with_sizes(pd.concat([known, places], ignore_index=True))
+def _comparables_revenue(listings: pd.DataFrame) -> Floats:
+    """The median `revenue` of the room type's ten nearest in other folds; a bedroom counts 2 km."""
     points = np.column_stack(
         [
-            to_metres(both["latitude"], both["longitude"]),
-            _BEDROOM_M * both["bedrooms"].fillna(1),
-            _OTHER_KIND_M * pd.factorize(both["room_type"])[0],
+            on_the_globe(listings),
+            _BEDROOM_M * with_sizes(listings)["bedrooms"].fillna(1),
+            _OTHER_KIND_M * pd.factorize(listings["room_type"])[0],
         ]
     )
-    search = neighbour_search(points[: len(known)], len(places))
-    nearest = search(points[len(known) :], min(_N_COMPARABLES, len(known)))
-    return np.asarray(np.median(known["revenue"].to_numpy()[nearest], axis=1))
+    folds, revenue = listings["fold"].to_numpy(), listings["revenue"].to_numpy()
+    medians = np.empty(len(listings))
+    for fold in np.unique(folds):
+        rows = folds == fold
+        search = neighbour_search(points[~rows], np.count_nonzero(rows))
+        nearest = search(points[rows], min(_N_COMPARABLES, np.count_nonzero(~rows)))
+        medians[rows] = np.median(revenue[~rows][nearest], axis=1)
+    return medians
 
 
 def _coverage(model: str, rows: pd.DataFrame) -> list[Score]:
