@@ -40,7 +40,6 @@ class Scenario:
 
 
 SAMPLE = Scenario()
-Design = Scenario
 
 
 @dataclass(frozen=True)

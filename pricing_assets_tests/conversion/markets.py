@@ -11,6 +11,8 @@ from pricing_assets.conversion.steps import STEPS
 from pricing_assets.pipeline.standalone import build
 
 PAIR = ["hotel_id", "advertiser_id"]
+SCORING = ("conversion_profile", "conversion_backtest", "conversion_scores")
+PLANNING = ("conversion_outlook", "booking_values", "bid_plan")
 # A small search keeps the tests quick.
 QUICK = {
     "hurdle_trees": [3, 8],
@@ -44,8 +46,10 @@ def raw_tables(metrics, hotels):
     return {RAW_METRICS: metrics, RAW_HOTELS: hotels}
 
 
-def run(root, metrics, hotels=None, **settings):
-    return build(STEPS, root, given=raw_tables(metrics, hotels), **QUICK | settings)
+def run(root, metrics, hotels=None, skip=(), **settings):
+    """`skip` names steps that the test has no use for."""
+    steps = [step for step in STEPS if step.name not in skip]
+    return build(steps, root, given=raw_tables(metrics, hotels), **QUICK | settings)
 
 
 def features_of(root, metrics, hotels=None):

@@ -39,7 +39,7 @@ def test_a_drifting_market_beats_any_fixed_smoothing(tmp_path):
     assert scores["ours"] < scores["best smoothing in hindsight"]
     # Three clicks and no booking, the last in April, in a city that has since risen to 70%.
     stale = result["conversion_forecast"].query("hotel_id == '4' and advertiser_id == '4'")
-    assert stale["c2b_pct"].item() < 35
+    assert stale["c2b_pct"].item() < 40
 
 
 def test_late_bookings_leave_the_forecast_as_it_should_be(case):

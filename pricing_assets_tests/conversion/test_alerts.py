@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -5,7 +6,14 @@ from pricing_assets.conversion.alerts.steps import conversion_alerts
 from pricing_assets.conversion.features.tables import CONVERSION_BREAKS
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.standalone import build
-from pricing_assets_tests.conversion.markets import PAIR, run, run_up_to, small_market, tomorrow
+from pricing_assets_tests.conversion.markets import (
+    PAIR,
+    SCORING,
+    run,
+    run_up_to,
+    small_market,
+    tomorrow,
+)
 
 METRICS, HOTELS, _ = small_market(n_hotels=100, n_days=11, pauses=False)
 AGE = (METRICS["date"].max() - METRICS["date"]).dt.days
@@ -16,7 +24,7 @@ OF_BUSY = (METRICS[PAIR] == list(BUSY)).all(axis=1)
 
 
 def scaled(rows, **factors):
-    changes = {name: METRICS[name].mask(rows, METRICS[name] * f) for name, f in factors.items()}
+    changes = {name: METRICS[name] * np.where(rows, f, 1) for name, f in factors.items()}
     return METRICS.assign(**changes)
 
 
@@ -35,7 +43,7 @@ def sound(tmp_path_factory):
 def test_dead_tracking_is_named_cut_and_kept_from_the_others(tmp_path, sound):
     dead = (OF_LARGEST & (AGE < 2)) | (OF_BUSY & (AGE < 3))
 
-    result = run(tmp_path, scaled(dead, n_bookings=0, revenue=0), HOTELS, backtest_days=1)
+    result = run(tmp_path, scaled(dead, n_bookings=0, revenue=0), HOTELS, SCORING, backtest_days=1)
 
     assert open_alerts(result) == {("lost_bookings", "", LARGEST), ("lost_bookings", *BUSY)}
     assert f"Advertiser {LARGEST} had 0 of" in result.checks["no_break_is_open"].detail
@@ -79,11 +87,22 @@ def test_lost_clicks_cut_that_advertisers_traffic_alone(tmp_path, sound):
     assert list(after / before) == pytest.approx([1, 0.1], abs=0.06)
 
 
+def test_the_market_losing_its_clicks_is_a_partial_day_first_and_a_break_on_the_second(tmp_path):
+    def after(n_days):
+        metrics = scaled(n_days > AGE, n_clickouts=0.1, n_bookings=0.1, cost=0.1)
+        whole = metrics.assign(n_clickouts=metrics["n_clickouts"].round())
+        return run_up_to(conversion_alerts, tmp_path, whole, HOTELS)
+
+    first = after(1)
+    assert not open_alerts(first) and not first.checks["last_day_is_complete"].passed
+    assert open_alerts(after(2)) == {("lost_clicks", "", "")}
+
+
 def test_a_jump_in_cost_lowers_the_bid_but_following_the_plan_is_no_jump(tmp_path):
     jumped = scaled(OF_BUSY & (AGE < 1), cost=3)
     jumped.loc[OF_LARGEST & (AGE < 1), "cost"] *= 1.5
 
-    result = run(tmp_path, jumped, HOTELS, backtest_days=1)
+    result = run(tmp_path, jumped, HOTELS, SCORING, backtest_days=1)
 
     assert open_alerts(result) == {("cost_jump", *BUSY)}
     bid = result["bid_plan"].set_index(PAIR).loc[BUSY]

@@ -7,7 +7,7 @@ import pytest
 from pricing_assets.conversion.bids.steps import bid_plan
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.standalone import build
-from pricing_assets_tests.conversion.markets import PAIR, run, small_market
+from pricing_assets_tests.conversion.markets import PAIR, SCORING, run, small_market
 
 METRICS, HOTELS, MARKET = small_market()
 SMALL = METRICS[METRICS["date"] <= "2023-08-03"]
@@ -80,7 +80,9 @@ def test_without_costs_a_bid_rests_on_the_hotels_value_or_else_the_setting(tmp_p
     hotels = HOTELS.assign(booking_value=np.where(HOTELS["hotel_id"] == "1", 200, np.nan))
     metrics = SMALL.drop(columns=["cost", "revenue"])
 
-    result = run(tmp_path, metrics, hotels, booking_value=40, target_roas=4, daily_budget=10)
+    result = run(
+        tmp_path, metrics, hotels, SCORING, booking_value=40, target_roas=4, daily_budget=10
+    )
 
     plan = result["bid_plan"]
     sources = plan.groupby(plan["hotel_id"] == "1")[["booking_value", "value_source"]].agg(set)
@@ -92,7 +94,7 @@ def test_without_costs_a_bid_rests_on_the_hotels_value_or_else_the_setting(tmp_p
 
 
 def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):
-    result = run(tmp_path, SMALL.drop(columns="revenue"), HOTELS)
+    result = run(tmp_path, SMALL.drop(columns="revenue"), HOTELS, SCORING)
 
     curve = result["bid_curve"].set_index("bids")
     plan, today = curve.loc["plan"], curve.loc["current"]
@@ -105,7 +107,7 @@ def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):
 
 
 def test_with_neither_there_is_no_bid_and_the_reason_says_what_to_add(tmp_path):
-    plan = run(tmp_path, SMALL.drop(columns=["cost", "revenue"]))["bid_plan"]
+    plan = run(tmp_path, SMALL.drop(columns=["cost", "revenue"]), None, SCORING)["bid_plan"]
 
     assert plan["bid"].isna().all()
     assert plan["reason"].str.contains("booking_value").all()

@@ -9,7 +9,14 @@ from pricing_assets.conversion.features.days import features_on, forecast_day
 from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.charts import png
-from pricing_assets_tests.conversion.markets import PAIR, run, small_market, tomorrow
+from pricing_assets_tests.conversion.markets import (
+    PAIR,
+    PLANNING,
+    SCORING,
+    run,
+    small_market,
+    tomorrow,
+)
 from pricing_assets_tests.support import build
 
 
@@ -31,7 +38,7 @@ def test_every_pair_gets_a_coherent_forecast_for_the_next_day(ordinary):
 def test_it_is_close_to_the_true_rate_and_its_ranges_cover_it(tmp_path):
     metrics, hotels, market = small_market(seed=11, n_hotels=400, n_days=10)
 
-    result = run(tmp_path, metrics, hotels, backtest_days=1, hurdle_penalty=500)
+    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1, hurdle_penalty=500)
 
     pairs = result["conversion_forecast"].merge(market.next_day.astype(dict.fromkeys(PAIR, str)))
     truth = 100 * pairs["true_rate"]
@@ -56,7 +63,7 @@ def test_each_stored_stage_shapes_the_forecast(ordinary, stage):
 def test_the_stages_learn_a_signal_from_its_last_known_value(tmp_path):
     metrics, hotels, market = small_market(n_hotels=120, n_days=12, gap_effect=-0.1)
 
-    result = run(tmp_path, metrics, hotels, backtest_days=1, hurdle_trees=[40])
+    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1, hurdle_trees=[40])
 
     features = tomorrow(result)
     last = metrics.groupby(PAIR)["price_gap_pct"].last()
@@ -115,9 +122,9 @@ def test_only_a_loss_to_the_baseline_beyond_chance_warns(tmp_path, ordinary, fac
 def test_forecasts_stay_are_scored_and_warn_when_the_market_breaks(tmp_path):
     metrics, hotels, _ = small_market(n_days=6)
     last = metrics["date"] == "2023-08-06"
-    first = run(tmp_path, metrics[~last], hotels)["conversion_forecast"]
+    first = run(tmp_path, metrics[~last], hotels, SCORING + PLANNING)["conversion_forecast"]
 
-    calm = run(tmp_path, metrics, hotels)
+    calm = run(tmp_path, metrics, hotels, SCORING + PLANNING)
 
     forecasts = calm["conversion_forecast"]
     pd.testing.assert_frame_equal(forecasts.iloc[: len(first)], first)
@@ -131,7 +138,11 @@ def test_forecasts_stay_are_scored_and_warn_when_the_market_breaks(tmp_path):
     assert calm.checks["forecasts_stay_calibrated"].passed
 
     metrics.loc[last, "n_bookings"] = 0
-    assert not run(tmp_path, metrics, hotels).checks["forecasts_stay_calibrated"].passed
+    assert (
+        not run(tmp_path, metrics, hotels, SCORING + PLANNING)
+        .checks["forecasts_stay_calibrated"]
+        .passed
+    )
 
 
 def test_every_plot_draws(ordinary):

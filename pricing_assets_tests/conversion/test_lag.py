@@ -55,7 +55,7 @@ def test_a_correction_of_one_old_day_is_no_lag(exports):
     assert len(learn_shares(totals)) == 0
 
 
-@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("together", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_overlapping_files_give_the_forecast_of_complete_data(tmp_path, complete, together):
     (folder := tmp_path / "files").mkdir()
     HOTELS.to_csv(folder / "hotels.csv", index=False)

@@ -18,11 +18,14 @@ MARKETS = {
     "one day": (METRICS[METRICS["date"] == "2023-08-01"], HOTELS, USUAL),
     "two days": (METRICS[METRICS["date"] <= "2023-08-02"], HOTELS, USUAL),
     "a missing day": (METRICS[METRICS["date"] != "2023-08-04"], HOTELS, USUAL),
-    "no hotels file": (METRICS, None, USUAL),
     "hotels without ratings, or missing": (METRICS, HOTELS[:6].assign(rating=None), USUAL),
     "no booking": (METRICS.assign(n_bookings=0), HOTELS, (0, 0.3)),
     "more bookings than clicks": (METRICS.assign(n_bookings=10**6), HOTELS, (99, 100)),
-    "fractional bookings": (METRICS.assign(n_bookings=METRICS["n_bookings"] * 0.9), None, USUAL),
+    "fractional bookings, no hotels": (
+        METRICS.assign(n_bookings=METRICS["n_bookings"] * 0.9),
+        None,
+        USUAL,
+    ),
     "refunds, credits and a signal that never changes": (
         METRICS.assign(
             revenue=METRICS["revenue"] - 20, cost=METRICS["cost"] - 0.5, price_gap_pct=3

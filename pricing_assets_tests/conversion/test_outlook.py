@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pricing_assets_tests.conversion.markets import run, small_market
+from pricing_assets_tests.conversion.markets import SCORING, run, small_market
 
 
 def test_the_first_day_is_the_forecast_and_ranges_widen(ordinary):
@@ -19,7 +19,7 @@ def test_the_first_day_is_the_forecast_and_ranges_widen(ordinary):
 def test_the_week_follows_the_weekdays_and_its_backtest_scores_what_came(tmp_path):
     metrics, hotels, market = small_market(n_days=22, weekly_swing=0.3, pauses=False)
 
-    result = run(tmp_path, metrics, hotels, backtest_days=1)
+    result = run(tmp_path, metrics, hotels, SCORING, backtest_days=1)
 
     expected = result["conversion_outlook"].groupby("forecast_date")["expected_clickouts"].sum()
     truth = market.next_week.groupby("ymd")["true_clickouts"].sum()

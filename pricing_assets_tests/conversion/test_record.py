@@ -2,13 +2,14 @@ from datetime import date
 
 import pandas as pd
 
-from pricing_assets_tests.conversion.markets import run, small_market
+from pricing_assets_tests.conversion.markets import PLANNING, SCORING, run, small_market
 
 METRICS, HOTELS, _ = small_market(n_hotels=12, n_days=5)
 
 
 def run_to_day(root, day, **settings):
-    return run(root, METRICS[METRICS["date"].dt.day <= day], HOTELS, backtest_days=1, **settings)
+    metrics = METRICS[METRICS["date"].dt.day <= day]
+    return run(root, metrics, HOTELS, SCORING + PLANNING, backtest_days=1, **settings)
 
 
 def days_of(result):

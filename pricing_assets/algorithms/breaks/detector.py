@@ -105,11 +105,11 @@ class BreakDetector:
             self._follow(each, day, *figures[:3, each.pairs].sum(axis=1))
         self.open = [each for each in self.open if each.closed is None]
         self._recent.append(self._weigh(day, figures * ~set_aside, shared_variance))
-        while found := self._best_explanation():
-            self.breaks.append(found)
-            self.open.append(found)
+        while found := self._best_explanations():
+            self.breaks += found
+            self.open += found
             for place, past in enumerate(list(self._recent)):
-                past.figures[:, found.pairs] = 0
+                past.figures[:, np.concatenate([each.pairs for each in found])] = 0
                 self._recent[place] = self._weigh(past.day, past.figures, past.shared_variance)
         if len(self._recent) > _RECORD_DELAY:
             self._add_to_record(self._recent[-1 - _RECORD_DELAY])
@@ -137,7 +137,8 @@ class BreakDetector:
         totals = Totals(expected, actual, spread, detail)
         return _Day(day, figures, shared_variance, totals, np.where(judged, evidence, 0))
 
-    def _best_explanation(self) -> Break | None:
+    def _best_explanations(self) -> list[Break]:
+        """The groups that pass the threshold and share no pair with one that explains more."""
         newest_first = list(reversed(self._recent))
         today = newest_first[0]
         sums = np.cumsum([past.evidence for past in newest_first], axis=0)
@@ -145,7 +146,7 @@ class BreakDetector:
         threshold = max(np.log(n_tested + 1) + _MARGIN, _LOWEST_THRESHOLD)
         groups = np.flatnonzero((sums.max(axis=0) > threshold) & (today.evidence > 0))
         if not len(groups):
-            return None
+            return []
         age = sums[:, groups].argmax(axis=0)
         within = np.arange(len(newest_first))[:, None] <= age
         expected = (within * [past.totals.expected[groups] for past in newest_first]).sum(axis=0)
@@ -156,18 +157,20 @@ class BreakDetector:
         # What has never worked is not broken, only poor, and the pooled rate must learn that.
         before = self._all_actual[groups] - actual
         matters = np.minimum(expected, before) >= self.symptom.least_expected
-        if not matters.any():
-            return None
-        best = int(np.argmax(np.where(matters, deviance - _BROAD_PENALTY * is_broad, -np.inf)))
-        return Break(
-            scope=SCOPES[scopes[best]],
-            pairs=np.flatnonzero(self._groups[scopes[best]] == groups[best]),
-            since=newest_first[age[best]].day,
-            opened=today.day,
-            last=today.day,
-            expected=float(expected[best]),
-            actual=float(actual[best]),
-        )
+        ranked = np.argsort(_BROAD_PENALTY * is_broad - deviance, kind="stable")
+        found, is_claimed = [], np.zeros(self._n_pairs, bool)
+        for best in ranked[matters[ranked]]:
+            pairs = np.flatnonzero(self._groups[scopes[best]] == groups[best])
+            if not is_claimed[pairs].any():
+                since = newest_first[age[best]].day
+                totals = float(expected[best]), float(actual[best])
+                found.append(
+                    Break(SCOPES[scopes[best]], pairs, since, today.day, today.day, *totals)
+                )
+            is_claimed[pairs] = True
+            if is_claimed.all():
+                break
+        return found
 
     def _follow(
         self, found: Break, day: int, expected: float, actual: float, variance: float

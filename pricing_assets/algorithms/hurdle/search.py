@@ -53,7 +53,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Result:
+class Artifact:
     """A trained stage, or a day's validation losses."""
 
     digest: str
@@ -64,7 +64,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Fit:
-    models: dict[Stage, Result]
+    models: dict[Stage, Artifact]
     shapes: dict[Stage, Shape]
     losses: dict[Stage, Floats]
     """Validation log loss per click of each shape beside the other stage's choice; NaN if none."""
@@ -80,7 +80,7 @@ class Trainer:
     def __init__(self, rows: TrainingSet, search: Search, known: Mapping[str, bytes]) -> None:
         self._rows, self._search, self._known = rows, search, known
         self._day_digests = rows.digests()
-        self.validations: dict[int, Result] = {}
+        self.validations: dict[int, Artifact] = {}
         """Each validated day's total log loss for every pair of shapes."""
 
     def fit(self, days: Sequence[int]) -> list[Fit]:
@@ -114,7 +114,7 @@ class Trainer:
                 matrix = self._rows.between(day - search.training_days, day).matrix(stage)
                 booster = train(matrix, shape, search.penalty)
                 content = bytes(booster.save_raw("ubj")) if booster is not None else b""
-            models[stage] = Result(digest, content)
+            models[stage] = Artifact(digest, content)
         return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
 
     def _clicks_on(self, day: int) -> float:
@@ -139,7 +139,7 @@ class Trainer:
                 content = _losses(
                     chances, if_booked, fold.booked[rows], fold.clicks[rows]
                 ).tobytes()
-            self.validations[day] = Result(digest, content)
+            self.validations[day] = Artifact(digest, content)
 
     def _fold_outputs(self, task: tuple[int, Stage]) -> Floats:
         """One stage's forecasts of a fold, a row per shape. Fewer trees are a prefix of more."""

@@ -13,7 +13,6 @@ CONVERSION_BACKTEST = Table(
     ),
     grain="backtested day and pair with clicks",
     key=("forecast_date", "hotel_id", "advertiser_id"),
-    title="Forecast backtest",
     preview="ORDER BY forecast_date DESC, n_clickouts DESC",
     columns=(
         *FORECAST_COLUMNS,

@@ -67,7 +67,6 @@ BID_PLAN = Table(
 
 BID_CURVE = Table(
     name="bid_curve",
-    title="Profit against budget",
     description="What the best bids would bring at other levels of spend. Empty without costs.",
     grain="set of bids",
     key=("bids", "multiplier"),

@@ -14,9 +14,9 @@ from pricing_assets.algorithms.pooling.shifts import shifted
 from pricing_assets.algorithms.signals import SignalTracker
 from pricing_assets.conversion.features.codes import Coding
 from pricing_assets.conversion.features.cuts import after_breaks
+from pricing_assets.conversion.features.monitor import BreakMonitor, remaining_shares
 from pricing_assets.conversion.features.settings import FeatureSettings
 from pricing_assets.conversion.features.tables import HORIZON_DAYS
-from pricing_assets.conversion.features.watch import Watch, remaining_shares
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class DailyModels:
         self._pool = RatePool(hierarchy, half_lives, settings.rate_drifts, settings.prior_effect_sd)
         self._smoother = ClickSmoother(self._n_pairs, half_lives)
         self._signals = SignalTracker(self._n_pairs, n_signals)
-        self.watch = Watch(coding, self._pool, self._smoother)
+        self.monitor = BreakMonitor(coding, self._pool, self._smoother)
         self._n_bookings = self._n_clickouts = 0.0
 
     @property
@@ -65,12 +65,12 @@ class DailyModels:
         exposure = np.maximum(known_share * clicks, booked)
         traffic = clicks
         if not self.is_empty:
-            self.watch.test_clicks(self._day, self._clicks, self._log_variance, clicks)
-            self.watch.test_bookings(self._day, self._rate, self._sd, exposure, booked)
-            traffic = np.where(self.watch.clicks.is_broken, self._clicks.expected, clicks)
-        self.watch.test_cost(self._day, clicks, cost)
+            self.monitor.test_clicks(self._day, self._clicks, self._log_variance, clicks)
+            self.monitor.test_bookings(self._day, self._rate, self._sd, exposure, booked)
+            traffic = np.where(self.monitor.clicks.is_broken, self._clicks.expected, clicks)
+        self.monitor.test_cost(self._day, clicks, cost)
 
-        sound = np.flatnonzero((clicks > 0) & ~self.watch.bookings.is_broken)
+        sound = np.flatnonzero((clicks > 0) & ~self.monitor.bookings.is_broken)
         if len(sound):
             if not self.is_empty:
                 self._signals.absorb(
@@ -80,7 +80,7 @@ class DailyModels:
                     self._pool.counts.daily_retention,
                 )
             self._pool.observe(sound, booked[sound], exposure[sound], traffic.sum())
-        self._smoother.observe(self._day, clicks, self.watch.clicks.is_broken)
+        self._smoother.observe(self._day, clicks, self.monitor.clicks.is_broken)
         self._signals.observe(self._day, rows.pairs, rows.signals)
         self._n_bookings += booked.sum()
         self._n_clickouts += exposure.sum()
@@ -91,7 +91,7 @@ class DailyModels:
         advertiser = self._coding.hierarchy.advertiser_of_pair[pairs]
         hotel_rates, advertiser_rates, city_rates = self._group_rates()
         usual = self._rate, self._sd, self._clicks.expected, self._clicks.if_any
-        left = remaining_shares(self.watch.bookings), remaining_shares(self.watch.clicks)
+        left = remaining_shares(self.monitor.bookings), remaining_shares(self.monitor.clicks)
         return after_breaks(*(values[pairs] for values in (*usual, *left))) | {
             "hotel_c2b_pct": hotel_rates[hotel],
             "advertiser_c2b_pct": advertiser_rates[advertiser],

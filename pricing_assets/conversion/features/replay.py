@@ -59,7 +59,7 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
     tables.write(POOLING_DAYS, pd.DataFrame(days))
     tables.write(POOLED_EFFECTS, models.effects())
     tables.write(MARKET_OUTLOOK, pd.concat(weeks))
-    tables.write(CONVERSION_BREAKS, models.watch.found())
+    tables.write(CONVERSION_BREAKS, models.monitor.found())
     numbered = [f"feature_{number}" for number in range(len(signal_features))]
     pair_days = rows[["date", "pair", "n_clickouts", "n_bookings"]].join(
         pd.DataFrame(features, columns=[*names, *numbered], copy=False)

@@ -49,7 +49,6 @@ LAG_FEATURES = Table(
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
-    title="Forecast features",
     preview="ORDER BY date DESC, expected_clickouts DESC",
     version=2,
     columns=(

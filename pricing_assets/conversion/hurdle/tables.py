@@ -11,7 +11,6 @@ HURDLE_MODELS = Table(
     description="The two XGBoost models that correct the pooled rate for the forecast day.",
     grain="stage",
     key=("stage",),
-    title="Forecast model",
     version=2,
     columns=(
         STAGE,

@@ -15,7 +15,6 @@ CONVERSION_PROFILE = Table(
     description="Means, spreads and zero shares of the window's pair-days that have clicks.",
     grain="weekday, date, advertiser or star level, and one for the whole market",
     key=("dimension", "level"),
-    title="Market profile",
     preview="WHERE dimension IN ('all', 'advertiser') ORDER BY n_clickouts DESC",
     columns=(
         Column(

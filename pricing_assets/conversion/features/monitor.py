@@ -19,7 +19,7 @@ _PRICE_MEMORY = 0.8  # the usual cost per click has a half-life of three days
 _FEW_CLICKS = 10  # at which a day's cost per click scatters twice as much as that of many
 
 
-class Watch:
+class BreakMonitor:
     """Tests each day before the models learn from it, and corrects them when a break is found."""
 
     def __init__(self, coding: Coding, pool: RatePool, smoother: ClickSmoother) -> None:
