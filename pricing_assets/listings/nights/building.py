@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.nights import own_calendar, plots, scoring
 from pricing_assets.listings.nights.calendars import Calendar, read_calendar
 from pricing_assets.listings.nights.factors import fit_factors, market_rows, segment_rows
@@ -71,11 +72,11 @@ def write_nights(run: Run, rules: NightlyRules) -> None:
 
 def _write_bases(tables: Draft, calendar: Calendar, rules: NightlyRules) -> None:
     listings = calendar.listings
+    comparables = tables.frame("SELECT listing_id, comparable_id FROM comparable_listings")
+    pace = own_calendar.pace_factors(calendar, comparables, rules.pace_pct)
     own = (
         pa.Table.from_pandas(listings[["listing_id"]].join(segments_of(listings)))
-        .append_column(
-            "pace_factors", pa.array(own_calendar.pace_factors(calendar, rules.pace_pct).tolist())
-        )
+        .append_column("pace_factors", pa.array(pace.tolist()))
         .append_column("gap_dates", own_calendar.gap_dates(calendar, rules.gap_nights))
     )
     tables.write(
@@ -91,7 +92,6 @@ def _base_prices(tables: Reader, calendar: Calendar) -> pd.DataFrame:
     stored = tables.frame(f"SELECT listing_id, {', '.join(BASE_NAMES)} FROM price_estimates")
     if stored.empty or calendar.listings["listing_id"].isin(stored["listing_id"]).all():
         return stored
-    from pricing_assets.listings.areas import with_areas
     from pricing_assets.listings.recommender.estimating import estimate
     from pricing_assets.listings.recommender.model import Recommender
 
@@ -103,10 +103,7 @@ def _base_prices(tables: Reader, calendar: Calendar) -> pd.DataFrame:
         f"FROM ({described}) ANTI JOIN price_estimates USING (listing_id) ORDER BY listing_id",
         day=calendar.snapshot_date,
     )
-    known = tables.frame(
-        "SELECT latitude, longitude, neighbourhood, neighbourhood_group FROM modelled_listings"
-    )
-    estimates = estimate(model, with_areas(newcomers.assign(price=np.nan), known))
+    estimates = estimate(model, with_city_areas(tables, newcomers.assign(price=np.nan)))
     return pd.concat([stored, newcomers[["listing_id"]].join(estimates[list(BASE_NAMES)])])
 
 

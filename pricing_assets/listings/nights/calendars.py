@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
+from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.hosts import host_numbers
 from pricing_assets.listings.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.nights import segments
@@ -17,7 +18,8 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 
 Flags = NDArray[np.bool_]
 
-_LISTING_COLUMNS = ", ".join(("listing_id", "host_id", "first_review", *segments.COLUMNS))
+_PLACE = ("latitude", "longitude", "neighbourhood_group")
+_COLUMNS = ", ".join(("listing_id", "host_id", "first_review", *_PLACE, *segments.COLUMNS))
 # A scrape takes some days, so listings' calendars start and end on different nights.
 _SCRAPE_DAYS = 31
 _MOST_NIGHTS = 2 * 366
@@ -63,9 +65,7 @@ def read_calendar(tables: Reader) -> Calendar | None:
     if day is None:
         return None
     described = sql_beside(__file__, "calendar_listings")
-    listings = tables.frame(
-        f"SELECT {_LISTING_COLUMNS} FROM ({described}) ORDER BY listing_id", day=day
-    )
+    listings = tables.frame(f"SELECT {_COLUMNS} FROM ({described}) ORDER BY listing_id", day=day)
     runs = tables.frame(
         sql_beside(__file__, "calendar_runs"),
         day=day,
@@ -90,7 +90,7 @@ def read_calendar(tables: Reader) -> Calendar | None:
     return Calendar(
         day,
         pd.date_range(pd.Timestamp(day) + pd.Timedelta(days=first), periods=stop - first),
-        listings,
+        with_city_areas(tables, listings),
         np.asarray(by_night("is_open", np.False_), bool),
         np.asarray(by_night("is_closed", np.False_), bool),
         np.asarray(by_night("log_price", np.float32("nan")), np.float32) if has_prices else None,

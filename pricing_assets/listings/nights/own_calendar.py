@@ -9,14 +9,14 @@ from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.nights.calendars import Calendar, paint, runs_of
 
 PACE_NIGHTS, _PACE_PERIODS = 30, 3
-_PEER_PRIOR = 10  # the weight, in listings, of the wider group in a neighbourhood's mean
+_PEER_PRIOR = 2  # the weight, in comparables, of the city's listings of the same kind
 
 
-def pace_factors(calendar: Calendar, pace_pct: float) -> Floats:
+def pace_factors(calendar: Calendar, comparables: pd.DataFrame, pace_pct: float) -> Floats:
     """For each listing and period, 1 + pace × (its share of closed nights − its peers').
 
-    Peers have the same let type, room type and neighbourhood. Nights that are not yet on sale
-    count for nobody, and a listing with no night on sale in a period has no pace there.
+    Peers are its comparables, filled in by the city's listings of its let type and room type.
+    Nights that are not yet on sale count for nobody, so a period of only those has no pace.
     """
     is_taken = paint(calendar.is_open.shape, *calendar.closed_runs) > 0
     periods = [slice(k * PACE_NIGHTS, (k + 1) * PACE_NIGHTS) for k in range(_PACE_PERIODS)]
@@ -30,10 +30,13 @@ def pace_factors(calendar: Calendar, pace_pct: float) -> Floats:
     listings = calendar.listings
     kind = [is_monthly(listings), listings["room_type"]]
     wider = standard.groupby(kind, dropna=False).transform("mean")
-    local = standard.groupby([*kind, listings["neighbourhood"]], dropna=False)
-    peers = (local.transform("sum") + _PEER_PRIOR * wider) / (
-        local.transform("count") + _PEER_PRIOR
+    ids = pd.Index(listings["listing_id"])
+    rows, others = (ids.get_indexer(comparables[name]) for name in ("listing_id", "comparable_id"))
+    similar = standard.reindex(others).groupby(rows)
+    sums, counts = (
+        t.reindex(standard.index, fill_value=0) for t in (similar.sum(), similar.count())
     )
+    peers = (sums + _PEER_PRIOR * wider) / (counts + _PEER_PRIOR)
     return (1 + pace_pct / 100 * (shares - peers).fillna(0)).round(4).to_numpy()
 
 

@@ -1,5 +1,6 @@
 """The step that prices nights."""
 
+from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.settings import NightlyRules
 from pricing_assets.listings.nights.tables import (
     MARKET_CALENDAR,
@@ -12,6 +13,7 @@ from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import (
     LISTING_FILES,
     MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
     RAW_CALENDAR,
     RAW_LISTINGS,
     RAW_REVIEWS,
@@ -38,12 +40,19 @@ CALENDAR_IS_CURRENT = Check(
 
 
 @step(
-    reads=[*_DOWNLOAD, LISTING_OUTLIERS, PRICE_ESTIMATES, PRICE_MODEL],
+    reads=[
+        *_DOWNLOAD,
+        NEIGHBOURHOOD_SHAPES,
+        COMPARABLE_LISTINGS,
+        LISTING_OUTLIERS,
+        PRICE_ESTIMATES,
+        PRICE_MODEL,
+    ],
     writes=[*STORED, NIGHTLY_PRICES],
     checks=[CALENDAR_IS_CURRENT],
     lineage={
         MARKET_CALENDAR: _DOWNLOAD,
-        SEGMENT_FACTORS: _DOWNLOAD,
+        SEGMENT_FACTORS: [*_DOWNLOAD, NEIGHBOURHOOD_SHAPES],
         MARKET_EVENTS: [MARKET_CALENDAR],
     },
 )

@@ -47,12 +47,12 @@ def write_files(folder, listings, is_open, prices=None, day=DAY):
         pd.DataFrame(calendar).to_csv(folder / "calendar.csv", index=False)
 
 
-def build_nights(root, ids, **settings):
+def build_nights(root, ids, given=None, **settings):
     """From the files in root/in, with a base price of 100 and a range of 95 to 105."""
     estimates = pd.DataFrame(
         {"listing_id": map(str, ids), "recommended_price": 100, "price_low": 95, "price_high": 105}
     )
-    given = {PRICE_ESTIMATES: estimates}
+    given = {PRICE_ESTIMATES: estimates} | (given or {})
     return build([*raw.STEPS, *STEPS], root, folder=root / "in", given=given, **settings)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from pricing_assets.errors import UserError
+from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.quote import quote_nights
 from pricing_assets.listings.nights.steps import STEPS
 from pricing_assets.listings.outliers import steps as outliers
@@ -71,6 +72,24 @@ def test_fuller_is_dearer_and_nights_not_on_sale_do_not_count(city):
     expected = [*(1 + 0.15 * (shares - shares.mean())), 1]
     assert pace.iloc[0].tolist() == pace.iloc[29].tolist() == pytest.approx(expected, abs=1e-4)
     assert (pace.iloc[30:] == 1).all(axis=None)
+
+
+def test_pace_is_measured_against_comparables(tmp_path):
+    pairs = pd.DataFrame(
+        {"listing_id": ["101", "101", "gone"], "comparable_id": ["102", "gone", "100"]}
+    )
+    pace = by_listing(build_six(tmp_path, given={COMPARABLE_LISTINGS: pairs}), "pace_factor")
+    city_mean = (15 + 27 + 5) / 30 / 5
+    assert pace["101"].iloc[0] == pytest.approx(
+        1 + 0.15 * (0.5 - (0.9 + 2 * city_mean) / 3), abs=1e-4
+    )
+    assert pace["100"].iloc[0] == pytest.approx(1 - 0.15 * city_mean, abs=1e-4)
+
+
+def test_a_listing_without_a_neighbourhood_takes_its_neighbours(tmp_path):
+    listings = listings_of(4, neighbourhood=[None, "Park", "Docks", "Docks"])
+    city = build_city(tmp_path, listings, open_nights(*"....", n_nights=30))
+    assert city["nightly_bases"]["neighbourhood"].tolist() == ["Park", "Park", "Docks", "Docks"]
 
 
 def test_only_short_gaps_between_closed_nights_are_discounted(city):
