@@ -1,7 +1,7 @@
 """From features to arrays of numbers. Nothing here sees a price."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,8 @@ from pricing_assets.listings.recommender.terms import Terms, wording_of
 
 NUMBERS = named.NUMBERS | dict.fromkeys(DISTANCES, "location")
 LABELS = named.LABELS | dict.fromkeys(CELLS, "location")
-SEGMENT_ROOM_TYPES = 3  # the commonest; the others count as one
-N_SEGMENTS = 2 * (SEGMENT_ROOM_TYPES + 1)
+_SEGMENT_ROOM_TYPES = 3  # the commonest; the others count as one
+N_SEGMENTS = 2 * (_SEGMENT_ROOM_TYPES + 1)
 """A segment is a room type's nightly lets, or its monthly ones."""
 STAND_IN = "stand_in_"
 """Before the name of a size or of amenities: those of the listing that fills the place's gaps."""
@@ -49,7 +49,7 @@ class Encoded(NamedTuple):
 class Encoder:
     """Plain data, so that it can be stored as JSON."""
 
-    vocabulary: dict[str, list]  # type: ignore[type-arg]
+    vocabulary: dict[str, list[Any]]
     """Each label's values and each kind's terms, commonest first."""
     sizes: SizeImputer
     medians: dict[str, float]
@@ -79,7 +79,7 @@ class Encoder:
         encoder = cls(
             vocabulary=vocabulary,
             sizes=SizeImputer.fit(features[list(named.SIZES)], room_types, n_room_types),
-            medians=features[list(NUMBERS)].dropna(axis=1, how="all").median().to_dict(),  # type: ignore[arg-type]
+            medians={name: features[name].median() for name in NUMBERS if features[name].count()},
             best_reviews=_best_reviews(features),
             knots={},
             main_amenities=[amenity.label for amenity in MAIN_AMENITIES] * has_amenities,
@@ -103,9 +103,8 @@ class Encoder:
         rated do. Where its reviews are simply not stated, it has the median's.
         """
         room_types = stated["room_type"]
-        family = np.where(room_types < 0, SEGMENT_ROOM_TYPES, room_types).clip(
-            0, SEGMENT_ROOM_TYPES
-        )
+        is_common = (room_types >= 0) & (room_types < _SEGMENT_ROOM_TYPES)
+        family = np.where(is_common, room_types, _SEGMENT_ROOM_TYPES)
         values = stated | {"segment": 2 * family + (stated["is_monthly"] == 1)}
         if names := self.sizes.names:
             sizes, anchors = (
@@ -124,8 +123,9 @@ class Encoder:
         return values
 
     def _encode(self, features: pd.DataFrame, terms: dict[str, Terms]) -> Encoded:
-        numbers = features.reindex(columns=[*NUMBERS, *(STAND_IN + n for n in self.sizes.names)])
-        stated = dict(zip(numbers, np.ascontiguousarray(numbers.to_numpy(float).T), strict=True))
+        names = [*NUMBERS, *(STAND_IN + name for name in self.sizes.names)]
+        numbers = np.ascontiguousarray(features.reindex(columns=names).to_numpy(float).T)
+        stated: Values = dict(zip(names, numbers, strict=True))
         stated |= {name: _codes(features[name], self.vocabulary[name]) for name in LABELS}
         stated["states_reviews"] = features["states_reviews"].to_numpy()
         stated |= self._main_amenities(terms["amenity"], len(features))
@@ -135,7 +135,7 @@ class Encoder:
             stated |= self._main_amenities(borrowed, len(features), STAND_IN)
             found[STAND_IN + "amenity"] = borrowed.among(small)
             found["amenity"] = terms["amenity"].joined(borrowed).among(small)
-        return Encoded(stated, found)  # type: ignore[arg-type]
+        return Encoded(stated, found)
 
     def _main_amenities(self, terms: Terms, count: int, prefix: str = "") -> Values:
         has = np.zeros((len(self.main_amenities), count), bool)

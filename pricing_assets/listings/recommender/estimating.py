@@ -10,9 +10,9 @@ from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.recommender.blend import Inputs
 from pricing_assets.listings.recommender.encoder import STAND_IN, Encoded
+from pricing_assets.listings.recommender.explaining import explain
 from pricing_assets.listings.recommender.features import TOPICS, features_of
 from pricing_assets.listings.recommender.model import Recommender
-from pricing_assets.listings.recommender.reasons import explain
 from pricing_assets.listings.recommender.stand_ins import BORROWED, Flags
 from pricing_assets.listings.recommender.surroundings import Neighbours
 
@@ -27,7 +27,8 @@ def estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
 
     A place whose host is in the city is priced by the one fold that never saw that host; any other
     by all of them. No row's answer depends on the other rows, or on its price. A neighbourhood that
-    is missing should be filled in first, by `with_areas`.
+    is missing should be filled in first, by `with_areas`. Where an optional column
+    `lists_all_amenities` is true, a sketch borrows none from its stand-ins.
     """
     settings, index = model.manifest.settings, places.index
     places = places.reset_index(drop=True)
@@ -37,7 +38,10 @@ def estimate(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
     features = features_of(places).join(location)
     features["room_type"] = features["room_type"].where(places["room_type"].isin(model.room_types))
     counts, is_borrowed = model.stand_ins.gaps(features, settings.recommender_stand_ins)
-    features["lists_all_amenities"] = ~is_borrowed[:, BORROWED.index("amenities")]
+    amenities = BORROWED.index("amenities")
+    if "lists_all_amenities" in places:
+        is_borrowed[places["lists_all_amenities"].to_numpy(bool, na_value=False), amenities] = False
+    features["lists_all_amenities"] = ~is_borrowed[:, amenities]
     is_listed = model.sites.has_host(places)
 
     def estimate_batch(rows: Integers) -> pd.DataFrame:

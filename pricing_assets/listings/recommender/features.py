@@ -126,6 +126,7 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
         # Whether the count is stated, and never how high it is.
         states_reviews=listings["number_of_reviews"].notna(),
         is_monthly=is_monthly(listings).astype(float).where(shortest_stay(listings).notna()),
+        shortest_stay=shortest_stay(listings).round(),
         stay_level=numbers["minimum_nights"].round(),
         portfolio_level=np.floor(np.log2(1 + numbers["calculated_host_listings_count"])),
         title_length=wording.where(is_own_title).str.len(),
@@ -152,7 +153,7 @@ def _filled_from_text(numbers: pd.DataFrame, title: pd.Series, baths: pd.Series)
 
 
 def _day_numbers(dates: pd.Series) -> Floats:
-    return pd.to_datetime(dates).to_numpy("datetime64[D]").view("timedelta64[D]") / _DAY
+    return np.asarray(pd.to_datetime(dates).to_numpy("datetime64[D]").view("timedelta64[D]") / _DAY)
 
 
 def _plain(texts: pd.Series) -> pd.Series:

@@ -18,10 +18,10 @@ from pricing_assets.listings.recommender.blend import HEAD_START, Blend, Inputs,
 from pricing_assets.listings.recommender.boosting import fit_price_trees, fit_spread_trees
 from pricing_assets.listings.recommender.design import blocks_of
 from pricing_assets.listings.recommender.encoder import Encoded, Encoder, Values
+from pricing_assets.listings.recommender.explaining import usual_listings
 from pricing_assets.listings.recommender.features import TOPICS, features_of
 from pricing_assets.listings.recommender.model import LEAST_LISTINGS, Manifest, Recommender
 from pricing_assets.listings.recommender.ranges import COVERAGE, Ranges
-from pricing_assets.listings.recommender.reasons import usual_listings
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.stand_ins import StandIns
 from pricing_assets.listings.recommender.surroundings import Sites

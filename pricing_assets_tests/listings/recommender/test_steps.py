@@ -44,7 +44,7 @@ def test_every_listing_gets_a_price_a_range_and_reasons(city):
     assert len(found) == len(LISTINGS) > len(city["cleaned_listings"])
     assert (found["price_low"] < found["recommended_price"]).all()
     assert (found["recommended_price"] < found["price_high"]).all()
-    assert found["reasons"].str.contains(r"3 bedrooms rather than \d \+\d+%").any()
+    assert found["reasons"].str.contains(r"3 bedrooms rather than \d: \+\d+%").any()
     assert all(
         outcome.passed for outcome in city.checks.values() if "listing" in outcome.check.name
     )

@@ -114,11 +114,19 @@ def test_a_sketch_gains_by_naming_an_amenity_or_a_larger_size(ordinary):
     assert np.log(pool).median() == pytest.approx(0.8 * worth, abs=0.02)
     # What the simulation gives two bedrooms with their 1.1 bathrooms.
     assert bedrooms.median() == pytest.approx(np.exp(0.55), rel=0.1)
-    said = found["reasons"]["pool"].str.extract(r"Pool \+(\d+)%")[0].astype(int)
+    said = found["reasons"]["pool"].str.extract(r"Pool: \+(\d+)%")[0].astype(int)
     assert (100 * (pool - 1) - said).abs().max() < 0.55
     assert not found["reasons"]["blank"].str.contains("(?i)pool|washer|wifi|bedroom").any()
     width = np.log(found["price_high"] / found["price_low"])
     assert width[3].mean() < width["blank"].mean()
+
+
+def test_a_sketch_that_lists_all_its_amenities_borrows_none(ordinary):
+    model, listings = ordinary
+    sketch = with_gaps(listings.head(1), 1).assign(amenities='["Wifi"]')
+    places = pd.concat([sketch, sketch.assign(lists_all_amenities=True)])
+    borrowing, bare = estimate(model, places)["recommended_price"]
+    assert bare < 0.98 * borrowing
 
 
 def without(name):
@@ -153,7 +161,7 @@ def test_a_reason_says_what_changing_that_one_thing_does(ordinary, hosts, reason
     model, listings = ordinary
     listings = listings.head(200) if hosts == "listed" else listings.head(200).assign(host_id="new")
     before = estimate(model, listings)
-    said = before["reasons"].str.extract(rf"(?:^|; ){reason} ([+-]\d+)%").dropna()
+    said = before["reasons"].str.extract(rf"(?:^|; ){reason}: ([+-]\d+)%").dropna()
     assert len(said) >= 5
     after = estimate(model, what_if(listings.loc[said.index], said[0]))
     ratio = before["recommended_price"][said.index] / after["recommended_price"]
@@ -162,7 +170,7 @@ def test_a_reason_says_what_changing_that_one_thing_does(ordinary, hosts, reason
 
 def test_reasons_are_words_with_a_percentage_and_never_blame_success(ordinary):
     reasons = estimate(*ordinary)["reasons"].str.split("; ").explode()
-    assert all(re.fullmatch(r"[A-Z\d][^_;\"]+ [+-]\d+%", reason) for reason in reasons)
+    assert all(re.fullmatch(r"[A-Z\d][^_;\"]+: [+-]\d+%", reason) for reason in reasons)
     assert not reasons.str.contains("(?i)reviews|availab|nan").any()
 
 
