@@ -65,8 +65,8 @@ def _comparables_revenue(listings: pd.DataFrame) -> Floats:
     medians = np.empty(len(listings))
     for fold in np.unique(folds):
         rows = folds == fold
-        search = neighbour_search(points[~rows], np.count_nonzero(rows))
-        nearest = search(points[rows], min(_N_COMPARABLES, np.count_nonzero(~rows)))
+        search = neighbour_search(points[~rows], int(rows.sum()))
+        nearest = search(points[rows], min(_N_COMPARABLES, int((~rows).sum())))
         medians[rows] = np.median(revenue[~rows][nearest], axis=1)
     return medians
 

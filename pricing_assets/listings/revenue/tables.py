@@ -19,7 +19,8 @@ LISTING_REVENUE = Table(
         Column(
             "nightly_rate",
             "DOUBLE",
-            "The price at which its nights are valued: its own, or else the recommended one.",
+            "The price at which its nights are valued: its own, or the recommended one if its "
+            "own is missing, a placeholder or extreme.",
             0,
             required=True,
         ),

@@ -105,7 +105,7 @@ def amenity_flags(sets: Sequence[set[str]], names: Sequence[str]) -> Floats:
 
 
 def _numbers(values: pd.Series) -> Floats:
-    return values.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(values.to_numpy(dtype=float, na_value=np.nan))
 
 
 def _log(values: pd.Series, most: float) -> Floats:

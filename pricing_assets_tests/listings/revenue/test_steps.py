@@ -57,7 +57,7 @@ def built(root, listings=None, **settings):
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     rows = city()
-    rows.loc[[0, 1], "price"] = [40_000, np.nan]
+    rows.loc[[0, 1, 2], "price"] = [40_000, np.nan, 2000]
     return built(tmp_path_factory.mktemp("revenue"), rows)
 
 
@@ -73,13 +73,13 @@ def unlisted(result):
     return places.assign(**dict.fromkeys(places.filter(like="review"), np.nan), listing_id="new")
 
 
-def test_nights_are_valued_at_the_own_price_unless_it_is_a_placeholder_or_missing(result):
+def test_nights_are_valued_at_the_own_price_unless_it_is_missing_or_absurd(result):
     rows = result["listing_revenue"].merge(result["modelled_listings"]).set_index("listing_id")
     assert len(rows) == 900
     np.testing.assert_allclose(
         rows["nights_l365d"], (6 * rows["number_of_reviews_ltm"]).clip(0, 255)
     )
-    stand_ins = rows.index.isin(["0-0", "0-1"])
+    stand_ins = rows.index.isin(["0-0", "0-1", "0-2"])
     rate = np.where(stand_ins, 60 * rows["bedrooms"], rows["price"])
     np.testing.assert_allclose(rows["revenue_l365d"], rate * rows["nights_l365d"])
     assert rows["revenue_high"].max() < 255 * 500
