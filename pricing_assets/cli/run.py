@@ -27,19 +27,25 @@ def refresh(
     project = open_project(home)
     chosen = _chosen(project, only)
     project.warehouse.catch_up()
-    partitions = [subject.partition(name) for subject, name in chosen]
-    n_stale = sum(force or bool(project.stale_steps(*each, overrides)) for each in chosen)
+    due = [s.partition(n) for s, n in chosen if force or project.stale_steps(s, n, overrides)]
+    if current := [(s, name) for s, name in chosen if s.partition(name) not in due]:
+        from pricing_assets.defs import launch
+
+        due += launch.shown_wrongly(project, current)
+    for subject, name in current:
+        if subject.partition(name) not in due:
+            tell(f"{name}: up to date")
     task = partial(_refresh_one, home, overrides, force)
-    reasons = _in_processes(task, partitions) if n_stale > 1 else list(map(task, partitions))
-    for (subject, name), reason in zip(chosen, reasons, strict=True):
-        if not reason:
+    reasons = _in_processes(task, due) if len(due) > 1 else list(map(task, due))
+    failures = {each: reason for each, reason in zip(due, reasons, strict=True) if reason}
+    for subject, name in chosen:
+        if subject.partition(name) not in failures:
             _show_headlines(home, subject, name)
-    for partition, reason in zip(partitions, reasons, strict=True):
-        if reason:
-            tell(f"Error: {partition} failed. {reason}")
+    for partition, reason in failures.items():
+        tell(f"Error: {partition} failed. {reason}")
     if project.configuration.automation.webhook_url:
         _notify(home)
-    return not any(reasons)
+    return not failures
 
 
 def take_back(home: Home, subject: Subject, name: str, files: Sequence[str]) -> None:

@@ -23,7 +23,7 @@ from pricing_assets.warehouse.schema import Table
 Status = dg.DagsterRunStatus
 Event = dg.DagsterEventType
 
-UNDER_WAY = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
+UNDER_WAY = [Status.QUEUED, Status.STARTING, Status.STARTED, Status.CANCELING]
 _SILENCE_OF_A_DEAD_RUN_SECONDS = 300
 _PAGE = 5
 
@@ -75,6 +75,9 @@ class Backlog:
     """Selected by a run that failed. Dagster shows them as failed until they are reported again."""
     is_behind: bool
     """Whether tables were published that it has not heard of, as when a run dies in between."""
+
+    def __bool__(self) -> bool:
+        return bool(self.failed) or self.is_behind
 
 
 def backlog(

@@ -14,8 +14,10 @@ from pricing_assets.defs.materializing import progress
 from pricing_assets.defs.sqlite import flushed_once
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.subjects import SUBJECTS, open_project
+from pricing_assets.warehouse.schema import Partition
 
 
 def refresh(
@@ -56,9 +58,25 @@ def refresh(
             tags=run_tags,
             asset_selection=automation.selection(subject, tables, graph),
         )
+        errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
+        if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
+            raise KeyboardInterrupt  # Dagster has caught Ctrl-C to record it
         if not result.success:
             raise UserError(history.failure_reason(instance, result.run_id))
         return result.run_id
+
+
+def shown_wrongly(project: Project, chosen: Sequence[tuple[Subject, str]]) -> list[Partition]:
+    """Of partitions whose tables are current, those that Dagster shows as failed or out of date."""
+    automation.automation_settings(project)
+    with open_instance(project.home) as instance:
+        history.fail_dead_runs(instance, project)
+        sync_partitions(instance, project)
+        return [
+            subject.partition(name)
+            for subject, name in chosen
+            if history.backlog(instance, subject, name, project.builds(subject, name))
+        ]
 
 
 @cache

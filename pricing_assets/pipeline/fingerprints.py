@@ -56,7 +56,7 @@ def code_version(step: Step) -> str:
 
 
 def logic_files(module: Path) -> set[Path]:
-    """A module, all of the package that it imports however late, and their SQL and JSON. No plots."""
+    """A module, what it imports of the package however late, and their SQL and JSON. No plots."""
     found, waiting = set(), [module]
     while waiting:
         if (path := waiting.pop()) not in found:

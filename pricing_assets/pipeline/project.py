@@ -46,7 +46,8 @@ class Project:
 
     def builds(self, subject: Subject, name: str) -> dict[str, Build]:
         """How each step of a partition was last built."""
-        return self.stored.get(subject.partition(name), {})
+        stored = self.stored.get(subject.partition(name), {})  # may have an older release's steps
+        return {step.name: stored[step.name] for step in subject.steps if step.name in stored}
 
     def names(self, subject: Subject) -> list[str]:
         """Partitions with a folder, and those whose rows outlive theirs."""

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from pricing_assets.cli.up import FIRST_PAGE
 from pricing_assets_tests.live.server import eventually, serving
 from pricing_assets_tests.product import CITY, query
 
@@ -19,6 +20,12 @@ def test_open_the_lineage_materialize_an_asset_and_see_its_plot(home):
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1600, "height": 1100})
         expect.set_options(timeout=60_000)
+
+        page.goto(f"{server.url}{FIRST_PAGE}")
+        expect(page.get_by_text("price_recommendations")).to_be_visible()
+        page.get_by_text("Search", exact=True).click()
+        page.keyboard.type("price map")
+        expect(page.get_by_text("listings/core/price_map")).to_have_count(2)  # listed, and found
 
         page.goto(f"{server.url}/assets/kriging_grid?view=lineage")
         expect(page.get_by_text("variogram_fit").first).to_be_visible()

@@ -1,5 +1,8 @@
+import dagster as dg
 import pytest
 
+from pricing_assets.defs.instance import open_instance
+from pricing_assets.home import Home
 from pricing_assets_tests.live.server import eventually, processes_of, serving
 from pricing_assets_tests.product import MARKET, pricing, query, small_market
 
@@ -41,3 +44,29 @@ def test_killing_up_in_mid_run_leaves_no_process(home):
         eventually(lambda: server.runs()[0]["status"] == "STARTED")
         assert len(processes_of(home)) >= 5
         server.process.kill()
+
+
+def test_a_backfill_rebuilds_and_reports_each_partition(home, monkeypatch):
+    small_market(home)
+    backfill = """mutation {launchPartitionBackfill(backfillParams: {
+        assetSelection: [{path: ["conversion_forecast"]}], partitionNames: ["small", "%s"]
+    }) {__typename}}"""
+    with serving(home) as server:
+        server.ask(backfill % MARKET)
+        eventually(
+            lambda: (
+                [r["status"] for r in server.runs() if "dagster/backfill" in r] == ["SUCCESS"] * 2
+            )
+        )
+    monkeypatch.setattr("os.environ", {})
+    with open_instance(Home(home)) as instance:
+        events = instance.fetch_materializations(dg.AssetKey("conversion_forecast"), 2).records
+    shown = {
+        (e.partition_key, e.run_id, e.asset_materialization.metadata["dagster/row_count"].value)
+        for e in events
+    }
+    published = """
+        SELECT market, run_id, count(*) FROM conversion_forecast
+        JOIN meta.builds ON partition_name = market AND step = 'conversion_forecast' GROUP BY ALL
+    """
+    assert shown == set(query(home, published))
