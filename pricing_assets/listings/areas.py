@@ -32,7 +32,8 @@ def with_areas(
         names = found[level] = _recognised(places[level], spellings)
         if level == "neighbourhood_group" and len(named) and pd.isna(names).any():
             # A neighbourhood lies in one group, whichever listing is nearest.
-            groups = named.groupby("neighbourhood")[level].first().to_dict()
+            firsts = named[list(AREAS)].dropna().drop_duplicates("neighbourhood")
+            groups = dict(firsts.to_numpy())
             is_missing = pd.isna(names)
             names[is_missing] = [groups.get(name) for name in found["neighbourhood"][is_missing]]
         for source, look_up in ((outlined, _from_shapes), (named, _from_nearest)):
@@ -46,10 +47,8 @@ def with_areas(
 
 def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     """`with_areas`, by the city's modelled_listings and neighbourhood_shapes."""
-    known = tables.frame(
-        f"SELECT latitude, longitude, {', '.join(AREAS)} FROM modelled_listings ORDER BY listing_id"
-    )
-    return with_areas(places, known, tables.read(NEIGHBOURHOOD_SHAPES))
+    known = tables.arrow(f"SELECT latitude, longitude, {', '.join(AREAS)} FROM modelled_listings")
+    return with_areas(places, known.to_pandas(), tables.read(NEIGHBOURHOOD_SHAPES))
 
 
 def _is_located(rows: pd.DataFrame) -> NDArray[np.bool_]:

@@ -40,7 +40,9 @@ def neighbour_search(points: Floats, n_targets: int) -> Callable[[Floats, int], 
     target gets the same answer however many others are searched for with it.
     """
     points = points.copy()
-    points[:, :2] += 1e-3 * (np.arange(len(points))[:, None] * _IRRATIONAL_STEPS % 1)
+    for axis, step in enumerate(_IRRATIONAL_STEPS):
+        turns = step * np.arange(len(points))
+        points[:, axis] += 1e-3 * (turns - np.floor(turns))
 
     def compare_all(targets: Floats, count: int) -> Integers:
         found = np.empty((len(targets), count), dtype=np.int64)

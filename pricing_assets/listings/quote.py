@@ -37,10 +37,9 @@ _ABOUT_COMPARABLES = f"""
         listing_id AS comparable_id, name, property_type, pool.room_type, pool.bedrooms,
         pool.accommodates, pool.minimum_nights AS shortest_stay, expected_nights,
         {", ".join(f"modelled_listings.{name}" for name in OF_COMPARABLES)}
-    FROM comparable_pool AS pool
+    FROM (FROM comparable_pool WHERE list_contains($ids::VARCHAR[], listing_id)) AS pool
     JOIN modelled_listings USING (listing_id)
     LEFT JOIN listing_revenue USING (listing_id)
-    WHERE listing_id IN (SELECT unnest($ids::VARCHAR[]))
 """
 
 

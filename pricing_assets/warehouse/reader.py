@@ -14,6 +14,7 @@ from pricing_assets.warehouse.schema import Partition, Table, identifier
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 
 def sql_beside(module_file: str, name: str) -> str:
@@ -54,6 +55,11 @@ class Reader:
     def frame(self, sql: str, /, **arguments: Any) -> pd.DataFrame:
         with self._bound(sql, arguments) as parameters:
             return self.connection.execute(sql, parameters).df()
+
+    def arrow(self, sql: str, /, **arguments: Any) -> pa.Table:
+        """Quicker than `frame` for many texts or lists, as it makes no Python object of each."""
+        with self._bound(sql, arguments) as parameters:
+            return self.connection.sql(sql, params=parameters).to_arrow_table()
 
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
         with self._bound(sql, arguments) as parameters:

@@ -34,7 +34,7 @@ def node_rows(forest: Forest, names: Sequence[str]) -> pa.Table:
 
 def stored_forest(tables: Reader, names: Sequence[str]) -> Forest:
     """The forest in forest_model, for features in the order of `names`."""
-    nodes = tables.frame(
+    nodes = tables.arrow(
         """
         SELECT
             node,
@@ -51,11 +51,11 @@ def stored_forest(tables: Reader, names: Sequence[str]) -> Forest:
         leaf=LEAF,
     )
     return Forest(
-        starts=np.append(np.flatnonzero(nodes["node"] == 0), len(nodes)),
+        starts=np.append(np.flatnonzero(nodes["node"].to_numpy() == 0), len(nodes)),
         feature=np.array(nodes["feature"], dtype=np.int32),
         threshold=np.array(nodes["threshold"], dtype=np.float64),
         missing_left=np.array(nodes["missing_left"], dtype=np.bool_),
         left=np.array(nodes["left_child"], dtype=np.int32),
         weight=np.array(nodes["n_samples"], dtype=np.int32),
-        shares=np.concatenate(nodes["class_shares"].to_numpy()).reshape(len(nodes), -1),
+        shares=np.array(nodes["class_shares"].combine_chunks().flatten()).reshape(len(nodes), -1),
     )

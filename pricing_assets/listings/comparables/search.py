@@ -5,7 +5,7 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.listings.comparables.settings import EVERY_LISTING, ComparableSettings
-from pricing_assets.listings.comparables.tables import COMPARABLE_POOL, COMPARABLE_RULES
+from pricing_assets.listings.comparables.tables import COMPARABLE_RULES
 from pricing_assets.listings.nearby import on_the_globe
 from pricing_assets.listings.similar import NONE, most_similar, traits_of
 from pricing_assets.warehouse.reader import Reader
@@ -20,7 +20,8 @@ def comparables_for(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     settings = ComparableSettings.model_construct(
         **dict(zip(COMPARABLE_RULES.names, rules, strict=True))
     )
-    found = find_comparables(traits_of(places), tables.read(COMPARABLE_POOL), settings)
+    pool = tables.arrow("FROM comparable_pool ORDER BY listing_id").to_pandas()
+    found = find_comparables(traits_of(places), pool, settings)
     return found.set_axis(places.index[found.index])
 
 
@@ -36,7 +37,9 @@ def find_comparables(
     chosen, n_pinned = _with_users_choices(chosen, places, pool, settings)
     place, slot = np.nonzero(chosen != NONE)
     comparable = chosen[place, slot]
-    gaps = on_the_globe(places)[place] - on_the_globe(pool)[comparable]
+    gaps = on_the_globe(places)[place] - on_the_globe(
+        pool[["latitude", "longitude"]].iloc[comparable]
+    )
     return pd.DataFrame(
         {
             "listing_id": places["listing_id"].array.take(place),
@@ -56,7 +59,7 @@ def _search(
     """Positions in the pool. Only a city with too few other hosts' listings uses a host's own."""
     excluded = settings.comparables_excluded.get(EVERY_LISTING, [])
     usable = np.flatnonzero(pool["is_cleaned"] & ~pool["listing_id"].isin(excluded))
-    candidates = pool.iloc[usable]
+    candidates = pool if len(usable) == len(pool) else pool.iloc[usable]
 
     def among(places: pd.DataFrame, candidates: pd.DataFrame, count: int) -> Integers:
         return most_similar(
