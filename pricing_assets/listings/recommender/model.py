@@ -68,13 +68,14 @@ class Recommender:
     @classmethod
     def stored(cls, tables: Reader) -> Self | None:
         """None if the city has no model."""
-        rows = tables.rows("SELECT component, fold, content FROM price_model ORDER BY fold")
+        rows = tables.rows("SELECT component, fold, content FROM price_model")
         parts = {component: content for component, fold, content in rows if fold is None}
         if not parts:
             return None
 
         def ensembles(name: str) -> list[TreeEnsemble]:
-            return [TreeEnsemble(**_read_arrays(row[2])) for row in rows if row[0] == name]
+            by_fold = sorted((fold, content) for part, fold, content in rows if part == name)
+            return [TreeEnsemble(**_read_arrays(content)) for _, content in by_fold]
 
         manifest = Manifest.model_validate_json(parts["manifest"])
         fields = json.loads(parts["encoder"])

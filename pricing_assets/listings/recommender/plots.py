@@ -22,12 +22,12 @@ def reason_effects(estimates: pd.DataFrame) -> Figure:
     figure, (axes,) = new_figure("What moves prices in this city", size=(9, 2 + 0.25 * len(names)))
     figure.subplots_adjust(left=0.28)
     axes.set_title("Among the listings that each moves (their number in brackets)", loc="left")
-    axes.barh(names, high - low, 0.6, low, color=BLUE, alpha=0.35, label="9 in 10")
-    axes.barh(names, inner_high - inner_low, 0.6, inner_low, color=BLUE, label="Half")
+    axes.barh(names, high - low, 0.6, low, color=BLUE, alpha=0.35, label="9 in 10 of them")
+    axes.barh(names, inner_high - inner_low, 0.6, inner_low, color=BLUE, label="Half of them")
     axes.use_sticky_edges = False
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.set_xlabel("Effect on the price, against a usual listing (%)")
-    axes.legend(title="Listings", loc="lower right")
+    figure.legend(loc="upper right", ncols=2)
     return figure
 
 

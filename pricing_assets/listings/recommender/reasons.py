@@ -108,9 +108,9 @@ def in_words(
         # A semicolon stands only between reasons.
         return reasons[column].describe(own, other).replace(";", ",")
 
-    effects = np.nan_to_num(effects)
-    largest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_MOST_REASONS]
-    changes = np.expm1(np.take_along_axis(effects, largest, axis=1))
+    changes = np.expm1(np.nan_to_num(effects))
+    largest = np.argsort(-np.abs(changes), axis=1, kind="stable")[:, :_MOST_REASONS]
+    changes = np.take_along_axis(changes, largest, axis=1)
     rows = np.arange(len(effects))[:, None]
     parts = largest, own_values[largest, rows], other_values[largest, rows], changes
     return [
