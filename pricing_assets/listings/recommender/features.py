@@ -85,9 +85,7 @@ _SQUARE_FEET_PER_METRE = 10.76
 
 def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     """NUMBERS as floats, LABELS, and TEXTS in plain form. What a listing does not state is null."""
-    title = _plain(listings["name"])
-    for digit, words in enumerate(_NUMBER_WORDS, start=1):
-        title = title.str.replace(rf"\b(?:{words})\b", str(digit), regex=True)
+    title = _with_digits(_plain(listings["name"]))
     kind = _found(title, _GENERATED)
     is_own_title = kind.isna()
     # In a host's own title, "2 bed" means two bedrooms.
@@ -150,6 +148,15 @@ def _filled_from_text(numbers: pd.DataFrame, title: pd.Series, baths: pd.Series)
         ),
     }
     return numbers.assign(**{name: numbers[name].fillna(found) for name, found in stated.items()})
+
+
+def _with_digits(titles: pd.Series) -> pd.Series:
+    # Most titles spell out no number, and one search is quicker than six replacements.
+    has_number = titles.str.contains(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
+    changed = titles.where(has_number)
+    for digit, words in enumerate(_NUMBER_WORDS, start=1):
+        changed = changed.str.replace(rf"\b(?:{words})\b", str(digit), regex=True)
+    return changed.where(has_number, titles)
 
 
 def _day_numbers(dates: pd.Series) -> Floats:
