@@ -123,8 +123,8 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
         - bath_words.str.contains("shared").astype(float).mask(bath_words.isna()),
         # Whether the count is stated, and never how high it is.
         states_reviews=listings["number_of_reviews"].notna(),
-        is_monthly=is_monthly(listings).astype(float).where(shortest_stay(listings).notna()),
-        shortest_stay=shortest_stay(listings).round(),
+        is_monthly=is_monthly(numbers).astype(float).where(shortest_stay(numbers).notna()),
+        shortest_stay=shortest_stay(numbers).round(),
         stay_level=numbers["minimum_nights"].round(),
         portfolio_level=np.floor(np.log2(1 + numbers["calculated_host_listings_count"])),
         title_length=wording.where(is_own_title).str.len(),
