@@ -109,7 +109,7 @@ def _numbers(values: pd.Series) -> Floats:
 
 
 def _log(values: pd.Series, most: float) -> Floats:
-    return np.log(_numbers(values).clip(1, most))
+    return np.asarray(np.log(_numbers(values).clip(1, most)))
 
 
 def _mentions(texts: pd.Series, word: str) -> Floats:
