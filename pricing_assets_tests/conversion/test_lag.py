@@ -91,6 +91,17 @@ def test_a_fall_that_has_lasted_is_taken_as_real(tmp_path):
     assert list(result["booking_lag"]["source"]) == ["assumed"]
 
 
+def test_several_breaks_at_once_are_no_lag(tmp_path):
+    largest = METRICS.groupby("advertiser_id")["n_bookings"].sum().nlargest(3).index[1:]
+    dead = METRICS["advertiser_id"].isin(largest) & (METRICS["date"] == LAST)
+
+    result = run_up_to(
+        booking_lag, tmp_path, METRICS.assign(n_bookings=METRICS["n_bookings"] * ~dead)
+    )
+
+    assert list(result["booking_lag"]["source"]) == ["assumed"]
+
+
 def test_scores_and_outcomes_allow_for_the_stated_lag(tmp_path):
     settings = {"booking_lag_pct": [50, 75, 90], "backtest_days": 2}
     run(tmp_path, exported_on(LAST - pd.Timedelta(days=1)), HOTELS, **settings)

@@ -26,9 +26,9 @@ MARKETS = {
         None,
         USUAL,
     ),
-    "refunds, credits and a signal that never changes": (
+    "refunds, credits and an absurd signal": (
         METRICS.assign(
-            revenue=METRICS["revenue"] - 20, cost=METRICS["cost"] - 0.5, price_gap_pct=3
+            revenue=METRICS["revenue"] - 20, cost=METRICS["cost"] - 0.5, price_gap_pct=1e300
         ),
         HOTELS,
         USUAL,

@@ -25,6 +25,7 @@ from pricing_assets.warehouse.reader import sql_beside
 from pricing_assets.warehouse.schema import literal
 
 _MOST_SIGNALS = 12
+_LARGEST_SIGNAL = 1e30  # XGBoost works in single precision, and refuses infinity
 _OUTLOOK_DAYS = 28  # the latest days, whose week ahead is kept to be scored
 
 
@@ -108,7 +109,7 @@ def _coded_rows(tables: Draft, signals: list[str]) -> pd.DataFrame:
 def _by_day(rows: pd.DataFrame) -> Iterator[tuple[slice, Outcomes]]:
     pairs: Integers = rows["pair"].to_numpy(np.int64)
     figures = [rows[name].to_numpy(float) for name in ("n_clickouts", "n_bookings", "cost")]
-    signals = rows.filter(like="signal_").to_numpy(float)
+    signals = rows.filter(like="signal_").to_numpy(float).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
     _, starts = np.unique(rows["date"].to_numpy(), return_index=True)
     for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
         span = slice(start, end)

@@ -69,7 +69,7 @@ def guess_shares(tables: Reader, days: pd.DataFrame) -> Floats:
     counts = young.set_index("date")["n_bookings"].reindex(recent.index)
     is_short = (counts < _HIGHEST_SHARE * earlier["n_bookings"].median()).to_numpy()
     shares = recent["share"].to_numpy()
-    errors = np.sqrt(scatter**2 + 1 / recent["expected"].to_numpy())
+    errors = np.sqrt(scatter**2 + recent["variance"].to_numpy())
     shortfall = -np.log(np.maximum(shares, 1e-9)) / errors
     if young["is_partial"].iloc[-1] or not (
         is_short[0] and _LOWEST_SHARE < shares[0] < _HIGHEST_SHARE and shortfall[0] > 3.5
