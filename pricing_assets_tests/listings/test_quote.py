@@ -11,6 +11,7 @@ from pricing_assets.listings.raw.places import place_from_text, read_places
 from pricing_assets.listings.recommender.steps import STEPS
 from pricing_assets.listings.revenue.steps import STEPS as REVENUE_STEPS
 from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.what_if import Changes, of_new_place
 from pricing_assets_tests.listings.recommender.cities import PRICES, built
 
 LISTINGS = simulate_city(1200)
@@ -102,7 +103,7 @@ def test_a_semicolon_stands_only_between_reasons(tmp_path):
 def test_a_detail_moves_the_price_and_is_given_as_the_reason(quote_place):
     small, large = quote_place(bedrooms="1"), quote_place(bedrooms="4")
     assert large["recommended_price"] > 1.6 * small["recommended_price"]
-    assert large["reasons"].startswith("4 bedrooms rather than 2 +")
+    assert large["reasons"].startswith("4 bedrooms rather than 2: +")
     assert width(small) < width(quote_place())
 
 
@@ -128,6 +129,27 @@ def test_a_place_far_outside_the_city_is_refused(quote_place):
     houston = quote_place(latitude="29.76", longitude="-95.37")
     assert houston[[*PRICES, "price_bin"]].isna().all()
     assert "km from this city's listings" in houston["problem"]
+
+
+def test_a_file_of_several_cities_quotes_nothing_in_the_country_between_them(tmp_path):
+    listings = LISTINGS.head(60).copy()
+    listings["longitude"] += [0] * 30 + [20] * 26 + [-20] * 4
+    with built(listings, tmp_path, [*STEPS[:2], *BIN_STEPS, *REVENUE_STEPS]).reader() as tables:
+        places = [place_from_text(DOWNTOWN | {"longitude": east}) for east in ("-97.743", "-88")]
+        quotes = quote_listings(tables, pd.concat(places)).prices
+    assert quotes["problem"].notna().tolist() == [False, True]
+
+
+def test_a_new_place_gains_by_an_amenity_and_loses_without_a_usual_one(city):
+    def before_and_after(edit):
+        changes = Changes.parse([*map("=".join, DOWNTOWN.items()), f"amenities={edit}"])
+        with city.reader() as tables:
+            prices = quote_listings(tables, of_new_place(tables, changes).places).prices
+        return prices["recommended_price"].tolist()
+
+    without, with_pool = before_and_after("+Pool")
+    with_kitchen, without_kitchen = before_and_after("-Kitchen,Washer,Free parking")
+    assert with_pool > without and without_kitchen < with_kitchen
 
 
 def test_rows_that_cannot_be_quoted_keep_their_place_and_get_no_comparables(city):
