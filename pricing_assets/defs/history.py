@@ -1,9 +1,7 @@
 """Our runs in Dagster's history: what they have reported, and clearing out dead and old ones."""
 
-import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import Any
 
 import dagster as dg
 
-from pricing_assets.defs import tags
+from pricing_assets.defs import sqlite, tags
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
 from pricing_assets.pipeline import fingerprints, scratch
@@ -155,17 +153,12 @@ def erase(home: Home, subject: Subject, name: str, keep: Collection[str] = ()) -
         for run in list(runs_of(instance, subject, name)):
             if run.is_finished and run.run_id not in keep:
                 _delete(instance, run)
-    for file in (home.private / "dagster" / "history").rglob("*.db"):
-        if file.stem in ("index", "runs"):  # the shared files keep deleted rows in their free space
-            with closing(sqlite3.connect(file, timeout=60)) as connection:
-                connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    sqlite.wipe_free_space(home.private / "dagster")
 
 
 def _delete(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
     instance.delete_run(run.run_id)
-    # Dagster empties the run's own SQLite file, but leaves it at its full size.
-    for file in Path(instance.root_directory, "history", "runs").glob(f"{run.run_id}.db*"):
-        file.unlink(missing_ok=True)
+    sqlite.remove_remains(Path(instance.root_directory), run.run_id)
 
 
 def _selected(run: dg.DagsterRun, subject: Subject) -> set[Table]:

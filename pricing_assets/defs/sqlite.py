@@ -1,8 +1,4 @@
-"""Sparing Dagster's SQLite history a disk flush for every event.
-
-Dagster opens a connection for each event. Closing the last connection to a file folds its
-write-ahead log into it and flushes both, which takes longer than a small market's models.
-"""
+"""Upkeep of Dagster's SQLite history, for which Dagster has no API."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -17,7 +13,10 @@ from sqlalchemy import Engine, event
 def flushed_once(folder: Path) -> Iterator[None]:
     """Keep the databases under a folder open, and flush them when the block ends.
 
-    A power cut can then lose the latest events but damage no file, and the next run reports what
+    Dagster opens a connection for each event, and closing the last connection to a file flushes it,
+    which in all takes longer than a small market's models.
+
+    A power cut can now lose the latest events but damage no file, and the next run reports what
     Dagster has not heard of.
     """
     kept: set[str] = set()
@@ -40,3 +39,27 @@ def flushed_once(folder: Path) -> Iterator[None]:
         event.listen(Engine, "connect", keep_open)
         stack.callback(event.remove, Engine, "connect", keep_open)
         yield
+
+
+def remove_remains(folder: Path, run_id: str) -> None:
+    """What deleting a run leaves: its own file, its checks' results and copies of its events."""
+    runs = folder / "history" / "runs"
+    for file in runs.glob(f"{run_id}.db*"):
+        file.unlink(missing_ok=True)
+    if (runs / "index.db").exists():
+        with closing(sqlite3.connect(runs / "index.db", 60)) as index, index:
+            index.execute("DELETE FROM asset_check_executions WHERE run_id = ?", [run_id])
+            # Dagster works both of these out again from the events that are left.
+            index.execute(
+                "UPDATE asset_keys SET last_materialization = NULL, cached_status_data = NULL "
+                "WHERE instr(last_materialization, ?)",
+                [run_id],
+            )
+
+
+def wipe_free_space(folder: Path) -> None:
+    """Deleted rows stay in a file's bytes until it is written anew."""
+    for file in (folder / "history" / "runs.db", folder / "history" / "runs" / "index.db"):
+        if file.exists():
+            with closing(sqlite3.connect(file, 60)) as connection:
+                connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")

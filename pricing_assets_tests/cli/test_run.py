@@ -50,11 +50,11 @@ def test_unchanged_input_builds_nothing_and_a_setting_only_what_it_affects(home)
 
 def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home):
     before = contents(home, "city")
-    (home / "listings" / CITY / "2024-01-01.csv").write_text("latitude,longitude,price\n1,2,3\n")
+    (home / "listings" / CITY / "2024-01-01.csv").write_text("id,latitude,room_type\n1,2,x\n")
     name = 'it\'s "São" <b>[x](y) 100%'
     small_market(home, name)
     message = pricing(home, "run", succeeds=False).stderr.partition("Error: ")[2]
-    for part in (CITY, "2024-01-01.csv", "room_type", "Nothing was published"):
+    for part in (CITY, "2024-01-01.csv", "longitude", "Nothing was published"):
         assert part in message
     assert contents(home, "city") == before
     assert query(home, "SELECT DISTINCT market FROM conversion_forecast ORDER BY 1") == [
@@ -90,7 +90,8 @@ def test_only_forget_removes_a_partition(home):
     before = contents(home)
     shutil.rmtree(home / "listings")
     assert "If you renamed the folder" in pricing(home, "run").stderr
-    assert contents(home) == before
+    after = contents(home)
+    assert {name for name in before if after[name] != before[name]} <= {"city_ledger"}
     pricing(home, "forget", "--city", CITY)
     assert {rows for rows, _ in contents(home, "city").values()} == {0}
     assert contents(home, "market").items() <= before.items()

@@ -24,7 +24,8 @@ def built_shop(tmp_path_factory):
 @pytest.fixture
 def shop(built_shop, tmp_path, monkeypatch):
     """City `a` has been built from a count of five."""
-    monkeypatch.setattr("os.environ", dict(os.environ))
+    for name in ("PRICING_HOME", "DAGSTER_HOME"):  # opening the instance sets them
+        monkeypatch.setenv(name, "")
     home = Home(shutil.copytree(built_shop, tmp_path / "shop", symlinks=True))
     with flushed_once(home.private), open_instance(home) as instance:
         yield Shop(home.root, instance)

@@ -125,6 +125,17 @@ def test_only_our_partition_keys_are_removed(shop):
     assert set(shop.instance.get_dynamic_partitions("city")) == {"a", "theirs", "shared"}
 
 
+def test_erasing_a_partitions_history_leaves_no_trace_and_the_others_whole(shop):
+    shop.drop("b", 1)
+    shop.drop("b", 1, "s3cret.txt")  # a check names it
+    shop.run("b")
+    history.erase(shop.project.home, CITIES, "b")
+    files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
+    latest = shop.instance.get_latest_materialization_event(dg.AssetKey("summary"))
+    assert latest.asset_materialization.partition == "a"
+
+
 def test_old_runs_go_but_not_those_that_describe_published_tables(shop):
     [first], foreign = shop.instance.get_runs(), add_run(shop, Status.SUCCESS, {})
     _, last = (shop.run(select=["summary"]) for _ in range(2))
