@@ -18,6 +18,7 @@ from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Table, identifier, partition_column
 
 DATA_VERSION = "dagster/data_version"
+_PLOT_PIXELS = 680  # the height that the dialog has in a window of 1280 by 800
 _PREVIEW_ROWS = 10
 _PREVIEW_CHARACTERS = 60
 
@@ -127,7 +128,7 @@ def _plots(report: Report, update: Update, day: object) -> str:
     currency = next(filter(None, labels), "the files' currency")
     for figure in report.plots:
         stamp(figure, update.draft.partition.name, day, currency)
-    images = (base64.b64encode(png(figure)).decode() for figure in report.plots)
+    images = (base64.b64encode(png(figure, _PLOT_PIXELS)).decode() for figure in report.plots)
     return "\n\n".join(f"![plot](data:image/png;base64,{image})" for image in images)
 
 

@@ -1,6 +1,7 @@
 """The look that all plots share."""
 
 import io
+import math
 import warnings
 
 import matplotlib as mpl
@@ -79,12 +80,14 @@ def stamp(figure: Figure, partition: str, day: object = None, currency: str | No
     figure.text(*place, "  ·  ".join(parts), size=8.5, color=MUTED, va="center", gid=_FOOTER)
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: Figure, max_height: float = math.inf) -> bytes:
+    """A figure that would be more than `max_height` pixels high is scaled down."""
+    dpi = min(figure.dpi, max_height / (figure.get_figheight() + _FOOTER_INCHES))
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes; the tables have it in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(buffer, format="png", bbox_inches=bounds(figure))
+        figure.savefig(buffer, format="png", dpi=dpi, bbox_inches=bounds(figure))
     return buffer.getvalue()
 
 

@@ -96,6 +96,7 @@ class Step:
     checks: tuple[Check, ...]
     files: str | None
     lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
+    kept: Mapping[Table, str] = field(compare=False)
 
     def __hash__(self) -> int:
         return hash(self.name)  # hashing every table's declaration would be slow
@@ -116,13 +117,15 @@ def step(
     checks: Sequence[Check] = (),
     files: str | None = None,
     lineage: Mapping[Table, Sequence[Table]] | None = None,
+    kept: Mapping[Table, str] | None = None,
 ) -> Callable[[Callable[[Run, Any], None]], Step]:
     """Declare `function(run, settings)` as a step. Annotate `settings` with its class.
 
     A step also sees the stored rows of the tables that it writes; one that it leaves unwritten
     keeps them. `files` is a glob, such as "metrics*", for the input files that it loads; letter
     case does not matter. `lineage` gives the sources of each written table that does not follow
-    from exactly `reads`; they may be among `writes`.
+    from exactly `reads`; they may be among `writes`. `kept` gives, for a table that holds history,
+    the SQL condition of the rows that stay when the partition is left with nothing to model.
     """
 
     def declare(function: Callable[[Run, Any], None]) -> Step:
@@ -136,6 +139,7 @@ def step(
             checks=tuple(checks),
             files=files,
             lineage=lineage or {},
+            kept=kept or {},
         )
 
     return declare

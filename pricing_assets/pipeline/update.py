@@ -149,7 +149,9 @@ class Update:
 
     def _clear(self, step: Step) -> None:
         for table in step.writes:
-            if not table.view:
+            if table in step.kept:
+                self.draft.write(table, f"FROM {table.name} WHERE {step.kept[table]}")
+            elif not table.view:
                 self.draft.clear(table)
 
     def _fingerprint(self, step: Step) -> str:

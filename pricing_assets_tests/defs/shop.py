@@ -79,7 +79,9 @@ def toy_subject(name, column, section, prefix=""):
 
     small = Check("small", summary, "The total", f"FROM {summary.name}", 10_000, blocking=True)
 
-    @step(reads=[labels, extras], writes=[summary, alerts], checks=[small])
+    @step(
+        reads=[labels, extras], writes=[summary, alerts], checks=[small], kept={alerts: "is_open"}
+    )
     def summarise(run, settings: Summing):
         hooks.get("summarise", lambda: None)()
         total = f"sum(size) * {settings.scale} + (SELECT count(*) FROM {extras.name})"

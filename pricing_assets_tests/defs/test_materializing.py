@@ -127,11 +127,15 @@ def test_a_death_between_commit_and_report_is_mended_by_the_sensor(shop, monkeyp
 
 
 def test_taking_back_the_last_file_clears_the_tables_until_another_comes(shop):
+    shop.drop("a", 2, "extra.txt")
+    shop.run()
     result = shop.run(tags={tags.TRIGGER: tags.COMMAND, tags.FORGOTTEN: '["count.txt"]'})
-    assert reported(result) == NAMES and not any(map(shop.rows, NAMES))
+    assert reported(result) == NAMES
+    assert set(filter(shop.rows, NAMES)) == {"raw_extras", "alerts"}
+    assert shop.rows("alerts") == [("a1", "Extra <1>", True)]  # history that its step keeps
     shop.drop("a", 1)
     shop.refresh()
-    assert shop.rows("summary") == [(1,)]
+    assert shop.rows("summary") == [(3,)]
 
 
 def test_an_own_asset_is_refreshed_when_either_of_its_inputs_is(shop):
