@@ -24,17 +24,23 @@ def test_each_recipe_has_an_answer(sample_home, recipe):
     assert query(sample_home, recipe)
 
 
-def test_the_readmes_commands_work(home):
-    commands = [
-        shlex.split(line, comments=True)[1:]
-        for block in blocks(REPOSITORY / "README.md", "sh")
-        for line in block.replace("\\\n", "").splitlines()
-        if line.startswith("pricing ")
-    ]
-    assert len(commands) >= 4
-    for command in commands:
-        if command[0] not in ("init", "up"):  # the fixture ran one, and live/ runs the other
-            assert pricing(home, *command, cwd=REPOSITORY).stdout
+def commands_in(page):
+    """The `pricing` commands of a page's shell blocks. A quoted argument may span lines."""
+    text = "\n".join(blocks(page, "sh")).replace("\\\n", "")
+    found = re.findall(r'^pricing ((?:"[^"]*"|[^"\n])+)', text, re.MULTILINE)
+    # The fixture ran init, and live/ runs up.
+    return [c for c in (shlex.split(f, comments=True) for f in found) if c[0] not in ("init", "up")]
+
+
+@pytest.mark.parametrize("command", commands_in(REPOSITORY / "README.md"), ids=" ".join)
+def test_each_of_the_readmes_commands_has_an_answer(home, command):
+    (home.parent / "data").symlink_to(home)
+    done = pricing(home, *command, cwd=home.parent)
+    if "--out" in command:
+        assert (home.parent / command[-1]).stat().st_size > 10_000
+    else:
+        assert len(done.stdout.splitlines()) > 4
+        assert " 0 rows" not in done.stdout
 
 
 def test_the_printed_defaults_are_valid_settings_and_change_nothing(home):
@@ -50,5 +56,10 @@ def test_the_printed_defaults_are_valid_settings_and_change_nothing(home):
 
 def test_links_between_pages_lead_somewhere():
     for page in [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *DOCS.rglob("*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            if anchor:
+                headings = re.findall("^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, f"{page.name} links to {path}#{anchor}"
