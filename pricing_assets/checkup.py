@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pricing_assets.conversion.raw.layout import MARKET_LAYOUTS
 from pricing_assets.conversion.raw.vetting import vet_market_file
 from pricing_assets.inputs.contents import Contents
-from pricing_assets.inputs.formats import SHAPE_ENDINGS
+from pricing_assets.inputs.files import SHAPE_ENDINGS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.listings.raw.layout import CITY_LAYOUTS

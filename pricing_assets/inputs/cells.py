@@ -71,6 +71,8 @@ class Cells:
     malformed: dict[int, str] = field(default_factory=dict)
     """By row number, what is wrong with rows whose cells cannot be told apart. They are empty."""
     warnings: Sequence[str] = ()
+    open_position: int | None = None
+    """The column in which the text ends, if no line end follows its last row."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.inputs import limits
 from pricing_assets.inputs.cells import Part
 from pricing_assets.inputs.delimited import delimited_part
-from pricing_assets.inputs.formats import TEXT_ENDINGS
+from pricing_assets.inputs.files import TEXT_ENDINGS
 from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.layout import simplified
 from pricing_assets.inputs.typed_formats import parquet_part, workbook_parts

@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import pyarrow as pa
+
+
+class OpenCell(NamedTuple):
+    """The last cell of a text with no last line end, which may have been cut."""
+
+    row: int
+    column: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class Contents:
     ignored_columns: list[str]
     signals: Sequence[str] = ()
     """The names under which a metrics file's other numeric columns are kept."""
+    open_cell: OpenCell | None = None
     first_date: date | None = None
     last_date: date | None = None
     snapshot_date: date | None = None

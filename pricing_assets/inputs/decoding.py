@@ -1,7 +1,7 @@
 """From bytes to text."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from io import TextIOWrapper
 from typing import IO
 
@@ -23,23 +23,21 @@ def chunks(file: IO[bytes]) -> Iterator[bytes]:
         yield chunk
 
 
-def encoding_of(sample: bytes, code_page: str | None) -> str:
-    """The encoding of a chunk. The user's `code_page` holds for text that is not Unicode."""
-    _, found = ftfy.guess_bytes(sample)
-    return code_page if code_page and not found.startswith("utf") else found
-
-
 @contextmanager
-def as_text(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
-    """The file from its start, with every kind of line end as a line feed."""
+def as_text(file: IO[bytes], sample: bytes, code_page: str | None) -> Iterator[TextIOWrapper]:
+    """The file from its start, in the sample's encoding and with line feeds for line ends.
+
+    The user's `code_page` holds for text that is not Unicode.
+    """
     file.seek(0)
-    text = TextIOWrapper(file, encoding)
     try:
-        yield text
-    except UnicodeError as error:
+        with ExitStack() as stack:
+            _, found = ftfy.guess_bytes(sample)
+            text = TextIOWrapper(file, found if found.startswith("utf") else code_page or found)
+            stack.callback(text.detach)
+            yield text
+    except UnicodeDecodeError as error:
         raise UserError(
-            f"it is not {encoding} text throughout. Save it as UTF-8, or correct the encoding "
-            "setting."
+            f"it is incomplete, or not {error.encoding} text throughout. Copy it again, save it "
+            "as UTF-8, or correct the encoding setting."
         ) from error
-    finally:
-        text.detach()

@@ -28,8 +28,7 @@ _NOT_UNICODE = (
 
 def delimited_part(file: IO[bytes], name: str, search: HeaderSearch) -> Part:
     code_page = search.options.encoding
-    encoding = decoding.encoding_of(next(decoding.chunks(file), b""), code_page)
-    with decoding.as_text(file, encoding) as text:
+    with decoding.as_text(file, next(decoding.chunks(file), b""), code_page) as text:
         lines = text.read(_HEAD_CHARACTERS).split("\n")[:HEADER_ROWS]
     headers = {}
     for separator in _SEPARATORS:
@@ -56,12 +55,12 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None) -> Cells:
-    encoding = decoding.encoding_of(_survey(file, header.layout), code_page)
     columns: dict[int, list[Coded]] = {position: [] for position in header.positions}
     numbers = []
     malformed: dict[int, str] = {}
-    last_row, n_kept, n_ragged = header.index + 1, 0, 0
-    with decoding.as_text(file, encoding) as text:
+    last_row, n_kept, n_ragged, open_position = header.index + 1, 0, 0, None
+    with decoding.as_text(file, _survey(file, header.layout), code_page) as text:
+        warnings = [] if code_page or text.encoding.startswith("utf") else [_NOT_UNICODE]
         for block in _blocks(text, separator, header):
             rows, ragged = _parse(block, separator, len(header.cells))
             n_ragged += len(ragged)
@@ -83,12 +82,14 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
                 raise UserError(
                     f"it is incomplete: it breaks off in row {last_row}. Download or copy it again."
                 )
+            if not block.endswith((b"\n", b'"')) and is_kept[-1] and not ragged:
+                open_position = len(header.cells) - 1
     joined = {}
     for position in header.positions:
         joined[position] = Coded.joined(columns.pop(position))
         pa.default_memory_pool().release_unused()
-    warnings = [] if code_page or encoding.startswith("utf") else [_NOT_UNICODE]
-    return Cells(joined, pa.chunked_array(numbers, pa.int32()).to_numpy(), malformed, warnings)
+    row_numbers = pa.chunked_array(numbers, pa.int32()).to_numpy()
+    return Cells(joined, row_numbers, malformed, warnings, open_position)
 
 
 def _survey(file: IO[bytes], layout: Layout) -> bytes:

@@ -4,12 +4,17 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from pricing_assets.errors import UserError
+
+TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls")
+TEXT_ENDINGS = (*TABLE_ENDINGS, ".txt")
+"""For files whose name already says that they are input; otherwise .txt is taken for notes."""
+SHAPE_ENDINGS = (".geojson",)
 
 # Hidden files, editors' locks and backups, unfinished downloads, and what desktops leave behind.
 _PASSED_OVER_STARTS = (".", "~$", "#")
@@ -79,6 +84,15 @@ def input_files(folder: Path, cache: Path) -> list[InputFile]:
     return [
         InputFile(folder / name, name, e["digest"], e["arrived"]) for name, e in entries.items()
     ]
+
+
+def tables_among(
+    files: Sequence[InputFile], endings: tuple[str, ...]
+) -> tuple[list[InputFile], str]:
+    """The files to read, and a note that names the others."""
+    tables = [file for file in files if file.name.lower().endswith(endings)]
+    others = ", ".join(file.name for file in files if not file.name.lower().endswith(endings))
+    return tables, others and f"Passed over, as they are not {' '.join(endings)}: {others}."
 
 
 def replace_text(path: Path, text: str) -> None:

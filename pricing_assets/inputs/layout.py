@@ -16,6 +16,9 @@ Kind = Literal["id", "text", "boolean", "date", "number", "count", "price", "mon
 
 CURRENCY = Column("currency", "VARCHAR", "Read only to notice mixed currencies; never stored.")
 
+# Reasons for rejecting a row of any kind of file.
+DUPLICATE, CONFLICT, TOTALS = "duplicate row", "conflicting duplicate", "row of totals"
+
 _KINDS: dict[str, Kind] = {
     "VARCHAR": "text",
     "BOOLEAN": "boolean",

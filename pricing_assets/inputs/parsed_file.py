@@ -4,17 +4,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.cells import Cells
+from pricing_assets.inputs.cells import Cells, Codes
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.headers import Header
-from pricing_assets.inputs.layout import CURRENCY
+from pricing_assets.inputs.layout import CURRENCY, TOTALS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsing import ARROW_TYPES, Mask, parse, untyped
-
-TOTALS = "row of totals"
 
 
 class ParsedFile:
@@ -22,7 +21,7 @@ class ParsedFile:
         self.name = name
         self.header = header
         self.layout = header.layout
-        self.row_numbers = cells.row_numbers
+        self.row_numbers, self.open_position = cells.row_numbers, cells.open_position
         known = {
             name: untyped(self.layout.fields[name], cells.columns[places[0]])
             for name, places in header.places.items()
@@ -59,6 +58,13 @@ class ParsedFile:
             details = pa.nulls(len(rows)) if details is None else details
             self._rejected.append((rows, reason, details))
             self.is_rejected |= where
+
+    def reject_in_favour_of(self, rows: Codes, kept: Codes, reason: str) -> None:
+        """Reject rows that repeat others, given the row that is kept for each."""
+        where = np.zeros(len(self), bool)
+        where[rows] = True
+        numbers = pa.array(self.row_numbers[kept[np.argsort(rows)]]).cast(pa.string())
+        self.reject(where, reason, pc.binary_join_element_wise("row", numbers, "is kept", " "))
 
     def reject_cells(self, name: str, where: Mask, reason: str) -> None:
         """Reject rows for what one column holds. A row keeps the first reason that it is given."""

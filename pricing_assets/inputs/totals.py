@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from pricing_assets.inputs.cells import Cell
-from pricing_assets.inputs.parsed_file import TOTALS, ParsedFile
+from pricing_assets.inputs.layout import TOTALS
+from pricing_assets.inputs.parsed_file import ParsedFile
 
 _WORD = r"(?:grand |sub-? ?|daily |day )?(?:totals?|sum|summe|gesamt(?:summe)?|totaal|totale)"
 # "Total", Google's "Total: Account", and a spreadsheet's subtotal "2023-08-01 Total".

@@ -286,6 +286,7 @@ REFUSALS = {
     "a picture": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table of text"),
     "not what its ending says": (TEXT, "correct the ending"),
     "cut-off text": (TEXT[:-35], "incomplete: it breaks off in row 5"),
+    "cut-off UTF-16": (TEXT.encode("utf-16")[:-35], "incomplete"),
     "cut-off gzip": (gzip.compress(TEXT.encode())[:-20], "incomplete"),
     "cut-off zip": (zipped(**{"a.csv": TEXT})[:-30], "incomplete"),
     "cut-off workbook": (workbook(data=samples.LISTINGS)[:2000], "incomplete"),

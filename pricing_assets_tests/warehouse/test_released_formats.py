@@ -8,6 +8,7 @@ tables of the city and the market `old`, loaded from the files in history.py.
 import lzma
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from pricing_assets.conversion.raw.steps import STEPS as MARKET_STEPS
@@ -129,3 +130,15 @@ def test_a_home_with_no_files_left_is_built_again_and_quotes(tmp_path):
     pair = ["--hotel", "1", "--advertiser", "new"]
     [forecast] = csv_rows(pricing(home, "quote", "--market", "small", *pair, "--csv"))
     assert float(forecast["c2b_pct"]) == pytest.approx(2.3354, rel=0.25)
+
+
+def test_the_migration_makes_final_the_forecasts_whose_day_has_metrics(tmp_path):
+    path = unpack("format-1", tmp_path) / "pricing.duckdb"
+    with duckdb.connect(path) as old:
+        old.execute(
+            "INSERT INTO forecast_terms "
+            "SELECT * REPLACE (forecast_date - 1 AS forecast_date) FROM forecast_terms"
+        )
+    open_project(Home(tmp_path)).warehouse.catch_up()
+    finals = query(tmp_path, "SELECT is_final FROM forecast_terms ORDER BY forecast_date")
+    assert finals == [(True,), (False,)]

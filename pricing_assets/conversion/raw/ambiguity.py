@@ -11,7 +11,7 @@ from pricing_assets.ledger.loading import Ledger
 from pricing_assets.warehouse.reader import sql_beside
 
 # A small part, such as tablets, may have had no clicks on a day or two.
-_SHARED_DAYS_OF_PARTS = 0.9
+_SHARED_DAYS_OF_PARTS = 0.8
 # A file that shares fewer of the larger one's rows is a correction of a few of them.
 _SHARED_ROWS_OF_PARTS = 0.1
 

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from pricing_assets.conversion.raw.ambiguity import refuse_ambiguous_files
+from pricing_assets.conversion.raw.cut_off import breaks_off, is_cut_from
 from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.conversion.raw.tables import (
@@ -24,6 +25,8 @@ from pricing_assets.conversion.raw.tables import (
     SUPERSEDED,
     UNUSED_FIGURES,
 )
+from pricing_assets.errors import UserError
+from pricing_assets.inputs.contents import OpenCell
 from pricing_assets.ledger.loading import (
     Ledger,
     Source,
@@ -44,6 +47,7 @@ _LAST_NEW_VALUE = (
 
 def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     tables, live, copies = ledger.tables, ledger.deliveries.live(), ledger.deliveries.copies()
+    _refuse_cut_files(ledger)
     refuse_ambiguous_files(ledger, settings)
     _store_pages(ledger)
     rules: dict[str, Any] = {
@@ -83,6 +87,23 @@ def replacements(ledger: Ledger, settings: MetricsLoading) -> tuple[int, list[st
     return total, sentences
 
 
+def _refuse_cut_files(ledger: Ledger) -> None:
+    """A new file's last cell is compared with what its name, or its series, sent before."""
+    live, batch = ledger.deliveries.live(), ledger.deliveries.batch
+    for new in (delivery for delivery in live if delivery.batch == batch):
+        facts = json.loads(new.facts)["open_cell"]
+        earlier = [d for d in live if d.batch < batch and d.series == new.series]
+        if not facts or not earlier:
+            continue
+        cell = OpenCell(*facts)
+        select = sql_beside(__file__, "last_row_before").format(column=cell.column)
+        for (figure,) in ledger.tables.rows(
+            select, content=new.content, row=cell.row, versions=as_table(earlier)
+        ):
+            if is_cut_from(cell, figure):
+                raise UserError(f"{new.source_file}: {breaks_off(cell, f'but was {figure:.15g}')}")
+
+
 def _store_pages(ledger: Ledger) -> None:
     """Add the pages that are new, and remove those that no file has any more."""
     tables = ledger.tables
@@ -92,16 +113,21 @@ def _store_pages(ledger: Ledger) -> None:
     # What was read again may have lost pages on any day, and so may what was forgotten.
     has_losses = ledger.forgot or ledger.has_read_again
     tables.execute(
-        f"""
+        "CREATE TEMP TABLE read_pages AS FROM metric_pages WHERE content IN (SELECT unnest($read))",
+        read=list(ledger.read.get(METRICS.kind, ())),
+    )
+    tables.execute(
+        """
         CREATE TEMP TABLE stored_pages AS SELECT DISTINCT date, page FROM metric_entries
-        WHERE $everywhere OR date IN (SELECT DISTINCT date FROM {staged(METRIC_ENTRIES)})
+        WHERE $everywhere OR date IN (SELECT date FROM read_pages)
         """,
         everywhere=bool(has_losses),
     )
     tables.execute(
-        f"""
-        CREATE TEMP TABLE new_pages AS SELECT date, page, min(content) AS content
-        FROM {staged(METRIC_ENTRIES)} ANTI JOIN stored_pages USING (date, page) GROUP BY date, page
+        """
+        CREATE TEMP TABLE new_pages AS
+        SELECT date, page, min(content) AS content, arg_min(first_row, content) AS first_row
+        FROM read_pages ANTI JOIN stored_pages USING (date, page) GROUP BY date, page
         """
     )
     days = _days(
@@ -127,7 +153,9 @@ def _set_stray_days_aside(ledger: Ledger, settings: MetricsLoading) -> list[date
     )
     senders = {day: set(contents) for day, _, contents in listed}
     trusted = {d.content for d in live if d.source_file in settings.trusted_files}
-    found = stray_days({day: n_rows for day, n_rows, _ in listed}, date.today())
+    batches = {delivery.content: delivery.batch for delivery in reversed(live)}
+    arrived = {day: min(batches[content] for content in senders[day]) for day in senders}
+    found = stray_days({day: n_rows for day, n_rows, _ in listed}, date.today(), arrived)
     days = [day for day in found if not senders[day] & trusted]
     for delivery in live:
         own = [day for day in days if delivery.content in senders[day]]
@@ -192,10 +220,13 @@ def _days(tables: Draft, select: str) -> list[date]:
 METRICS = Source(
     kind="metrics",
     entries={
-        METRIC_ENTRIES: sql_beside(__file__, "file_entries"),
+        # While staged, rows have no page, and their offset counts from the top of the file.
+        METRIC_ENTRIES: (
+            "SELECT * EXCLUDE (source_file) RENAME (source_row AS row_offset) FROM parsed"
+        ),
         METRIC_PAGES: sql_beside(__file__, "file_pages"),
         METRIC_REJECTIONS: f"SELECT {', '.join(METRIC_REJECTIONS.names[1:])} FROM rejected",
     },
     derive=derive_metrics,
-    facts=("first_date", "last_date"),
+    facts=("first_date", "last_date", "open_cell"),
 )

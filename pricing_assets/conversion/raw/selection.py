@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 from pricing_assets.conversion.raw.layout import MARKET_LAYOUTS, METRICS
 from pricing_assets.inputs.containers import open_table
-from pricing_assets.inputs.files import InputFile
-from pricing_assets.inputs.formats import TABLE_ENDINGS, TEXT_ENDINGS
+from pricing_assets.inputs.files import TABLE_ENDINGS, TEXT_ENDINGS, InputFile
 from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.reading import naming

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pricing_assets.conversion.raw.signals import Floats
-from pricing_assets.inputs.columns import DUPLICATE
-from pricing_assets.inputs.parsed_file import TOTALS, ParsedFile
+from pricing_assets.inputs.layout import DUPLICATE, TOTALS
+from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.totals import are_totals
 
 KEY = ("date", "hotel_id", "advertiser_id")
@@ -68,11 +68,8 @@ def reject_exact_duplicates(file: ParsedFile, keys: NDArray[np.int64]) -> None:
     )
     alike = groups.aggregate([("row", "list")])["row_list"].combine_chunks()
     firsts = pc.list_element(alike, 0).take(pc.list_parent_indices(alike)).to_numpy()
-    kept = np.arange(len(file))
-    kept[alike.flatten().to_numpy()] = firsts
-    is_repeat = kept != np.arange(len(file))
-    numbers = pa.array(file.row_numbers[kept[is_repeat]]).cast(pa.string())
-    file.reject(is_repeat, DUPLICATE, pc.binary_join_element_wise("row", numbers, "is kept", " "))
+    rows = alike.flatten().to_numpy()
+    file.reject_in_favour_of(rows[rows != firsts], firsts[rows != firsts], DUPLICATE)
 
 
 def summed(

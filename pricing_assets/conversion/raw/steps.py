@@ -30,9 +30,8 @@ from pricing_assets.conversion.raw.tables import (
     UNUSED_FIGURES,
 )
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.columns import CONFLICT, DUPLICATE
-from pricing_assets.inputs.files import InputFile
-from pricing_assets.inputs.formats import TEXT_ENDINGS, tables_among
+from pricing_assets.inputs.files import TEXT_ENDINGS, InputFile, tables_among
+from pricing_assets.inputs.layout import CONFLICT, DUPLICATE
 from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
@@ -87,7 +86,7 @@ METRIC_CHECKS = (
     Check(
         name="files_replaced_whole",
         table=RAW_METRICS,
-        description="Files that a differently named file for the same days has mostly replaced",
+        description="Files that a differently named file has mostly replaced",
         sql=sql_beside(__file__, "files_replaced_whole"),
     ),
     Check(

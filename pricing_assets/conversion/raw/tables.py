@@ -111,7 +111,7 @@ METRIC_ENTRIES = Table(
     name="metric_entries",
     description="The usable rows of every metrics file in the ledger.",
     grain="page and pair",
-    key=("date", "page", "hotel_id", "advertiser_id"),
+    key=(),  # checking it would double that cost, as the figures are checked in raw_metrics
     internal=True,
     columns=(
         _PAGE,

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pricing_assets.conversion.raw import split_rows
+from pricing_assets.conversion.raw.cut_off import open_cell
 from pricing_assets.conversion.raw.layout import ALL, HOTELS, MARKET_LAYOUTS
 from pricing_assets.conversion.raw.signals import Floats, as_maps, find_signals
 from pricing_assets.errors import UserError
@@ -43,7 +44,7 @@ def _vet_hotels(file: ParsedFile) -> Contents:
     """Of a hotel's rows, the most reviewed one stays."""
     _require(file, "hotel_id")
     table = file.table()
-    n_clashing = reject_repeats(file, table, ["hotel_id"], prefer=["n_reviews"])
+    n_clashing = reject_repeats(file, table, "hotel_id", prefer=["n_reviews"])
     if n_clashing > max(len(file) / 2, 10):
         raise UserError(
             f"{n_clashing:,} of its {len(file):,} rows share their hotel_id with a row that has "
@@ -56,6 +57,7 @@ def _vet_hotels(file: ParsedFile) -> Contents:
 
 
 def _vet_metrics(file: ParsedFile) -> Contents:
+    last_cell = open_cell(file)
     ids = [name for name in _IDS if name in file.columns]
     ids = [name for name in ids if any(file.columns[name].values)] or ids
     for name in ("n_clickouts", "n_bookings"):
@@ -76,7 +78,11 @@ def _vet_metrics(file: ParsedFile) -> Contents:
         )
     span = pc.min_max(table["date"]).as_py()
     contents = file.contents(
-        table, signals=list(found), first_date=span["min"], last_date=span["max"]
+        table,
+        signals=list(found),
+        open_cell=last_cell,
+        first_date=span["min"],
+        last_date=span["max"],
     )
     used = {header for header, _ in found.values()}
     return replace(contents, ignored_columns=[h for h in contents.ignored_columns if h not in used])

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pricing_assets.inputs.columns import CONFLICT, DUPLICATE
+from pricing_assets.inputs.layout import CONFLICT, DUPLICATE
 from pricing_assets.inputs.parsed_file import ParsedFile
 
 _VALUES = ("is_available", "price", "minimum_nights")

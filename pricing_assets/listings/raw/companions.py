@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger, as_table, write_changed, write_rows
-from pricing_assets.listings.raw.listing_files import BY_FIRST_LOAD, BY_LAST_REVIEW, DAYS_APART
+from pricing_assets.listings.raw.listing_files import DAYS_APART
 from pricing_assets.listings.raw.settings import CityLoading
+from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD, BY_LAST_REVIEW
 from pricing_assets.listings.raw.tables import (
     CALENDAR_ENTRIES,
     CALENDAR_LINKS,

@@ -8,11 +8,11 @@ from pricing_assets.errors import UserError
 from pricing_assets.ledger.loading import Ledger, write_rows
 from pricing_assets.ledger.remedies import trust_or_forget
 from pricing_assets.listings.raw.settings import CityLoading
+from pricing_assets.listings.raw.snapshot import BY_NAME
 from pricing_assets.listings.raw.tables import LISTING_FILES, PRICE_REASONS
 from pricing_assets.listings.raw.trust import Candidate, raise_objections
 from pricing_assets.warehouse.reader import sql_beside
 
-BY_NAME, BY_LAST_REVIEW, BY_FIRST_LOAD = "file name", "last_review", "first load"
 DAYS_APART = 45
 """How far the dates of one download's files can differ, as when it is named for its month."""
 

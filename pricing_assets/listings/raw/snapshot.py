@@ -18,7 +18,7 @@ from pricing_assets.inputs.repeats import reject_repeats
 from pricing_assets.listings.raw.identity import identified
 from pricing_assets.listings.raw.tables import PRICE_REASONS
 
-BY_NAME, BY_FIRST_LOAD = "file name", "first load"
+BY_NAME, BY_LAST_REVIEW, BY_FIRST_LOAD = "file name", "last_review", "first load"
 
 _LOGARITHM = re.compile(r"(?:^|[\W_])(?:log|ln)(?:10|1p)?(?:$|[\W_]|price)", re.IGNORECASE)
 # A date is a stray if it is among the latest few, and the rest end long before it.
@@ -45,7 +45,7 @@ def vet_listings(file: ParsedFile) -> Contents:
     day, dated_by = _date(file, table)
     # Duplicates come before prices: an unpriced duplicate must not pass for an unpriced listing.
     ranked = table.append_column("is_priced", pa.array(is_priced))
-    n_clashing = reject_repeats(file, ranked, ["listing_id"], prefer=["is_priced", "last_scraped"])
+    n_clashing = reject_repeats(file, ranked, "listing_id", prefer=["is_priced", "last_scraped"])
     file.warn_of_unreadable_cells()
     file.reject_cells("price", price.is_unreadable(), unreadable)
     file.reject_cells("price", price.is_null(), missing)

@@ -1,7 +1,7 @@
 """The steps that load a city's files and choose the snapshot to model."""
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.formats import SHAPE_ENDINGS, TABLE_ENDINGS, tables_among
+from pricing_assets.inputs.files import SHAPE_ENDINGS, TABLE_ENDINGS, tables_among
 from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
 from pricing_assets.listings.raw.settings import CityLoading
 from pricing_assets.listings.raw.tables import (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from pricing_assets.ledger.deliveries import Delivery
+from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD
 
 _KM_PER_DEGREE = 111.2
 _NEAR_KM = 10
@@ -58,8 +59,9 @@ def raise_objections(candidates: Sequence[Candidate], trusted_files: Collection[
 
 
 def _judge_places(candidates: list[Candidate], exempt: set[Candidate]) -> None:
-    """The city is where most of the first files to arrive were, or else the oldest of them."""
-    first = [c for c in candidates if c.delivery.batch == candidates[0].delivery.batch]
+    """The city is where most of the first priced files to arrive were, or the oldest of them."""
+    priced = [c for c in candidates if c.delivery.n_usable] or candidates
+    first = [c for c in priced if c.delivery.batch == priced[0].delivery.batch]
     largest = max(candidate.n_listings for candidate in first)
     anchor = min(
         first,
@@ -85,7 +87,7 @@ def _judge_sizes(candidates: list[Candidate], exempt: set[Candidate]) -> None:
                 # One against one, the small file is the likelier to be a sample.
                 if before not in exempt:
                     accepted.pop().objection = _sizes(before, candidate)
-            elif has_grown or _MOST_SHRINKING * candidate.n_listings < before.n_listings:
+            elif has_grown or _most_shrinking(candidate) * candidate.n_listings < before.n_listings:
                 candidate.objection = _sizes(candidate, before)
             elif 0 < _MOST_GROWTH * candidate.delivery.n_usable < n_priced:
                 candidate.objection = (
@@ -94,6 +96,11 @@ def _judge_sizes(candidates: list[Candidate], exempt: set[Candidate]) -> None:
         if not candidate.objection:
             accepted.append(candidate)
             n_priced = candidate.delivery.n_usable or n_priced
+
+
+def _most_shrinking(candidate: Candidate) -> float:
+    """A file without a date is likelier to be an extract than a download."""
+    return 2 if candidate.dated_by == BY_FIRST_LOAD else _MOST_SHRINKING
 
 
 def _sizes(odd: Candidate, usual: Candidate) -> str:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.dates import date_in_name
-from pricing_assets.inputs.formats import SHAPE_ENDINGS
+from pricing_assets.inputs.files import SHAPE_ENDINGS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.reading import naming, parse_file

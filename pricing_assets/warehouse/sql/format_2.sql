@@ -181,6 +181,10 @@ GROUP BY market, arrival, source_file;
 INSERT INTO metric_day_states BY NAME
 SELECT DISTINCT market, date, 0 AS digest FROM metric_pages;
 
+-- At once, so that a forget which comes before the first run cannot rewrite what was issued.
+UPDATE forecast_terms
+SET is_hindsight = false, is_final = (market, forecast_date) IN (SELECT (market, date) FROM metric_days);
+
 DROP TABLE old_figures;
 DROP TABLE old_files;
 DROP TABLE dated_figures;

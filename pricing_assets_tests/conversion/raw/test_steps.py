@@ -6,7 +6,7 @@ import pytest
 from pricing_assets.conversion.raw.steps import STEPS
 from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.errors import UserError
-from pricing_assets_tests.inputs.samples import HOTELS, METRICS, save, with_column
+from pricing_assets_tests.inputs.samples import HOTELS, METRICS, as_text, save, with_column
 from pricing_assets_tests.support import build, shared_data
 
 HEADER = METRICS[0]
@@ -252,12 +252,56 @@ def test_a_mistyped_year_is_set_aside_until_it_is_trusted(run, folder):
 def test_which_days_are_stray(later, n_stray):
     days = {f"2023-08-0{day}": 100 for day in (1, 2, 3)} | later
     n_rows = {date.fromisoformat(day): n for day, n in days.items()}
-    assert len(stray_days(n_rows, today=date(2026, 1, 1))) == n_stray
+    assert len(stray_days(n_rows, date(2026, 1, 1), each(n_rows, 1))) == n_stray
 
 
 def test_one_mistyped_row_is_stray_in_a_small_market_too():
     days = {date(2023, 8, 1): 3, date(2023, 9, 2): 1}
-    assert stray_days(days, today=date(2026, 1, 1)) == [date(2023, 9, 2)]
+    assert stray_days(days, date(2026, 1, 1), each(days, 1)) == [date(2023, 9, 2)]
+
+
+def test_a_mistyped_day_stays_aside_while_real_days_catch_up(run, folder):
+    save(folder / "metrics.csv", metrics([1, 2], 10, "xy") + metrics([14], 99, "x")[1:])
+    run()
+    save(folder / "metrics.csv", metrics(range(1, 9), 10, "xy"))
+    assert clickouts(run()) == each(range(1, 9), 10)
+    save(folder / "metrics.csv", metrics(range(9, 15), 10, "xy"))
+    assert run()["raw_metrics"]["n_clickouts"].tolist() == [10] * 28
+
+
+@pytest.mark.parametrize(("name", "n_cut"), [("metrics.csv", 2), ("metrics-2.csv", 3)])
+def test_a_file_that_is_cut_in_its_last_cell_replaces_no_figure(run, folder, name, n_cut):
+    rows = with_column(metrics([1, 2, 3], 50), "n_bookings", [12] * 3)
+    save(folder / "metrics.csv", rows)
+    run()
+    cut = as_text(rows[:3])[:-n_cut]
+    save(folder / name, cut)
+    with pytest.raises(UserError, match=r"breaks off in row 3, whose n_bookings .* but was 12"):
+        run()
+    save(folder / name, as_text(rows[:3])[:-1])
+    assert run()["raw_metrics"]["n_bookings"].tolist() == [12, 12, 12]
+    save(folder / name, f"{cut}\n")
+    assert run()["raw_metrics"]["n_bookings"].tolist() == [12, 3 - n_cut, 12]
+
+
+@pytest.mark.parametrize(("last", "n_cut"), [("n_bookings", 2), ("ymd", 2)])
+def test_a_last_cell_that_is_cut_unlike_any_other_is_refused(run, folder, last, n_cut):
+    at = HEADER.index(last)
+    text = as_text([*row[:at], *row[at + 1 :], row[at]] for row in metrics(range(1, 26), 50))
+    save(folder / "metrics.csv", text[:-n_cut])
+    with pytest.raises(UserError, match="incomplete: it breaks off in row 26, whose"):
+        run()
+    save(folder / "metrics.csv", text[:-1])
+    assert clickouts(run()) == each(range(1, 26), 50)
+
+
+def test_a_part_that_lacks_a_day_never_replaces_the_other_in_silence(run, folder):
+    save(folder / "metrics-desktop.csv", metrics(range(1, 8), 100))
+    mobile = save(folder / "metrics-mobile.csv", metrics(range(1, 7), 3))
+    with pytest.raises(UserError, match="overlapping_files"):
+        run()
+    save(mobile, metrics(range(1, 5), 3))
+    assert failed(run()) == {"files_replaced_whole": 1}
 
 
 def test_a_later_hotels_file_updates_hotels_and_removes_none(run, folder):

@@ -137,6 +137,7 @@ def test_of_one_date_a_correction_wins_a_copy_does_not_and_parts_are_refused(run
         ("2024-06-01.csv", city(40, latitude=48.9), "lie 834 km from"),
         ("2024-01-01 again.csv", city(40, latitude=48.9), "lie 834 km from"),
         ("undated.csv", city(5), "It has 5 listings"),
+        ("extract.csv", city(15), "It has 15 listings"),
     ],
 )
 @pytest.mark.parametrize("is_together", [False, True])
@@ -157,6 +158,14 @@ def test_an_implausible_snapshot_waits_to_be_trusted(
     result = run(trusted_files=[name])
     assert name in result.reports["modelled_listings"].notes[0]
     assert (result.checks["files_set_aside"].passed, files_read(result)) == (True, 0)
+
+
+def test_an_unpriced_file_from_elsewhere_does_not_say_where_the_city_is(run, folder):
+    save(folder / "2020-01-01.csv", with_column(city(9, latitude=48.9), "price", [""] * 9))
+    save(folder / "2024-01-01.csv", city(8))
+    run()
+    save(folder / "2024-06-01.csv", city(9))
+    assert run()["listing_files"]["is_trusted"].tolist() == [False, True, True]
 
 
 def test_a_half_copied_file_is_no_snapshot(run, folder):

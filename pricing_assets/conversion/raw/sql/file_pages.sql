@@ -1,11 +1,11 @@
--- One file's days. Its rows have just been staged.
-WITH hashes AS (
-    SELECT DISTINCT date, page
-    FROM staged_metric_entries
-    WHERE content = $content
-)
-
-SELECT date, page, min(source_row) AS first_row, count(*) AS n_rows
+-- One file's days, each with the hash of its rows. Hashing twice keeps values that have swapped
+-- rows from cancelling in the sum.
+SELECT
+    date,
+    hash(sum(hash(hash(
+        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals
+    )))) AS page,
+    min(source_row) AS first_row,
+    count(*) AS n_rows
 FROM parsed
-JOIN hashes USING (date)
-GROUP BY date, page
+GROUP BY date

@@ -16,6 +16,4 @@ JOIN metric_ledger AS earlier USING (arrival)
 JOIN metric_ledger AS later ON later.arrival = replaced_by
 WHERE
     earlier.in_folder AND later.in_folder AND earlier.series <> later.series
-    AND (earlier.facts::JSON ->> 'first_date') = (later.facts::JSON ->> 'first_date')
-    AND (earlier.facts::JSON ->> 'last_date') = (later.facts::JSON ->> 'last_date')
     AND 2 * n_replaced > earlier.n_usable

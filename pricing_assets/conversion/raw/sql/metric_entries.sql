@@ -3,7 +3,6 @@ WITH stored AS (
     SELECT earlier.*
     FROM metric_entries AS earlier
     SEMI JOIN wanted_pages USING (date, page)
-    ANTI JOIN new_pages USING (date, page)
     WHERE date BETWEEN $first AND $last
 )
 
@@ -11,7 +10,9 @@ FROM stored
 
 UNION ALL BY NAME
 
-SELECT staged.* EXCLUDE (content)
-FROM staged_metric_entries AS staged
-SEMI JOIN new_pages USING (date, page, content)
+SELECT
+    new_pages.page, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue,
+    impressions, signals, row_offset - first_row AS row_offset
+FROM staged_metric_entries
+JOIN new_pages USING (date, content)
 ORDER BY date
