@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -6,26 +7,35 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from pricing_assets.subjects import CONVERSION
 from pricing_assets_tests.live.server import eventually, processes_of
 from pricing_assets_tests.product import PRICING, contents, pricing, small_market
 
 pytestmark = pytest.mark.slow
 
 
+def modelled(home):
+    """The tables without the ledger's own, which record when each file was seen."""
+    ledger = {t.name for s in CONVERSION.steps if s.files for t in s.writes} - {"raw_metrics"}
+    return {name: rows for name, rows in contents(home).items() if name not in ledger}
+
+
 def test_a_hundred_kills_of_whole_runs(tmp_path):
-    """The market alternates between two inputs. The tables must be wholly of one or the other."""
-    home, whole, moments = tmp_path / "home", [], random.Random(0)
-    for seed in (0, 1):
-        small_market(home, seed=seed)
-        start = time.monotonic()
-        pricing(home, "run")
-        seconds = time.monotonic() - start
-        whole.append(contents(home))
+    """Each run loads the same new export. The tables must be wholly from before it or after it."""
+    start, home, moments = tmp_path / "start", tmp_path / "home", random.Random(0)
+    small_market(start, seed=0)
+    pricing(start, "run")
+    small_market(start, seed=1)
+    shutil.copytree(start, home, symlinks=True)
+    began = time.monotonic()
+    pricing(home, "run")
+    seconds, whole = time.monotonic() - began, [modelled(start), modelled(home)]
     assert whole[0] != whole[1]
 
     for _ in range(100):
-        wanted = 1 - whole.index(contents(home))
-        small_market(home, seed=wanted)
+        if modelled(home) == whole[1]:  # otherwise the next run also meets what the kill left
+            shutil.rmtree(home)
+            shutil.copytree(start, home, symlinks=True)
         with subprocess.Popen([*PRICING, "run", "--home", home], stderr=subprocess.DEVNULL) as run:
             with suppress(subprocess.TimeoutExpired):  # most often near the commit
                 run.wait(moments.triangular(0, seconds, seconds))
@@ -33,8 +43,8 @@ def test_a_hundred_kills_of_whole_runs(tmp_path):
                 with suppress(psutil.NoSuchProcess):
                     victim.kill()
         eventually(lambda: not processes_of(home), seconds=10)
-        assert contents(home) in whole
+        assert modelled(home) in whole
 
     pricing(home, "run")
-    assert contents(home) == whole[wanted]
+    assert modelled(home) == whole[1]
     assert not list(home.glob(".pricing/scratch/*/*"))
