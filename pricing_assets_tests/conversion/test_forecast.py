@@ -35,6 +35,7 @@ def test_every_pair_gets_a_coherent_forecast_for_the_next_day(ordinary):
     assert (forecast["predicted_class"] == (forecast["booking_probability"] >= 0.5)).all()
 
 
+@pytest.mark.slow
 def test_it_is_close_to_the_true_rate_and_its_ranges_cover_it(tmp_path):
     metrics, hotels, market = small_market(seed=11, n_hotels=400, n_days=10)
 
@@ -119,6 +120,7 @@ def test_only_a_loss_to_the_baseline_beyond_chance_warns(tmp_path, ordinary, fac
     assert result.checks["forecast_beats_baseline"].passed == passes
 
 
+@pytest.mark.slow
 def test_forecasts_stay_are_scored_and_warn_when_the_market_breaks(tmp_path):
     metrics, hotels, _ = small_market(n_days=6)
     last = metrics["date"] == "2023-08-06"

@@ -102,6 +102,7 @@ def test_several_breaks_at_once_are_no_lag(tmp_path):
     assert list(result["booking_lag"]["source"]) == ["assumed"]
 
 
+@pytest.mark.slow
 def test_scores_and_outcomes_allow_for_the_stated_lag(tmp_path):
     settings = {"booking_lag_pct": [50, 75, 90], "backtest_days": 2}
     run(tmp_path, exported_on(LAST - pd.Timedelta(days=1)), HOTELS, **settings)

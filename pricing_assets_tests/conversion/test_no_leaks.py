@@ -1,6 +1,7 @@
 from datetime import date
 
 import pandas as pd
+import pytest
 from pandas.testing import assert_frame_equal
 
 from pricing_assets.conversion.history.steps import conversion_history
@@ -85,6 +86,7 @@ def test_a_long_window_moves_a_week_at_a_time(tmp_path):
     assert [first_day(n) for n in (60, 61, 67, 68)] == list(days[[0, 7, 7, 14]])
 
 
+@pytest.mark.slow
 def test_days_before_the_window_play_no_part(tmp_path):
     metrics, hotels, _ = small_market(n_hotels=15)
 

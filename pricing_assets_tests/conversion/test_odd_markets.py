@@ -45,10 +45,20 @@ MARKETS = {
         (1.9, 2.1),
     ),
 }
+QUICK = (
+    "one day",
+    "a missing day",
+    "no booking",
+    "a single click",
+    "days and pairs without clicks",
+)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", MARKETS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name in QUICK else pytest.mark.slow) for name in MARKETS],
+)
 def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
     metrics, hotels, (low, high) = MARKETS[name]
 

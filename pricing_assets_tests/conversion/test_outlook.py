@@ -16,6 +16,7 @@ def test_the_first_day_is_the_forecast_and_ranges_widen(ordinary):
     assert width[7] > width[1]
 
 
+@pytest.mark.slow
 def test_the_week_follows_the_weekdays_and_its_backtest_scores_what_came(tmp_path):
     metrics, hotels, market = small_market(n_days=22, weekly_swing=0.3, pauses=False)
 

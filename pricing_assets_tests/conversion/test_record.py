@@ -1,6 +1,7 @@
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from pricing_assets_tests.conversion.markets import PLANNING, SCORING, run, small_market
 
@@ -46,6 +47,7 @@ def test_an_issued_forecast_outlasts_whatever_happens_once_its_day_has_metrics(t
     pd.testing.assert_frame_equal(later["forecast_outcomes"][-1:].reset_index(drop=True), scored)
 
 
+@pytest.mark.slow
 def test_a_score_keeps_its_baseline_when_its_day_becomes_the_windows_first(tmp_path):
     run_to_day(tmp_path, 3, history_days=2)
     scored = run_to_day(tmp_path, 4, history_days=2)["forecast_outcomes"]
@@ -56,6 +58,7 @@ def test_a_score_keeps_its_baseline_when_its_day_becomes_the_windows_first(tmp_p
     assert later["baseline_log_loss"].between(0, 0.5).all()
 
 
+@pytest.mark.slow
 def test_a_day_without_a_past_is_scored_without_a_baseline(tmp_path):
     run_to_day(tmp_path, 3, history_days=1)
 

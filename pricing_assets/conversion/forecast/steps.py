@@ -19,6 +19,11 @@ from pricing_assets.pipeline.step import Run, step
 @step(
     reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS, RAW_METRICS],
     writes=[CONVERSION_FORECAST, FORECAST_TERMS],
+    kept={
+        FORECAST_TERMS: "is_final",
+        CONVERSION_FORECAST: "forecast_date IN "
+        "(SELECT forecast_date FROM forecast_terms WHERE is_final)",
+    },
 )
 def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
     """Forecast the day after the last day of metrics, for every pair in the window."""
