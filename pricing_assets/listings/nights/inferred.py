@@ -11,7 +11,7 @@ from pricing_assets.listings.nights.demand import Demand
 
 # `python -m benchmarks.nights_fit` fits both.
 COEFFICIENTS = {
-    "season": 0.086,
+    "season": 0.087,
     "weekday": 0.069,
     "weekend": 0.039,
     "event": 0.115,

@@ -14,6 +14,7 @@ _DAYS_TO_REVIEW = 3  # from the middle of a stay
 _UNFINISHED_DAYS = 14  # guests have two weeks to write
 _LOCKDOWNS = pd.date_range("2020-03-01", "2021-05-31")
 _LEAST_REVIEWS = 100
+_PRIOR_REVIEWS = 200  # a season that rests on this many reviews is about half chance
 _SD_DAYS = 10
 # Reviews count stays, and a count swings less widely than the odds that a night is booked.
 _LOG_ODDS_PER_LOG_COUNT = 1.5
@@ -52,4 +53,5 @@ def review_season(counts: pd.Series, dates: pd.DatetimeIndex) -> Floats | None:
 
     expected = by_time_of_year(trend * reviews.sum() / trend.sum())
     season = np.log((by_time_of_year(reviews) + 0.5) / (expected + 0.5))
-    return np.resize(_LOG_ODDS_PER_LOG_COUNT * (season - season.mean()), len(dates))
+    trust = reviews.sum() / (reviews.sum() + _PRIOR_REVIEWS)
+    return np.resize(trust * _LOG_ODDS_PER_LOG_COUNT * (season - season.mean()), len(dates))

@@ -109,6 +109,14 @@ def test_growth_and_lockdowns_are_no_season():
     assert review_season(reviews[-200:], DATES) is None
 
 
+def test_a_season_from_few_reviews_is_drawn_towards_flat():
+    days = pd.date_range("2022-01-01", DAY)
+    reviews = pd.Series(np.where(days.month == 7, 2.0, 1.0), days)
+    few, many = (np.ptp(review_season(n * reviews / reviews.sum(), DATES)) for n in (200, 1e6))
+    assert 0.2 < few / many < 0.4
+    assert many == pytest.approx(1.5 * np.log(2), rel=0.15)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_painting_runs_gives_back_their_flags(seed):
     flags = np.random.default_rng(seed).random((6, 9)) < 0.6
