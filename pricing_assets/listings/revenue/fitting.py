@@ -1,4 +1,4 @@
-"""Fitting the model of unlisted places on a city's established listings."""
+"""Fitting the model of unlisted places on a city's listings that have guests."""
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ from pricing_assets.listings.revenue.unlisted import (
 N_FOLDS = 5
 LEAST_LISTINGS = 15
 _LEAST_DETAILED = 60
+_LEAST_AGE_DAYS = 60  # a shorter record is mostly chance
 _MOST_LISTINGS = 8000  # more no longer improve so few coefficients
 _LISTINGS_PER_KNOT, _MOST_KNOTS, _LEAST_KNOT_WIDTH_M = 20, 60, 200
 _LEAST_SCALE = 0.3  # so that a rare trait is not magnified
@@ -35,63 +36,83 @@ _DEMAND_SMOOTHING, _REVENUE_SMOOTHING, _RANGE_SMOOTHING = 0.6, 0.25, 0.05
 _USUAL_PRICE_ELASTICITY, _USUAL_DEMAND_SLOPE = 0.8, 0.18
 
 
-def established(listings: pd.DataFrame, settings: OccupancySettings) -> pd.DataFrame:
-    """Priced listings with a full year behind them and a review in it, with `nights` and `revenue`.
-
-    Dormant and young listings would drag every estimate down.
-    """
-    nights = occupancy.nights_last_year(listings, settings)
-    is_old = occupancy.days_since_first_review(listings) >= occupancy.YEAR
-    rows = listings.assign(nights=nights, revenue=nights * listings["price"])
-    return rows[is_old & (rows["revenue"] > 0)]
-
-
 def fit_unlisted(
     listings: pd.DataFrame, settings: OccupancySettings
 ) -> tuple[dict[str, UnlistedModel], pd.DataFrame]:
     """The models by segment, and established listings beside estimates made without their hosts."""
     models, held_out = {}, []
-    pool = established(listings, settings)
+    pool = _with_guests(listings, settings)
     for monthly, rows in pool.groupby(is_monthly(pool)):
-        if len(rows) < LEAST_LISTINGS:
-            continue
         sample = rows.iloc[:: len(rows) // _MOST_LISTINGS + 1]
+        if sample["is_established"].sum() < LEAST_LISTINGS:
+            continue
         let_type = "monthly" if monthly else "nightly"
         models[f"{let_type} basic"], scored = _fit_segment(sample, False, settings)
         detailed = sample[traits.is_detailed(sample)]
-        if len(detailed) >= _LEAST_DETAILED:
+        if detailed["is_established"].sum() >= _LEAST_DETAILED:
             models[f"{let_type} detailed"], scored = _fit_segment(detailed, True, settings)
         held_out.append(scored)
     return models, pd.concat(held_out) if held_out else pool[:0]
 
 
+def _with_guests(listings: pd.DataFrame, settings: OccupancySettings) -> pd.DataFrame:
+    """Listings with a review in the last year. An established one has a price and a full year."""
+    nights = occupancy.nights_last_year(listings, settings)
+    age = occupancy.days_since_first_review(listings)
+    rows = listings.assign(
+        nights=nights,
+        revenue=nights * listings["price"],
+        is_young=age < occupancy.YEAR,
+        is_established=(age >= occupancy.YEAR) & (listings["price"] > 0),
+    )
+    return rows[(nights > 0) & (age >= _LEAST_AGE_DAYS)]
+
+
+def _log_demand(listings: pd.DataFrame, settings: OccupancySettings) -> Floats:
+    """The log of a full year's nights before their cap, at the level of established listings.
+
+    Young and unpriced listings show which places are booked more than others, but not how much an
+    established one is booked.
+    """
+    nights = occupancy.reviews_a_year(listings) * occupancy.nights_per_review(listings, settings)
+    logs = nights.transform("log")
+    levels = logs.groupby([listings["is_young"], listings["is_established"]]).transform("median")
+    return np.asarray(logs - levels + logs[listings["is_established"]].median())
+
+
 def _fit_segment(
-    listings: pd.DataFrame, is_detailed: bool, settings: OccupancySettings
+    pool: pd.DataFrame, is_detailed: bool, settings: OccupancySettings
 ) -> tuple[UnlistedModel, pd.DataFrame]:
-    encoding = _encoding(listings, is_detailed)
-    columns = encoding.columns(listings)
-    hosts = host_numbers(listings)
-    weights = 1 / np.sqrt(np.bincount(hosts)[hosts])
-    uncapped = occupancy.reviews_last_year(listings) * occupancy.nights_per_review(
-        listings, settings
-    )
-    log_price, log_demand, log_revenue = np.log(
-        [listings["recommended_price"], uncapped, listings["revenue"]]
-    )
+    is_established = pool["is_established"].to_numpy()
+    listings = pool[is_established]
+    encoding = _encoding(pool, is_detailed)
+    columns = encoding.columns(pool)
+    hosts = host_numbers(pool)
+    weights = occupancy.share_of_year(pool).to_numpy() / np.sqrt(np.bincount(hosts)[hosts])
+    log_price, log_rate = np.log([pool["recommended_price"], pool["nightly_rate"]])
+    log_demand = _log_demand(pool, settings)
+    log_revenue = log_rate + log_demand.clip(max=np.log(settings.max_booked_nights))
 
     def fit(rows: NDArray[np.bool_]) -> Regressions:
         known = (values[rows] for values in (columns, log_price, log_demand, log_revenue, weights))
-        return _fit_regressions(encoding, *known)
+        fitted = _fit_regressions(encoding, *known)
+        errors = log_revenue - fitted.predict(columns, log_price)[1]
+        fitted.revenue[0] += float(np.median(errors[rows & is_established]))
+        return fitted
 
-    folds = host_folds(listings, N_FOLDS)
-    if np.bincount(folds).max() > 0.9 * len(folds):  # nearly all are one host's
-        folds = np.arange(len(folds)) % N_FOLDS
-    demand, typical = np.empty((len(listings), len(_BEND_QUANTILES))), np.empty(len(listings))
+    folds = host_folds(pool, N_FOLDS)
+    if np.bincount(folds[is_established]).max() > 0.9 * len(listings):  # nearly all one host's
+        folds = is_established.cumsum() % N_FOLDS
+    demand, typical = np.empty((len(pool), len(_BEND_QUANTILES))), np.empty(len(pool))
     for fold in np.unique(folds):
         rows = folds == fold
         demand[rows], typical[rows] = fit(~rows).predict(columns[rows], log_price[rows])
+    regressions = fit(np.ones(len(pool), dtype=bool))
+    demand, typical, log_price, log_revenue, folds = (
+        values[is_established] for values in (demand, typical, log_price, log_revenue, folds)
+    )
 
-    # Nights and ranges are calibrated on those held-out estimates.
+    # Nights and ranges are calibrated on established listings' held-out estimates.
     ones, nights = np.ones(len(listings)), listings["nights"].to_numpy()
     given = [Term(typical[:, None], 1, prior=1), Term(np.column_stack([log_price, demand]), 1)]
     tail = 0.1 * len(listings) / (len(listings) + 10)  # few listings understate their own spread
@@ -100,7 +121,7 @@ def _fit_segment(
     )
     model = UnlistedModel(
         encoding,
-        fit(np.ones(len(listings), dtype=bool)),
+        regressions,
         nights=fit_linear([Term(demand, 1)], nights, ones, 10 * occupancy.YEAR).tolist(),
         low=low,
         high=high,

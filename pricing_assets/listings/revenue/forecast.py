@@ -66,7 +66,7 @@ class ReviewPace:
 
     @classmethod
     def of(cls, listings: pd.DataFrame) -> Self:
-        rate = _yearly_rate(listings)
+        rate = occupancy.reviews_a_year(listings)
         old = listings[occupancy.days_since_first_review(listings) > YEAR]
         recent, all_year = old["number_of_reviews_l30d"].sum(), old["number_of_reviews_ltm"].sum()
         by_type = rate[rate > 0].groupby(is_monthly(listings)).mean().reindex([False, True])
@@ -81,16 +81,17 @@ def shipped_coefficients() -> Coefficients:
 
 def features_of(listings: pd.DataFrame, pace: ReviewPace) -> pd.DataFrame:
     """What foretells a listing's reviews. The listings are a snapshot, or places to quote."""
-    last_year, rate = occupancy.reviews_last_year(listings), _yearly_rate(listings)
+    last_year, rate = occupancy.reviews_last_year(listings), occupancy.reviews_a_year(listings)
     total = listings["number_of_reviews"].fillna(last_year).clip(lower=last_year)
     is_reviewed = total > 0
-    age = _age(listings).where(is_reviewed, 0)
+    age = occupancy.days_since_first_review(listings).fillna(_UNKNOWN_AGE_DAYS)
+    age = age.where(is_reviewed, 0)
     usual_gap = YEAR / (last_year + 1) + YEAR * (last_year == 0)
     silence = occupancy.days_since(listings, "last_review").fillna(usual_gap).where(is_reviewed, 0)
     # Where the date and the counts disagree, the counts are the more reliable.
     is_recent = listings["number_of_reviews_l30d"] > 0
     silence = silence.clip(upper=np.select([is_recent, last_year > 0], [MONTH, YEAR], np.inf))
-    youth = (1 - (age + MONTH) / YEAR).clip(lower=0) * is_reviewed
+    youth = (1 - occupancy.share_of_year(listings)) * is_reviewed
     # The fewer reviews a listing has of its own, the more its host's and its city's count.
     sparsity = 1 / np.sqrt(1 + last_year)
     log_rate = rate.transform("log1p")
@@ -181,13 +182,3 @@ def forecast(
     figures = np.column_stack([expected.clip(max=most), *revenue])
     figures[np.isnan(expected)] = np.nan
     return pd.DataFrame(figures, listings.index, FORECAST_NAMES)
-
-
-def _age(listings: pd.DataFrame) -> pd.Series:
-    return occupancy.days_since_first_review(listings).fillna(_UNKNOWN_AGE_DAYS)
-
-
-def _yearly_rate(listings: pd.DataFrame) -> pd.Series:
-    """Last year's reviews, scaled up for a listing that was there for only part of it."""
-    share = ((_age(listings) + MONTH) / YEAR).clip(upper=1)
-    return occupancy.reviews_last_year(listings) / share

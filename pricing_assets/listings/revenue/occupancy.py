@@ -33,6 +33,16 @@ def reviews_last_year(listings: pd.DataFrame) -> pd.Series:
     return listings["number_of_reviews_ltm"].fillna(estimate.mask((last >= YEAR) | (total == 0), 0))
 
 
+def share_of_year(listings: pd.DataFrame) -> pd.Series:
+    """How much of the last year each was listed for, from a month before its first review."""
+    return ((days_since_first_review(listings) + MONTH) / YEAR).clip(upper=1).fillna(1)
+
+
+def reviews_a_year(listings: pd.DataFrame) -> pd.Series:
+    """Last year's reviews, scaled up for a listing that was there for only part of it."""
+    return reviews_last_year(listings) / share_of_year(listings)
+
+
 def days_since(listings: pd.DataFrame, column: str) -> pd.Series:
     """Up to the snapshot. Scraping takes days, so a later date counts as the snapshot's."""
     elapsed = pd.to_datetime(listings["snapshot_date"]) - pd.to_datetime(listings[column])

@@ -96,6 +96,21 @@ def test_unlisted_places_beat_comparables_and_their_ranges_hold_in_another_sampl
     assert found["expected_nights"].mean() == pytest.approx(actual["nights_l365d"].mean(), rel=0.08)
 
 
+def test_young_listings_show_which_places_sell_but_do_not_set_the_level(tmp_path):
+    rows = city()
+    # No established listing has a superhost, and the young ones are booked at twice their pace.
+    is_young = (rows["host_is_superhost"] == "t") | (rows.index % 2 == 0)
+    rows.loc[is_young, "first_review"] = "2023-08-01"
+    result = built(tmp_path, rows)
+    places = unlisted(result)
+    usual, better = (quoted(result, places.assign(host_is_superhost=b)) for b in (False, True))
+    assert (better["typical_revenue"] / usual["typical_revenue"]).median() > 1.3
+    is_old = (result["modelled_listings"]["first_review"] < "2023-01-01").to_numpy()
+    ratios = usual["typical_revenue"] / result["listing_revenue"]["revenue_l365d"]
+    assert ratios[is_old].median() == pytest.approx(1, abs=0.05)
+    assert set(result["revenue_scores"]["n_listings"]) == {is_old.sum()}
+
+
 @pytest.mark.parametrize("is_listed", [False, True])
 def test_what_is_plainly_better_never_earns_less(result, is_listed):
     places = result["modelled_listings"] if is_listed else unlisted(result)
