@@ -94,8 +94,24 @@ def forget_files(
     present = {(file.name, file.digest) for file in in_folder}
     for delivery in (d for d in taken if d.in_folder and (d.source_file, d.digest) in present):
         tell(f"{delivery.source_file} is still in the folder, and is passed over until it changes.")
+    digests = {delivery.digest for delivery in taken}
+    for copy in (d for ledger in ledgers for d in ledger.live() if d.digest in digests):
+        tell(f"Version {copy.version} of {copy.source_file} has the same rows, which stay.")
     if not in_folder and not any(ledger.live() for ledger in _ledgers(project, subject, name)):
-        forget_partition(home, column, name)
+        if _has_record(project, subject, name):
+            tell(f"Issued forecasts stay. `pricing forget --{column} {name}` removes them too.")
+        else:
+            forget_partition(home, column, name)
+
+
+def _has_record(project: Project, subject: Subject, name: str) -> bool:
+    """Whether any rows are left that no file could bring back."""
+    from pricing_assets.warehouse.reader import Reader
+
+    kept = [table for step in subject.steps for table in step.kept]
+    with project.warehouse.reading() as connection:
+        reader = Reader(connection, subject.partition(name), kept)
+        return any(reader.rows(f"FROM {table.name} LIMIT 1") for table in kept)
 
 
 def _require_stored(project: Project, subject: Subject, name: str) -> None:

@@ -31,3 +31,29 @@ def test_files_are_taken_back_down_to_the_last(tmp_path):
     pricing(tmp_path, "forget", "--market", "small", "--file", "metrics.csv")
     assert (query(tmp_path, FIGURES), query(tmp_path, FORECAST)) == ([], [(None,)])
     assert query(tmp_path, "SELECT count(*) FROM raw_hotels") == [(12,)]
+
+
+@pytest.mark.slow
+def test_issued_forecasts_outlive_the_last_file(tmp_path):
+    folder = small_market(tmp_path)
+    (folder / "hotels.csv").unlink()
+    pricing(tmp_path, "run")
+    everything = "FROM conversion_forecast WHERE forecast_date = '2023-08-06' ORDER BY ALL"
+    issued = query(tmp_path, everything)
+    path = folder / "metrics.csv"
+    text = path.read_text() + "2023-08-06,1,1,9,1\n"
+    save(path, text)
+    copy = save(folder / "metrics (1).csv", text)
+    pricing(tmp_path, "run")
+
+    path.unlink()
+    copy.unlink()
+    done = pricing(tmp_path, "forget", "--market", "small", "--file", copy.name)
+    assert "Version 2 of metrics.csv has the same rows" in done.stderr
+    pricing(tmp_path, "forget", "--market", "small", "--file", path.name, "--version", "all")
+    assert query(tmp_path, FIGURES) == []
+    assert query(tmp_path, "FROM conversion_forecast ORDER BY ALL") == issued != []
+
+    save(path, text)
+    pricing(tmp_path, "run")
+    assert query(tmp_path, everything) == issued

@@ -90,6 +90,12 @@ METRIC_CHECKS = (
         sql=sql_beside(__file__, "files_replaced_whole"),
     ),
     Check(
+        name="days_counted_twice",
+        table=RAW_METRICS,
+        description="Recent days that one file has under the id `all`, and another split up",
+        sql=sql_beside(__file__, "counted_twice"),
+    ),
+    Check(
         name="rows_without_clicks",
         table=RAW_METRICS,
         description="Rows without clickouts, which are kept but have no rate",

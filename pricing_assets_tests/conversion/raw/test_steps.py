@@ -6,7 +6,14 @@ import pytest
 from pricing_assets.conversion.raw.steps import STEPS
 from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.errors import UserError
-from pricing_assets_tests.inputs.samples import HOTELS, METRICS, as_text, save, with_column
+from pricing_assets_tests.inputs.samples import (
+    HOTELS,
+    METRICS,
+    as_text,
+    save,
+    with_column,
+    without_column,
+)
 from pricing_assets_tests.support import build, shared_data
 
 HEADER = METRICS[0]
@@ -293,6 +300,15 @@ def test_a_last_cell_that_is_cut_unlike_any_other_is_refused(run, folder, last, 
         run()
     save(folder / "metrics.csv", text[:-1])
     assert clickouts(run()) == each(range(1, 26), 50)
+
+
+def test_a_day_that_comes_whole_and_then_by_advertiser_is_a_warning(run, folder):
+    save(folder / "metrics.csv", without_column(metrics([1, 2], 10), "advertiser_id"))
+    assert failed(run()) == {}
+    save(folder / "metrics.csv", metrics([2, 3], 10))
+    assert failed(run()) == {"days_counted_twice": 1}
+    result = run(replace_days=True)
+    assert (result["raw_metrics"]["n_clickouts"].sum(), failed(result)) == (30, {})
 
 
 def test_a_part_that_lacks_a_day_never_replaces_the_other_in_silence(run, folder):
