@@ -57,15 +57,11 @@ class Deliveries:
         """The batch of the files that arrive in this run."""
         # Taken before anything is forgotten, so that no number has two meanings in one run.
         self._last_number = max((max(d.arrival, d.content, d.file_id) for d in self.all), default=0)
-        self._stored_contents = {delivery.content for delivery in self.all}
 
     @classmethod
     def read(cls, tables: Reader, ledger: Table) -> Self:
         rows = tables.rows(f"FROM {ledger.name}")
         return cls(Delivery(**dict(zip(ledger.names, row, strict=True))) for row in rows)
-
-    def is_new(self, content: int) -> bool:
-        return content not in self._stored_contents
 
     def live(self, kind: str | None = None) -> list[Delivery]:
         """Those that count, in order of arrival."""

@@ -46,8 +46,6 @@ class Ledger:
     deliveries: Deliveries
     read: dict[str, set[int]] = field(default_factory=dict)
     """By kind, the contents that this run has read. Their rows are in the `staged` tables."""
-    has_read_again: bool = False
-    """Whether any of them had been stored before."""
     forgot: list[Delivery] = field(default_factory=list)
     had_forgotten: bool = False
     """Whether a file was taken back, now or while it lay in the folder. That may leave nothing."""
@@ -179,7 +177,6 @@ def _enter(
                 rejected=contents.rejected,
             )
     done.add(delivery.content)
-    ledger.has_read_again |= not ledger.deliveries.is_new(delivery.content)
 
 
 def _store(ledger: Ledger, source: Source) -> None:

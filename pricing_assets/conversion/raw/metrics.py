@@ -1,6 +1,7 @@
 """Working out raw_metrics from the ledger. Only days whose deliveries changed are redone.
 
-A file's rows for one day are a page, stored once under their hash however many files have them.
+A file's rows for one day are a page, stored once under their hash however many files have them:
+in raw_metrics itself if it is the day's only one, and otherwise in metric_entries.
 """
 
 import json
@@ -47,9 +48,7 @@ _LAST_NEW_VALUE = (
 
 def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     tables, live, copies = ledger.tables, ledger.deliveries.live(), ledger.deliveries.copies()
-    _refuse_cut_files(ledger)
     refuse_ambiguous_files(ledger, settings)
-    _store_pages(ledger)
     rules: dict[str, Any] = {
         "is_summed": settings.overlapping_files == "sum",
         "replace_days": settings.replace_days,
@@ -57,7 +56,7 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     }
     counted = as_table(delivery for delivery in live if delivery not in copies)
     _create(tables, "mentions", deliveries=counted, **rules)
-    _redo_changed_days(tables, rules)
+    _redo_changed_days(ledger, rules)
 
     select = sql_beside(__file__, "metric_deliveries")
     write_changed(tables, METRIC_DELIVERIES, select, deliveries=as_table(live), **rules)
@@ -104,48 +103,6 @@ def _refuse_cut_files(ledger: Ledger) -> None:
                 raise UserError(f"{new.source_file}: {breaks_off(cell, f'but was {figure:.15g}')}")
 
 
-def _store_pages(ledger: Ledger) -> None:
-    """Add the pages that are new, and remove those that no file has any more."""
-    tables = ledger.tables
-    if not ledger.read and not ledger.forgot:
-        return
-    ledger.stage(METRIC_ENTRIES)
-    # What was read again may have lost pages on any day, and so may what was forgotten.
-    has_losses = ledger.forgot or ledger.has_read_again
-    tables.execute(
-        "CREATE TEMP TABLE read_pages AS FROM metric_pages WHERE content IN (SELECT unnest($read))",
-        read=list(ledger.read.get(METRICS.kind, ())),
-    )
-    tables.execute(
-        """
-        CREATE TEMP TABLE stored_pages AS SELECT DISTINCT date, page FROM metric_entries
-        WHERE $everywhere OR date IN (SELECT date FROM read_pages)
-        """,
-        everywhere=bool(has_losses),
-    )
-    tables.execute(
-        """
-        CREATE TEMP TABLE new_pages AS
-        SELECT date, page, min(content) AS content, arg_min(first_row, content) AS first_row
-        FROM read_pages ANTI JOIN stored_pages USING (date, page) GROUP BY date, page
-        """
-    )
-    days = _days(
-        tables,
-        "SELECT date FROM new_pages UNION "
-        "SELECT date FROM stored_pages ANTI JOIN metric_pages USING (date, page)",
-    )
-    if days:
-        tables.execute(
-            "CREATE TEMP TABLE wanted_pages AS "
-            "FROM metric_pages WHERE date IN (SELECT unnest($days))",
-            days=days,
-        )
-        select = sql_beside(__file__, "metric_entries")
-        tables.write(METRIC_ENTRIES, select, ("date", days), first=days[0], last=days[-1])
-    tables.execute(f"DROP TABLE {staged(METRIC_ENTRIES)}")
-
-
 def _set_stray_days_aside(ledger: Ledger, settings: MetricsLoading) -> list[date]:
     live = ledger.deliveries.live()
     listed = ledger.tables.rows(
@@ -168,53 +125,55 @@ def _set_stray_days_aside(ledger: Ledger, settings: MetricsLoading) -> list[date
     return days
 
 
-def _redo_changed_days(tables: Draft, rules: dict[str, Any]) -> None:
+def _redo_changed_days(ledger: Ledger, rules: dict[str, Any]) -> None:
+    tables = ledger.tables
     tables.execute(
         f"CREATE TEMP TABLE states AS {sql_beside(__file__, 'metric_day_states')}", **rules
     )
-    days = _days(
-        tables,
-        "SELECT date FROM states FULL JOIN metric_day_states AS earlier USING (date) "
-        "WHERE states.digest IS DISTINCT FROM earlier.digest",
+    tables.execute(
+        "CREATE TEMP TABLE redone_days AS SELECT date, states.only_page "
+        "FROM states FULL JOIN metric_day_states AS earlier USING (date) "
+        "WHERE states.digest IS DISTINCT FROM earlier.digest"
     )
+    days = [day for (day,) in tables.rows("SELECT date FROM redone_days ORDER BY date")]
     if not days:
         return
     given = {"first": days[0], "last": days[-1], "superseded": SUPERSEDED, "stray_day": STRAY_DAY}
-    tables.execute(
-        """
-        CREATE TEMP TABLE redone_days AS
-        SELECT date, count(*) FILTER (is_needed AND NOT is_stray) > 1 AS is_contested
-        FROM mentions WHERE date IN (SELECT unnest($days)) GROUP BY date
-        """,
-        days=days,
-    )
-    tables.execute(
-        """
-        CREATE TEMP TABLE contested_entries AS FROM metric_entries
-        WHERE date BETWEEN $first AND $last
-            AND date IN (SELECT date FROM redone_days WHERE is_contested)
-        """,
-        **given,
-    )
+    _stage_stored_pages(ledger, given)
+    _create(tables, "contested_entries")
+    _refuse_cut_files(ledger)
     optional = ", ".join(_LAST_NEW_VALUE.format(column.name) for column in OPTIONAL_METRICS)
     _create(tables, "part_figures", {"optional_metrics": optional})
     if rules["is_summed"]:
         _create(tables, "summed_figures")
     figures = "summed_figures" if rules["is_summed"] else "part_figures"
     _create(tables, "contested_figures", {"figures": figures})
+    tables.write(METRIC_ENTRIES, "FROM contested_entries", ("date", days))
     for table in (RAW_METRICS, UNUSED_FIGURES, METRIC_DAYS):
         tables.write(table, sql_beside(__file__, table.name), ("date", days), **given)
     tables.write(METRIC_DAY_STATES, "FROM states")
+    tables.execute(f"DROP TABLE {staged(METRIC_ENTRIES)}")
+
+
+def _stage_stored_pages(ledger: Ledger, given: dict[str, Any]) -> None:
+    """Put the other pages of the days being redone beside those that this run has read."""
+    tables, entries = ledger.tables, staged(METRIC_ENTRIES)
+    ledger.stage(METRIC_ENTRIES)
+    _create(tables, "page_holders", read=list(ledger.read.get(METRICS.kind, ())))
+    select = sql_beside(__file__, "stored_entries")
+    n_found = tables.value(f"INSERT INTO {entries} BY NAME (\n{select}\n)", **given)
+    n_wanted = tables.value(
+        "SELECT coalesce(sum(n_rows), 0) FROM metric_pages "
+        "JOIN page_holders USING (date, content) WHERE NOT is_read"
+    )
+    if n_found != n_wanted:  # those days are about to be replaced, and their files may be gone
+        raise RuntimeError(f"The ledger lists {n_wanted:,} stored rows, but has {n_found:,}.")
 
 
 def _create(tables: Draft, name: str, blanks: dict[str, str] | None = None, **given: Any) -> None:
     """A temporary table from the SQL file of its name."""
     select = sql_beside(__file__, name).format_map(blanks or {})
     tables.execute(f"CREATE TEMP TABLE {name} AS\n{select}", **given)
-
-
-def _days(tables: Draft, select: str) -> list[date]:
-    return sorted(day for (day,) in tables.rows(select))
 
 
 METRICS = Source(

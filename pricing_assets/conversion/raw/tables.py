@@ -109,9 +109,12 @@ METRIC_PAGES = Table(
 
 METRIC_ENTRIES = Table(
     name="metric_entries",
-    description="The usable rows of every metrics file in the ledger.",
+    description=(
+        "The usable rows of the metrics files in the ledger. Days that only one file has sent are "
+        "left out, as raw_metrics has just those rows."
+    ),
     grain="page and pair",
-    key=(),  # checking it would double that cost, as the figures are checked in raw_metrics
+    key=("date", "page", "hotel_id", "advertiser_id"),
     internal=True,
     columns=(
         _PAGE,
@@ -135,7 +138,12 @@ METRIC_DAY_STATES = Table(
     grain="day that a file mentions",
     key=("date",),
     internal=True,
-    columns=(DATE, Column("digest", "UBIGINT", "A hash of its pages and settings.", required=True)),
+    columns=(
+        DATE,
+        Column("digest", "UBIGINT", "A hash of its pages and settings.", required=True),
+        Column("only_page", "UBIGINT", "Its one page, if that is kept in raw_metrics alone."),
+        Column("top_row", "INTEGER", "That page's first source_row in raw_metrics."),
+    ),
 )
 
 RAW_METRICS = Table(

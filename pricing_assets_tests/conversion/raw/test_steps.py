@@ -187,7 +187,7 @@ def test_a_day_that_is_sent_again_is_stored_once_and_left_unwritten(run, folder)
     before = run()["metric_day_states"]
     save(folder / "metrics.csv", metrics([3, 2, 1], 10, "ab"))
     result = run()
-    assert len(result["metric_entries"]) == 6
+    assert (len(result["raw_metrics"]), len(result["metric_entries"])) == (6, 0)
     assert result["metric_day_states"][:2].equals(before)
     assert result["metric_deliveries"]["days"].map(len).tolist() == [2, 3]
     # The version that is left has the same rows, further down.
@@ -309,6 +309,17 @@ def test_a_day_that_comes_whole_and_then_by_advertiser_is_a_warning(run, folder)
     assert failed(run()) == {"days_counted_twice": 1}
     result = run(replace_days=True)
     assert (result["raw_metrics"]["n_clickouts"].sum(), failed(result)) == (30, {})
+
+
+def test_a_day_whose_file_is_gone_returns_whole_when_its_correction_is_taken_back(run, folder):
+    rows = with_column(metrics([1, 2], 10, "ab"), "cost", [1.5, "", 3, 4])
+    path = save(folder / "metrics.csv", with_column(rows, "position", [1, 2, "", 4]))
+    before = run()["raw_metrics"]
+    path.unlink()
+    save(folder / "metrics-fix.csv", metrics([2], 99, "b"))
+    assert len(run()["metric_entries"]) == 3
+    result = run(forgotten=["metrics-fix.csv"])
+    assert (result["raw_metrics"].equals(before), len(result["metric_entries"])) == (True, 0)
 
 
 def test_a_part_that_lacks_a_day_never_replaces_the_other_in_silence(run, folder):

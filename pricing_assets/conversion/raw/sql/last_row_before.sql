@@ -12,7 +12,7 @@ latest AS (
         AND ('{column}' = 'n_bookings' OR earlier.n_bookings = last_row.n_bookings)
         AND earlier.{column} IS DISTINCT FROM last_row.{column} AS differs_only_there
     FROM last_row
-    JOIN metric_entries AS earlier USING (date, hotel_id, advertiser_id)
+    JOIN contested_entries AS earlier USING (date, hotel_id, advertiser_id)
     JOIN metric_pages AS pages ON (pages.date, pages.page) = (earlier.date, earlier.page)
     JOIN versions ON versions.content = pages.content
     ORDER BY arrival DESC

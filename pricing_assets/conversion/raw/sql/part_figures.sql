@@ -11,7 +11,7 @@ WITH sent AS (
         ) AS own_before
     FROM contested_entries
     JOIN mentions USING (date, page)
-    WHERE is_needed
+    WHERE is_needed AND NOT is_stray
 ),
 
 compared AS (

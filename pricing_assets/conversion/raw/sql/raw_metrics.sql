@@ -1,11 +1,15 @@
 -- Most days come from one delivery, and are spared the comparison of pairs.
 SELECT
     date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals,
-    source_file, first_row + row_offset AS source_row, arrival
-FROM metric_entries
-JOIN mentions USING (date, page)
-SEMI JOIN (FROM redone_days WHERE NOT is_contested) USING (date)
-WHERE date BETWEEN $first AND $last AND is_needed AND NOT is_stray
+    source_file, first_row + row_offset - top_row AS source_row, arrival
+FROM staged_metric_entries
+JOIN (
+    SELECT date, content, page_holders.top_row, first_row, source_file, arrival
+    FROM page_holders
+    JOIN mentions USING (date, page)
+    JOIN redone_days USING (date)
+    WHERE is_needed AND only_page IS NOT NULL
+) USING (date, content)
 
 UNION ALL
 
@@ -14,3 +18,4 @@ SELECT
     source_file, source_row, arrival
 FROM contested_figures
 WHERE replaced_by IS NULL
+ORDER BY date

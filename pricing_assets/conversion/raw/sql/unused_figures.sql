@@ -10,7 +10,6 @@ SELECT
     date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals,
     source_file, first_row + row_offset AS source_row, arrival, $stray_day AS reason,
     'long after the other days, or in the future' AS detail, NULL AS replaced_by
-FROM metric_entries
+FROM contested_entries
 JOIN mentions USING (date, page)
-SEMI JOIN redone_days USING (date)
-WHERE date BETWEEN $first AND $last AND is_needed AND is_stray
+WHERE is_needed AND is_stray
