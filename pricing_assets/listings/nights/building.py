@@ -74,8 +74,9 @@ def _write_bases(tables: Draft, calendar: Calendar, rules: NightlyRules) -> None
     listings = calendar.listings
     comparables = tables.frame("SELECT listing_id, comparable_id FROM comparable_listings")
     pace = own_calendar.pace_factors(calendar, comparables, rules.pace_pct)
+    identities = listings[["listing_id", "latitude", "longitude"]]
     own = (
-        pa.Table.from_pandas(listings[["listing_id"]].join(segments_of(listings)))
+        pa.Table.from_pandas(identities.join(segments_of(listings)))
         .append_column("pace_factors", pa.array(pace.tolist()))
         .append_column("gap_dates", own_calendar.gap_dates(calendar, rules.gap_nights))
     )

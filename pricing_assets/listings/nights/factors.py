@@ -50,6 +50,8 @@ def fit_factors(
         curve = observed.market_curve(prices, inferred_curve)
         is_event = observed.price_events(prices, curve, dates)
         market = observed.split(curve[None], dates, is_event)[0]
+        # A lull within an event is no discount for the event, so it counts as season.
+        market[[0, 2]] += np.outer([1, -1], market[2].clip(max=0))
         departures = observed.segment_curves(prices, curve)
         names, segments = departures.index, observed.split(departures.to_numpy(), dates, is_event)
     base = _base_nights(dates, priced_on)

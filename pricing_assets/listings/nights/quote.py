@@ -8,6 +8,7 @@ import pandas as pd
 from pricing_assets.errors import UserError
 from pricing_assets.listings.nights.segments import segments_of
 from pricing_assets.listings.nights.tables import priced_nights_sql
+from pricing_assets.listings.revenue.history import SAME_PLACE_DEGREES
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 NO_CALENDAR = "Put the download's calendar.csv.gz beside its listings, and run `pricing run`."
@@ -26,13 +27,15 @@ def quote_nights(
     """The columns of nightly_prices for each place and each night from `first` to `last`.
 
     `places` has the columns of modelled_listings, and recommended_price, price_low and price_high.
-    With `listed`, their ids are those of stored listings, whose calendars add pace and gaps.
+    A place with a stored listing's id and location gets its calendar's pace and gaps. With
+    `listed`, the id is enough, so that a what-if may move it.
     The result is in the order of `places`, and has its index.
     """
     _require_priced(tables, first, last)
     quoted = segments_of(places).assign(
         place=np.arange(len(places)),
-        stored_id=places["listing_id"].astype("str") if listed else None,
+        listing_id=places["listing_id"].astype("str"),
+        **places[["latitude", "longitude"]].astype(float),
         **{base: places[name].astype(float) for name, base in BASE_NAMES.items()},
     )
     priced = priced_nights_sql(sql_beside(__file__, "quoted_nights"))
@@ -41,6 +44,7 @@ def quote_nights(
         quoted=quoted,
         first=first,
         last=last,
+        degrees=np.inf if listed else SAME_PLACE_DEGREES,
     )
     rows = nights["listing_id"].to_numpy()
     return nights.assign(listing_id=places["listing_id"].array[rows]).set_axis(places.index[rows])

@@ -110,6 +110,8 @@ NIGHTLY_BASES = Table(
     internal=True,
     columns=(
         LISTING_ID,
+        Column("latitude", "DOUBLE", "With the id, it tells a quoted row for this listing."),
+        Column("longitude", "DOUBLE", "Likewise."),
         _BASE_PRICE,
         Column("base_low", "DOUBLE", "Lower end of the base price's range.", 0, required=True),
         Column("base_high", "DOUBLE", "Upper end of the base price's range.", 0, required=True),

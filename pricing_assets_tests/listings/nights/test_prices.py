@@ -109,9 +109,11 @@ def test_settings_change_the_rules(tmp_path):
     assert nights["recommended_price"].max() == 105
 
 
-def test_a_stored_listings_quote_equals_its_nightly_prices(city):
+@pytest.mark.parametrize(("listed", "moved"), [(True, 0), (True, 0.05), (False, 0)])
+def test_a_stored_listings_quote_equals_its_nightly_prices(city, listed, moved):
     with city.reader() as tables:
-        quoted = quote_nights(tables, places_of(tables), FIRST, LAST, listed=True)
+        places = places_of(tables).assign(longitude=-97 + moved)
+        quoted = quote_nights(tables, places, FIRST, LAST, listed=listed)
     stored = city["nightly_prices"]
     pd.testing.assert_frame_equal(
         quoted.sort_values(["listing_id", "date"]).reset_index(drop=True), stored
@@ -122,7 +124,7 @@ def test_unlisted_places_follow_the_market_in_their_own_order(city):
     with city.reader() as tables:
         places = places_of(tables)[:3].set_axis([7, 3, 5])
         places = places.assign(
-            listing_id=["103", "103", None], neighbourhood=[None, "x'", "Centre"]
+            listing_id=["103", "103", None], neighbourhood=[None, "x'", "Centre"], longitude=-97.05
         )
         places = places.assign(recommended_price=[100, 200, 100], minimum_nights=[2, 2, 30])
         quoted = quote_nights(tables, places, date(2024, 1, 4), date(2024, 1, 5))
@@ -163,6 +165,31 @@ def test_a_calendar_older_than_the_listings_is_used_with_a_warning(tmp_path):
     assert len(city["nightly_prices"]) == 3 * 365
 
 
+def test_an_event_is_never_a_discount(tmp_path):
+    prices = 100 * np.random.default_rng(0).lognormal(0, 0.02, (300, 365))
+    is_hotel = np.arange(300) < 100
+    prices[:, 200:207] *= np.where(is_hotel, 0.7, 1.8)[:, None]
+    prices[:, 203] = 80
+    listings = listings_of(300, room_type=np.where(is_hotel, "Hotel room", "Entire home/apt"))
+    city = build_city(tmp_path, listings, np.ones((300, 365), bool), prices)
+    market, events = city["market_calendar"], by_listing(city, "event_factor")
+    assert market["is_event"][200:207].all() and market["event_factor"].min() == 1
+    assert market["price_factor"][203] / market["price_factor"][196] == pytest.approx(0.8, abs=0.02)
+    assert events.min(axis=None) == events["100"].iloc[201] == 1 < 1.5 < events["399"].iloc[201]
+
+
+def test_a_listings_own_calendar_prices_hardly_shape_its_own_nights(tmp_path):
+    prices = 100 * np.random.default_rng(0).lognormal(0, 0.05, (200, 365))
+    changed = prices.copy()
+    changed[0] *= np.where(np.arange(365) // 30 == 5, 9, 3)
+    before, after = (
+        build_city(tmp_path / name, listings_of(200), np.ones((200, 365), bool), asked)
+        for name, asked in (("before", prices), ("after", changed))
+    )
+    ratios = by_listing(after, "recommended_price") / by_listing(before, "recommended_price")
+    assert ratios["100"].between(0.99, 1.01).all()
+
+
 def test_a_summer_base_price_is_cut_for_a_calendar_that_opens_in_winter(tmp_path):
     listings = listings_of(20)
     dates = pd.date_range(DAY, periods=365)
@@ -177,7 +204,6 @@ def test_a_summer_base_price_is_cut_for_a_calendar_that_opens_in_winter(tmp_path
 
 
 def test_listings_newer_than_the_last_prices_are_priced_too(tmp_path):
-
     listings = simulate_city(120)
     write_files(tmp_path / "in", listings[:110], None, day=pd.Timestamp("2023-09-10"))
     write_files(tmp_path / "in", listings[5:].assign(price=None), np.ones((115, 30), bool))

@@ -17,10 +17,13 @@ WITH factors AS (
             * coalesce(by_stay.weekday_factor, 1) * coalesce(by_size.weekday_factor, 1)
             * coalesce(by_portfolio.weekday_factor, 1) * coalesce(by_area.weekday_factor, 1)
             AS weekday_factor,
-        market.event_factor * coalesce(by_room.event_factor, 1)
-            * coalesce(by_stay.event_factor, 1) * coalesce(by_size.event_factor, 1)
-            * coalesce(by_portfolio.event_factor, 1) * coalesce(by_area.event_factor, 1)
-            AS event_factor,
+        -- A kind of place may sit an event out, but an event is no reason for a discount.
+        greatest(
+            market.event_factor * coalesce(by_room.event_factor, 1)
+                * coalesce(by_stay.event_factor, 1) * coalesce(by_size.event_factor, 1)
+                * coalesce(by_portfolio.event_factor, 1) * coalesce(by_area.event_factor, 1),
+            1
+        ) AS event_factor,
         market.lead_time_factor * coalesce(by_room.lead_time_factor, 1)
             * coalesce(by_stay.lead_time_factor, 1) * coalesce(by_size.lead_time_factor, 1)
             * coalesce(by_portfolio.lead_time_factor, 1) * coalesce(by_area.lead_time_factor, 1)
