@@ -8,7 +8,12 @@ from pricing_assets.listings.revenue import forecast, history, occupancy, plots,
 from pricing_assets.listings.revenue.fitting import LEAST_LISTINGS, fit_unlisted
 from pricing_assets.listings.revenue.model import RevenueModel
 from pricing_assets.listings.revenue.settings import OccupancySettings
-from pricing_assets.listings.revenue.tables import LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES
+from pricing_assets.listings.revenue.tables import (
+    FORECAST_NAMES,
+    LISTING_REVENUE,
+    REVENUE_MODEL,
+    REVENUE_SCORES,
+)
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
@@ -27,7 +32,7 @@ def write_revenue(run: Run, settings: OccupancySettings) -> None:
         nights_l365d=listings["nights"], revenue_l365d=listings["nights"] * listings["nightly_rate"]
     )
     rows = rows.join(forecast.forecast(listings, pace, settings, coefficients, _price_sd(listings)))
-    run.tables.write(LISTING_REVENUE, rows)
+    run.tables.write(LISTING_REVENUE, rows.round(dict.fromkeys(FORECAST_NAMES, 2)))
 
     unlisted, held_out = fit_unlisted(listings[listings["is_in_region"]], settings)
     run.tables.write(REVENUE_MODEL, RevenueModel(settings, pace, coefficients, unlisted).rows())

@@ -1,6 +1,8 @@
 """The revenue map, from listing_revenue, modelled_listings and the shapes."""
 
 import numpy as np
+import pandas as pd
+import shapely
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
@@ -15,6 +17,7 @@ _COLOURS = LinearSegmentedColormap.from_list(
     "revenue", ["#f7f9c4", "#c9e8a3", "#7fc98f", "#35a38b", "#1c7583", "#1d4570", "#181f4d"]
 )
 _LEAST_SITES, _MOST_NEIGHBOURS, _MOST_CELLS = 10, 50, 15_000
+_LEAST_OUTLINED = 0.95  # shapes that hold fewer of the listings are not those of the whole city
 
 
 def revenue_map(tables: Reader, currency: str) -> Figure | None:
@@ -24,15 +27,17 @@ def revenue_map(tables: Reader, currency: str) -> Figure | None:
         *((sites["let_type"] == name).sum() for name in ("nightly", "monthly"))
     )
     sites = sites[sites["let_type"] == let_type]
-    room_type = sites["room_type"].mode().min()
-    sites = sites[sites["room_type"] == room_type]
-    if len(sites) < _LEAST_SITES:
+    by_type = sites.groupby("room_type")["n_listings"]
+    n_listings = by_type.sum()[by_type.size() >= _LEAST_SITES]
+    if n_listings.empty:
         return None
+    room_type = n_listings.idxmax()
+    sites = sites[sites["room_type"] == room_type]
     projection = Projection.around(sites["latitude"], sites["longitude"])
     points = projection.to_metres(sites["latitude"], sites["longitude"])
     is_mapped = in_region(points)
     sites, points = sites[is_mapped], points[is_mapped]
-    cells = cells_near(sites, _MOST_CELLS)
+    cells = _on_land(tables, cells_near(sites, _MOST_CELLS), sites)
     # One listing's revenue is mostly its own story, so a cell needs many to show its area's.
     count = min(int(1.5 * np.sqrt(len(sites))), _MOST_NEIGHBOURS, len(sites))
     centres = projection.to_metres(cells["latitude"], cells["longitude"])
@@ -47,3 +52,16 @@ def revenue_map(tables: Reader, currency: str) -> Figure | None:
     chart.paint_money(cells, revenue, _COLOURS, f"Typical revenue in the next year ({currency})")
     chart.name_places(sites)
     return chart.figure
+
+
+def _on_land(tables: Reader, cells: pd.DataFrame, sites: pd.DataFrame) -> pd.DataFrame:
+    """The cells within the city's shapes. Few listings reach far, and would paint the sea."""
+    geometries = tables.frame("SELECT geometry FROM neighbourhood_shapes")["geometry"].to_numpy()
+    shapes = shapely.from_geojson(geometries, on_invalid="ignore")
+
+    def inside(places: pd.DataFrame) -> pd.DataFrame:
+        points = shapely.STRtree(shapely.points(places[["longitude", "latitude"]].to_numpy()))
+        return places.iloc[np.unique(points.query(shapes, predicate="intersects")[1])]
+
+    kept = inside(cells)
+    return kept if len(kept) and len(inside(sites)) >= _LEAST_OUTLINED * len(sites) else cells

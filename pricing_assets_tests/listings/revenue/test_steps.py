@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pricing_assets.listings.maps import Map
 from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
@@ -155,6 +156,30 @@ def test_the_revenue_map_says_what_it_shows(result):
     [figure] = result.reports["listing_revenue"].plots
     assert any("estimated from reviews" in text.get_text() for text in figure.texts)
     assert png(figure).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("coast", "is_cut"), [(9, True), (8.99, False)])
+def test_the_revenue_map_keeps_to_shapes_that_hold_the_listings(
+    tmp_path, monkeypatch, coast, is_cut
+):
+    ring = [[8, 44], [coast, 44], [coast, 46], [8, 46], [8, 44]]
+    geometry = {"type": "Polygon", "coordinates": [ring]}
+    feature = {"type": "Feature", "properties": {"neighbourhood": "Land"}, "geometry": geometry}
+    (tmp_path / "input").mkdir()
+    (tmp_path / "input" / "neighbourhoods.geojson").write_text(
+        json.dumps({"type": "FeatureCollection", "features": [feature]})
+    )
+    painted = []
+    monkeypatch.setattr(Map, "paint_money", lambda _, cells, *rest: painted.append(cells))
+    built(tmp_path, city(200).query("longitude < 9"))
+    assert (painted[0]["longitude"].max() <= 9) == is_cut
+
+
+def test_the_revenue_map_shows_the_commonest_room_type_however_few_its_hosts(tmp_path):
+    homes = pd.concat([city(15)] * 4).assign(id=range(60))
+    rooms = city(30, seed=1).assign(room_type="Private room")
+    [figure] = built(tmp_path, pd.concat([homes, rooms])).reports["listing_revenue"].plots
+    assert any("Entire home/apt" in text.get_text() for text in figure.texts)
 
 
 @pytest.mark.parametrize(("shift", "n_scored"), [(0, 100), (0.05, 0)])

@@ -8,7 +8,8 @@ WITH active AS (
 )
 
 SELECT room_type, let_type, min(neighbourhood) AS neighbourhood, avg(latitude) AS latitude,
-       avg(longitude) AS longitude, median(typical_revenue) AS typical_revenue
+       avg(longitude) AS longitude, median(typical_revenue) AS typical_revenue,
+       count(*) AS n_listings
 FROM active
 GROUP BY room_type, let_type, host, round(active.latitude / 0.002), round(active.longitude / 0.002)
 ORDER BY ALL
