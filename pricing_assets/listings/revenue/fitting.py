@@ -108,18 +108,29 @@ def _fit_segment(
         rows = folds == fold
         demand[rows], typical[rows] = fit(~rows).predict(columns[rows], log_price[rows])
     regressions = fit(np.ones(len(pool), dtype=bool))
-    demand, typical, log_price, log_revenue, folds = (
-        values[is_established] for values in (demand, typical, log_price, log_revenue, folds)
-    )
+    estimates = demand[is_established], typical[is_established], log_price[is_established]
+    model = _calibrated(encoding, regressions, listings, *estimates)
+    figures = pd.DataFrame(model.figures(*estimates), listings.index, FORECAST_NAMES)
+    return model, listings.join(figures).assign(fold=folds[is_established])
 
-    # Nights and ranges are calibrated on established listings' held-out estimates.
+
+def _calibrated(
+    encoding: Encoding,
+    regressions: Regressions,
+    listings: pd.DataFrame,
+    demand: Floats,
+    typical: Floats,
+    log_price: Floats,
+) -> UnlistedModel:
+    """With nights and ranges that fit established listings' held-out estimates."""
+    log_revenue = np.log(listings["revenue"].to_numpy())
     ones, nights = np.ones(len(listings)), listings["nights"].to_numpy()
     given = [Term(typical[:, None], 1, prior=1), Term(np.column_stack([log_price, demand]), 1)]
     tail = 0.1 * len(listings) / (len(listings) + 10)  # few listings understate their own spread
     low, high = (
         fit_linear(given, log_revenue, ones, _RANGE_SMOOTHING, q).tolist() for q in (tail, 1 - tail)
     )
-    model = UnlistedModel(
+    return UnlistedModel(
         encoding,
         regressions,
         nights=fit_linear([Term(demand, 1)], nights, ones, 10 * occupancy.YEAR).tolist(),
@@ -127,10 +138,6 @@ def _fit_segment(
         high=high,
         nights_limits=[nights.min(), nights.max()],
     )
-    figures = pd.DataFrame(
-        model.figures(demand, typical, log_price), listings.index, FORECAST_NAMES
-    )
-    return model, listings.join(figures).assign(fold=folds)
 
 
 def _encoding(listings: pd.DataFrame, is_detailed: bool) -> Encoding:

@@ -60,8 +60,9 @@ def _on_land(tables: Reader, cells: pd.DataFrame, sites: pd.DataFrame) -> pd.Dat
     shapes = shapely.from_geojson(geometries, on_invalid="ignore")
 
     def inside(places: pd.DataFrame) -> pd.DataFrame:
-        points = shapely.STRtree(shapely.points(places[["longitude", "latitude"]].to_numpy()))
-        return places.iloc[np.unique(points.query(shapes, predicate="intersects")[1])]
+        points = np.asarray(shapely.points(places[["longitude", "latitude"]].to_numpy()))
+        _, rows = shapely.STRtree(points).query(shapes, predicate="intersects")
+        return places.iloc[np.unique(rows)]
 
     kept = inside(cells)
     return kept if len(kept) and len(inside(sites)) >= _LEAST_OUTLINED * len(sites) else cells
