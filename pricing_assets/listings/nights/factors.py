@@ -15,6 +15,7 @@ from pricing_assets.listings.nights.tables import FACTORS
 
 BASE_NIGHTS = 28
 """A listing's price in a snapshot stands for about this many nights from the scrape."""
+_NO_BASIS = "other cities' weekends and lead times"
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,14 @@ def fit_factors(
 ) -> Factors:
     """`priced_on` is the snapshot that the base prices come from."""
     dates = calendar.dates
-    demand = fit_demand(Bookings.count(calendar), dates, past_season)
+    bookings = Bookings.count(calendar)
+    demand = fit_demand(bookings, dates, past_season)
     signals = inferred.signals_of(demand, past_season, dates)
     market = inferred.infer_factors(signals)
     inferred_curve = market.sum(axis=0)
     if prices is None:
-        basis = "availability" if past_season is None else "availability and reviews"
+        evidence = {"availability": bookings.booked.any(), "reviews": past_season is not None}
+        basis = " and ".join(name for name, is_found in evidence.items() if is_found) or _NO_BASIS
         is_event = demand.is_event
         names, segments = inferred.infer_segments(market)
     else:

@@ -60,7 +60,8 @@ MARKET_CALENDAR = Table(
         Column(
             "basis",
             "VARCHAR",
-            "What the factor rests on: calendar prices, availability and reviews, or availability.",
+            "What the factor rests on: calendar prices; else availability, reviews or both; else "
+            "other cities' weekends and lead times.",
             required=True,
         ),
         Column("n_hosts", "INTEGER", "Hosts whose prices or bookings it rests on that night.", 0),

@@ -96,7 +96,10 @@ def _report(
 ) -> None:
     active = rows[rows["nights_l365d"] > 0]
     if active.empty:
-        run.report(LISTING_REVENUE, note="The files show no review in the last year.")
+        note = "The files show no review in the last year."
+        if rows["nights_l365d"].isna().all():
+            note = "Nights and revenue are estimated from reviews, and the files do not count them."
+        run.report(LISTING_REVENUE, note=note)
         return
     figures = {
         "active_listings": len(active),

@@ -175,6 +175,8 @@ def test_tiny_and_odd_calendars_get_modest_factors(tmp_path, patterns, n_nights)
     assert len(city["nightly_prices"]) == is_open.size
     assert city["market_calendar"]["price_factor"].between(0.85, 1.25).all()
     assert city["market_events"].empty
+    [basis] = set(city["market_calendar"]["basis"])
+    assert basis.startswith("availability" if len(patterns) > 1 else "other cities")
 
 
 def test_a_stray_date_does_not_stretch_the_year(tmp_path):
