@@ -14,6 +14,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.inputs.layout import simplified
 from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.comparables.search import comparables_for
+from pricing_assets.listings.nights.quote import newer_listing
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.places import place_from_text
 from pricing_assets.warehouse.reader import Reader
@@ -83,6 +84,8 @@ class WhatIf:
 
 def of_listing(tables: Reader, listing_id: str, changes: Changes) -> WhatIf:
     before = tables.frame("FROM modelled_listings WHERE listing_id = $id", id=listing_id)
+    if before.empty:
+        before = newer_listing(tables, listing_id)
     if before.empty:
         day = tables.value("SELECT max(snapshot_date) FROM modelled_listings")
         raise UserError(

@@ -50,6 +50,15 @@ def quote_nights(
     return nights.assign(listing_id=places["listing_id"].array[rows]).set_axis(places.index[rows])
 
 
+def newer_listing(tables: Reader, listing_id: str) -> pd.DataFrame:
+    """A listing that has come since the last snapshot with prices, or no row."""
+    return tables.frame(
+        f"FROM ({sql_beside(__file__, 'calendar_listings')}) WHERE listing_id = $id",
+        day=tables.value("SELECT any_value(snapshot_date) FROM nightly_rules"),
+        id=listing_id,
+    )
+
+
 def _require_priced(tables: Reader, first: date, last: date) -> None:
     if first > last:
         raise UserError(f"The first night, {first}, is after the last, {last}.")

@@ -16,6 +16,7 @@ from pricing_assets.listings.price_map import steps as price_map
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.recommender import steps as recommender
 from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.what_if import Changes, of_listing
 from pricing_assets_tests.listings.nights.cities import (
     DAY,
     build_city,
@@ -208,7 +209,10 @@ def test_listings_newer_than_the_last_prices_are_priced_too(tmp_path):
     write_files(tmp_path / "in", listings[:110], None, day=pd.Timestamp("2023-09-10"))
     write_files(tmp_path / "in", listings[5:].assign(price=None), np.ones((115, 30), bool))
     steps = [*raw.STEPS, *outliers.STEPS, *price_map.STEPS, *recommender.STEPS, *STEPS]
-    nights = build(steps, tmp_path, folder=tmp_path / "in")["nightly_prices"]
+    city = build(steps, tmp_path, folder=tmp_path / "in")
+    nights, newest = city["nightly_prices"], str(listings["id"].iloc[-1])
+    with city.reader() as tables:
+        assert of_listing(tables, newest, Changes()).places["listing_id"].tolist() == [newest]
     assert set(nights["listing_id"]) == set(listings["id"][5:].astype(str))
     assert len(nights) == 115 * 30 and nights["base_price"].between(15, 1000).all()
 
