@@ -32,13 +32,15 @@ def calendar_heat_map(tables: Reader) -> Figure:
     change = 100 * (factor / factor.median() - 1)
     cells = np.full((len(months), 37), np.nan)
     cells[rows, columns] = change
-    reach = max(float(change.abs().max()), _LEAST_COLOUR_PCT)
+    # One New Year's Eve must not bleach the rest of the year.
+    reach = max(float(change.abs().quantile(0.98)), _LEAST_COLOUR_PCT)
     mesh = axes.pcolormesh(cells, cmap="RdBu_r", norm=Normalize(-reach, reach), ec="white", lw=0.5)
     figure.colorbar(
         mesh,
         label="Against the year's median night",
         format=PercentFormatter(decimals=0),
         ticks=MaxNLocator(7, integer=True),
+        extend="both",
         pad=0.015,
         fraction=0.06,
     )

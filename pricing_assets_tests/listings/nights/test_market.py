@@ -151,6 +151,12 @@ def test_calendar_prices_give_the_factors_of_hosts_who_vary_them(priced):
     assert event.premium_pct == pytest.approx(100 * (np.sqrt(1.6 * 1.1) - 1), abs=2)
 
 
+def test_a_short_event_does_not_set_the_heat_maps_colours(priced):
+    heat_map, _ = priced.reports["market_calendar"].plots
+    _, highest = heat_map.axes[0].collections[0].get_clim()
+    assert highest == pytest.approx(20, abs=2)  # the weekends' premium
+
+
 def test_factors_differ_by_part_of_town(priced):
     event = priced["nightly_prices"].set_index(["listing_id", "date"])["event_factor"]
     assert 1.5 < event["100", "2024-07-12"] < 1.6
