@@ -17,11 +17,15 @@ def prepare_process() -> None:
     atexit.register(gc.freeze)
 
 
+def hide_scikit_learn() -> None:
+    """XGBoost imports it wherever it is installed, which takes longer than a quote."""
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+
+
 def main() -> None:
     prepare_process()
     if sys.argv[1:2] == ["quote"]:
-        # XGBoost imports scikit-learn wherever it is installed, which takes longer than a quote.
-        sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+        hide_scikit_learn()
         # Pydantic would read every installed package's metadata, in search of plugins.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from pricing_assets.cli.commands import app

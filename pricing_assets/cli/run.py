@@ -9,7 +9,7 @@ from multiprocessing import get_context, parent_process
 from typing import Any
 
 from pricing_assets.algorithms import cores
-from pricing_assets.cli import prepare_process
+from pricing_assets.cli import hide_scikit_learn, prepare_process
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
@@ -25,10 +25,17 @@ def refresh(
 ) -> bool:
     """Whether every partition succeeded. `only` has the chosen names by partition column."""
     project = open_project(home)
+    try:
+        webhook_url = project.configuration.automation.webhook_url
+    except UserError:
+        if (home.private / "webhook.json").exists():  # it has the last address that was read
+            _notify(home)
+        raise
     chosen = _chosen(project, only)
     project.warehouse.catch_up()
     due = [s.partition(n) for s, n in chosen if force or project.stale_steps(s, n, overrides)]
-    if current := [(s, name) for s, name in chosen if s.partition(name) not in due]:
+    current = [(s, name) for s, name in chosen if s.partition(name) not in due]
+    if not all(project.is_shown(*each) for each in current):
         from pricing_assets.defs import launch
 
         due += launch.shown_wrongly(project, current)
@@ -43,7 +50,7 @@ def refresh(
             _show_headlines(home, subject, name)
     for partition, reason in failures.items():
         tell(f"Error: {partition} failed. {reason}")
-    if project.configuration.automation.webhook_url:
+    if webhook_url:
         _notify(home)
     return not failures
 
@@ -76,6 +83,8 @@ def _refresh_one(
     from pricing_assets.defs import launch
 
     _show_progress()
+    if not home.own_assets.exists():  # which may well use it
+        hide_scikit_learn()
     try:
         launch.refresh(home, BY_COLUMN[partition.column], partition.name, overrides, force)
     except Exception as error:  # whatever it is, the other partitions go on

@@ -8,7 +8,8 @@ from datetime import timedelta
 import dagster as dg
 
 from pricing_assets.defs import launchpad, metadata
-from pricing_assets.defs.materializing import Result, materialize
+from pricing_assets.defs.materializing import materialize
+from pricing_assets.defs.reporting import Result
 from pricing_assets.defs.resources import scratch_folder, stored_tables
 from pricing_assets.pipeline.checks import checks_of, is_shown
 from pricing_assets.pipeline.configuration import Automation

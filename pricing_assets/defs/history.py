@@ -12,7 +12,8 @@ import dagster as dg
 from pricing_assets.defs import sqlite, tags
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
-from pricing_assets.pipeline import fingerprints, scratch
+from pricing_assets.pipeline import scratch
+from pricing_assets.pipeline.fingerprints import tables_digest
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.warehouse.builds import Build
@@ -49,10 +50,6 @@ def runs_of(instance: dg.DagsterInstance, subject: Subject, name: str) -> Iterat
     while page := instance.get_runs(filters, cursor, _PAGE):
         yield from (run for run in page if subject_of(run, [subject]))
         cursor = page[-1].run_id
-
-
-def tables_digest(builds: Mapping[str, Build]) -> str:
-    return fingerprints.digest(fingerprints.table_versions(builds))
 
 
 def state_tags(project: Project, subject: Subject, name: str) -> dict[str, str]:
@@ -162,8 +159,9 @@ def _delete(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
 
 
 def _selected(run: dg.DagsterRun, subject: Subject) -> set[Table]:
-    selection = run.asset_selection
-    return {t for t in subject.tables if selection is None or dg.AssetKey(t.name) in selection}
+    if not (run.asset_selection or run.asset_check_selection):  # a whole job: None, or empty
+        return set(subject.tables)
+    return {t for t in subject.tables if dg.AssetKey(t.name) in (run.asset_selection or ())}
 
 
 def _has_gone_silent(instance: dg.DagsterInstance, project: Project, run: dg.DagsterRun) -> bool:

@@ -1,7 +1,6 @@
 """The body of a run: build, commit, and then tell Dagster what was published."""
 
 import json
-import logging
 import signal
 import threading
 import time
@@ -15,21 +14,16 @@ import duckdb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.defs import history, metadata, tags
+from pricing_assets.defs.reporting import Context, Result, latest_record, progress, report
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions
+from pricing_assets.pipeline.painter import painter
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.update import CheckFailedError, Request, Update, updating
 from pricing_assets.warehouse.schema import Table
-
-Context = dg.AssetExecutionContext
-Result = dg.MaterializeResult[None] | dg.AssetCheckResult
-
-progress = logging.getLogger("pricing_assets.progress")
-progress.addHandler(logging.NullHandler())
 
 _RETRY_SECONDS = (10, 120, 1800)
 
@@ -52,41 +46,48 @@ def materialize(
     )
     context.instance.add_run_tags(run.run_id, {tags.SUBJECT: subject.name})
     with _explained(context, subject, request), project.lock(subject.partition(name)):
+        project.shown_file(subject.partition(name)).unlink(missing_ok=True)
         _tag_start(context, project, subject)
-        with updating(project, subject, name, request, scratch) as update:
+        with updating(project, subject, name, request, scratch) as update, painter() as paint:
             project.warehouse.catch_up()
-            events = _build(context, update)
+            backlog = history.backlog(context.instance, subject, name, update.builds)
+            events = _build(context, update, backlog, metadata.Plots(update, paint))
             _stop_if_canceled(context)
             try:
                 with _uninterrupted():
                     update.commit()
             except UserError as error:
                 raise _StorageError(str(error)) from error
-            yield from _report(context, update, events)
+            yield from report(context, update, events, all_checks=bool(backlog))
 
 
-def _build(context: Context, update: Update) -> list[dg.AssetMaterialization]:
+def _build(
+    context: Context, update: Update, backlog: history.Backlog, plots: metadata.Plots
+) -> dict[Table, dg.AssetMaterialization]:
     """Build what is stale or asked for, and return the events to send once it is published."""
-    subject, name = update.subject, context.partition_key
-    backlog = history.backlog(context.instance, subject, name, update.builds)
+    subject = update.subject
     selected = {t for t in subject.tables if dg.AssetKey(t.name) in context.selected_asset_keys}
     wanted = set() if tags.TRIGGER in context.run.tags else set(selected)
     if tags.FORGOTTEN in context.run.tags:  # the earlier events, previews and all, will be erased
         wanted = set(subject.tables)
     doubtful = subject.tables if backlog.is_behind else backlog.failed
     wanted |= {table for table in doubtful if not _last_report(context, update, table)}
+    is_dated = False
     for step in subject.steps:
         if update.needs(step) or not wanted.isdisjoint(step.writes):
             _stop_if_canceled(context)
             _build_step(context, update, step, wanted)
+        is_dated |= any(table.name in subject.date_sql.split() for table in step.writes)
+        if is_dated:
+            plots.begin()
 
-    events = metadata.materializations(update)
+    events = metadata.materializations(update, plots)
     for table in (backlog.failed | _also_awaited(context, update) & selected) - set(events):
         if earlier := _last_report(context, update, table):
             events[table] = earlier
     # Dagster notes the versions of an asset's inputs as it hears of it, so they come first.
     sources = {table: step.sources_of(table) for step in subject.steps for table in step.writes}
-    return [events[t] for t in TopologicalSorter(sources).static_order() if t in events]
+    return {t: events[t] for t in TopologicalSorter(sources).static_order() if t in events}
 
 
 def _build_step(context: Context, update: Update, step: Step, wanted: set[Table]) -> None:
@@ -101,19 +102,17 @@ def _build_step(context: Context, update: Update, step: Step, wanted: set[Table]
     context.log.info(line)
     progress.info(line)
     reports = [update.rewrites[table].report for table in step.writes if table in update.rewrites]
-    for note in dict.fromkeys(note for report in reports for note in report.notes):
+    for note in dict.fromkeys(note for each in reports for note in each.notes):
         progress.info("%s: %s", name, note)
 
 
 def _last_report(context: Context, update: Update, table: Table) -> dg.AssetMaterialization | None:
     """The table's latest materialization, if it describes the rows that are stored."""
-    only = dg.AssetRecordsFilter(dg.AssetKey(table.name), [context.partition_key])
+    record = latest_record(context, table)
+    event = record.asset_materialization if record else None
     version = table_versions(update.builds).get(table.name)
-    for record in context.instance.fetch_materializations(only, limit=1).records:
-        event: dg.AssetMaterialization | None = record.asset_materialization
-        if event and version and (event.tags or {}).get(metadata.DATA_VERSION) == version:
-            return event
-    return None
+    shown = (event.tags or {}).get(metadata.DATA_VERSION) if event else None
+    return event if version and shown == version else None
 
 
 def _also_awaited(context: Context, update: Update) -> set[Table]:
@@ -125,52 +124,6 @@ def _also_awaited(context: Context, update: Update) -> set[Table]:
         if any(parent not in ours or ours[parent] in update.rewrites for parent in parents):
             awaited |= {ours[parent] for parent in parents if parent in ours}
     return awaited
-
-
-def _report(
-    context: Context, update: Update, events: list[dg.AssetMaterialization]
-) -> Iterator[Result]:
-    try:
-        while events:
-            event = events[0]
-            if event.asset_key in context.selected_asset_keys:
-                version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
-                del events[0]  # Dagster holds interrupts back while it stores what is yielded
-                yield dg.MaterializeResult(
-                    asset_key=event.asset_key, metadata=event.metadata, data_version=version
-                )
-            else:
-                context.log_event(event)
-                del events[0]
-    finally:  # terminated after the commit: the tables are published all the same
-        for event in events:
-            context.instance.report_runless_asset_event(event)
-
-    for step in update.subject.steps:
-        for outcome in update.outcomes(step):
-            yield from _check(context, outcome, is_new=step in update.built)
-    for outcome in update.folder_outcomes():
-        yield from _check(context, outcome, is_new=True)
-    done = {tags.REPORTED: context.run.run_id, tags.TABLES: history.tables_digest(update.builds)}
-    context.instance.add_run_tags(context.run.run_id, done)
-
-
-def _check(context: Context, outcome: Outcome, *, is_new: bool) -> Iterator[Result]:
-    """A selected check gets its stored result again, as Dagster would show it as skipped."""
-    result = metadata.check_evaluation(outcome, context.partition_key)
-    if result.asset_check_key in context.selected_asset_check_keys:
-        yield dg.AssetCheckResult(
-            asset_key=result.asset_key,
-            check_name=result.check_name,
-            passed=result.passed,
-            severity=result.severity,
-            description=result.description,
-            metadata=result.metadata,
-        )
-    elif is_new:
-        context.log_event(result)
-    if is_new and not outcome.passed:
-        progress.warning("%s: warning: %s", context.partition_key, outcome)
 
 
 def _tag_start(context: Context, project: Project, subject: Subject) -> None:

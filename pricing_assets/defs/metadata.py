@@ -11,14 +11,13 @@ import dagster as dg
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions
-from pricing_assets.pipeline.step import Report
+from pricing_assets.pipeline.painter import Image, Paint
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.update import Update, folder_checks
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Table, identifier, partition_column
 
 DATA_VERSION = "dagster/data_version"
-_PLOT_PIXELS = 680  # the height that the dialog has in a window of 1280 by 800
 _PREVIEW_ROWS = 10
 _PREVIEW_CHARACTERS = 60
 
@@ -35,22 +34,54 @@ def definition_metadata(table: Table, partitioned_by: str) -> dict[str, Any]:
     }
 
 
-def materializations(update: Update) -> dict[Table, dg.AssetMaterialization]:
-    """An event for each table that the run has rewritten."""
-    if not update.rewrites:
-        return {}
-    tables, versions = update.draft, table_versions(update.builds)
-    with tables.limited_to(update.subject.tables, []):
-        day = tables.value(update.subject.date_sql)
+class Plots:
+    """A run's plots, which are drawn as soon as the day for their footer is known."""
+
+    def __init__(self, update: Update, paint: Paint):
+        self._update, self._paint = update, paint
+        self._images: dict[Table, list[Image]] = {}
+
+    def begin(self) -> None:
+        update, tables = self._update, self._update.draft
+        plots = {table: rewrite.report.plots for table, rewrite in update.rewrites.items()}
+        if not (new := [table for table in plots if plots[table] and table not in self._images]):
+            return
+        from pricing_assets.pipeline.charts import stamp
+
+        with tables.limited_to(update.subject.tables, []):
+            day = tables.value(update.subject.date_sql)
+        labels = (getattr(settings, "currency", None) for settings in update.settings.values())
+        currency = next(filter(None, labels), "the files' currency")
+        for table in new:
+            for figure in plots[table]:
+                stamp(figure, tables.partition.name, day, currency)
+            self._images[table] = [self._paint(figure) for figure in plots[table]]
+
+    def markdown(self) -> dict[Table, str]:
+        self.begin()
+        # From the last, which is the farthest from being drawn by the other process.
         return {
-            table: dg.AssetMaterialization(
-                table.name,
-                partition=tables.partition.name,
-                metadata=_entries(table, update, day),
-                tags={DATA_VERSION: versions[table.name]},
+            table: "\n\n".join(
+                f"![plot](data:image/png;base64,{base64.b64encode(image()).decode()})"
+                for image in images
             )
-            for table in update.rewrites
+            for table, images in reversed(self._images.items())
         }
+
+
+def materializations(update: Update, plots: Plots) -> dict[Table, dg.AssetMaterialization]:
+    """An event for each table that the run has rewritten."""
+    with update.draft.limited_to(update.subject.tables, []):
+        entries = {table: _entries(table, update) for table in update.rewrites}
+    for table, markdown in plots.markdown().items():
+        entries[table] = {"plots": dg.MetadataValue.md(markdown)} | entries[table]
+    name, versions = update.draft.partition.name, table_versions(update.builds)
+    return {
+        table: dg.AssetMaterialization(
+            table.name, None, entries[table], name, tags={DATA_VERSION: versions[table.name]}
+        )
+        for table in entries
+    }
 
 
 def refusal(table: Table, update: Update, error: UserError) -> dg.AssetObservation:
@@ -78,7 +109,9 @@ def refusal_check(subject: Subject, name: str, error: UserError) -> dg.AssetChec
     )
 
 
-def check_evaluation(outcome: Outcome, partition: str) -> dg.AssetCheckEvaluation:
+def check_evaluation(
+    outcome: Outcome, partition: str, target: Any = None
+) -> dg.AssetCheckEvaluation:
     check, severity = outcome.check, dg.AssetCheckSeverity
     return dg.AssetCheckEvaluation(
         asset_key=dg.AssetKey(check.table.name),
@@ -87,6 +120,7 @@ def check_evaluation(outcome: Outcome, partition: str) -> dg.AssetCheckEvaluatio
         severity=severity.ERROR if check.blocking else severity.WARN,
         description=as_text(str(outcome)),
         metadata={"value": outcome.value, "at_most": float(check.at_most)},
+        target_materialization_data=target,
         blocking=check.blocking,
         partition=partition,
     )
@@ -103,10 +137,8 @@ def as_text(text: str) -> str:
     return f"{fence} {text} {fence}"
 
 
-def _entries(table: Table, update: Update, day: object) -> dict[str, Any]:
+def _entries(table: Table, update: Update) -> dict[str, Any]:
     rewrite, entries = update.rewrites[table], dict[str, Any]()
-    if rewrite.report.plots:
-        entries["plots"] = dg.MetadataValue.md(_plots(rewrite.report, update, day))
     if not table.internal:
         entries["preview"] = dg.MetadataValue.md(_preview(table, update.draft, rewrite.n_rows))
     if rewrite.report.notes:
@@ -119,17 +151,6 @@ def _entries(table: Table, update: Update, day: object) -> dict[str, Any]:
         if math.isfinite(value):
             entries[name] = value if isinstance(value, int) else float(f"{value:.6g}")
     return entries | {"step_seconds": round(rewrite.seconds, 2)}
-
-
-def _plots(report: Report, update: Update, day: object) -> str:
-    from pricing_assets.pipeline.charts import png, stamp
-
-    labels = (getattr(settings, "currency", None) for settings in update.settings.values())
-    currency = next(filter(None, labels), "the files' currency")
-    for figure in report.plots:
-        stamp(figure, update.draft.partition.name, day, currency)
-    images = (base64.b64encode(png(figure, _PLOT_PIXELS)).decode() for figure in report.plots)
-    return "\n\n".join(f"![plot](data:image/png;base64,{image})" for image in images)
 
 
 def _preview(table: Table, tables: Reader, n_rows: int) -> str:

@@ -50,6 +50,10 @@ def table_versions(builds: Mapping[str, Build]) -> dict[str, str]:
     return {name: version for build in builds.values() for name, version in build.versions.items()}
 
 
+def tables_digest(builds: Mapping[str, Build]) -> str:
+    return digest(table_versions(builds))
+
+
 def code_version(step: Step) -> str:
     """Follows the source itself, so that nobody has to remember to raise a number."""
     return _version(Path(step.function.__code__.co_filename))

@@ -63,6 +63,21 @@ class Project:
         """Held by whatever changes the partition's rows."""
         return FileLock(self._private_file(partition, ".lock"))
 
+    def shown_file(self, partition: Partition) -> Path:
+        """Holds a digest of the tables once a command has seen that Dagster shows them rightly.
+
+        That spares the next command Dagster's import. Every run removes it as it starts, and so
+        does deleting Dagster's history.
+        """
+        return self.home.private / "dagster" / "shown" / self._private_file(partition, "").name
+
+    def is_shown(self, subject: Subject, name: str) -> bool:
+        try:
+            noted = self.shown_file(subject.partition(name)).read_text()
+        except FileNotFoundError:
+            return False
+        return noted == fingerprints.tables_digest(self.builds(subject, name))
+
     def files(self, subject: Subject, name: str) -> list[InputFile]:
         cache = self._private_file(subject.partition(name), ".json")
         try:

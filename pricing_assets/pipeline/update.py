@@ -90,13 +90,14 @@ class Update:
                 raise CheckFailedError(outcome)
 
         versions, seconds = dict(before.versions), time.perf_counter() - start
-        for table in sorted(step.writes, key=lambda table: bool(table.view)):
-            is_new = forced or table in wanted or table.name not in versions
-            sources_changed = any(source in self.rewrites for source in table.sources)
-            if is_new or sources_changed or self.draft.has_written(table):
-                n_rows, versions[table.name] = self._measure(table, versions)
-                report = run.reports.get(table, Report())
-                self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
+        with self.draft.limited_to(step.writes, []):
+            for table in sorted(step.writes, key=lambda table: bool(table.view)):
+                is_new = forced or table in wanted or table.name not in versions
+                sources_changed = any(source in self.rewrites for source in table.sources)
+                if is_new or sources_changed or self.draft.has_written(table):
+                    n_rows, versions[table.name] = self._measure(table, versions)
+                    report = run.reports.get(table, Report())
+                    self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
         self.built.append(step)
         self.builds[step.name] = Build(
             self._fingerprint(step),
@@ -162,20 +163,17 @@ class Update:
         read = {read for step in self.subject.steps for read in step.reads}
         # A loading step's tables hold all of history, which is worth a scan only to spare a refit.
         is_history = bool(self.subject.writer(table).files) and table not in read
-        with self.draft.limited_to([table], []):
-            count = f"SELECT count(*) FROM {table.name}"
-            n_rows = self.draft.value(count) if table.view or is_history else 0
-            if is_history:
-                content: object = self._request.run_id
-            elif n_rows > _LARGEST_VIEW_HASHED:
-                versions = fingerprints.table_versions(self.builds) | dict(own_versions)
-                content = [table.view, *(versions[source.name] for source in table.sources)]
-            else:
-                # Hashed twice, as a sum of plain row hashes can miss values that trade places.
-                row = f"hash(hash({', '.join(map(identifier, table.names))}))"
-                [(n_rows, content)] = self.draft.rows(
-                    f"SELECT count(*), sum({row}) FROM {table.name}"
-                )
+        count = f"SELECT count(*) FROM {table.name}"
+        n_rows = self.draft.value(count) if table.view or is_history else 0
+        if is_history:
+            content: object = self._request.run_id
+        elif n_rows > _LARGEST_VIEW_HASHED:
+            versions = fingerprints.table_versions(self.builds) | dict(own_versions)
+            content = [table.view, *(versions[source.name] for source in table.sources)]
+        else:
+            # Hashed twice, as a sum of plain row hashes can miss values that trade places.
+            row = f"hash(hash({', '.join(map(identifier, table.names))}))"
+            [(n_rows, content)] = self.draft.rows(f"SELECT count(*), sum({row}) FROM {table.name}")
         return n_rows, fingerprints.digest(table.names, table.version, n_rows, content)
 
     def _own_overrides(self, step: Step) -> dict[str, Any]:

@@ -2,10 +2,13 @@ import datetime as dt
 import gzip
 import shutil
 
+import pytest
+
 from pricing_assets.defs.assets import CORE_TABLES, MAIN_RESULTS
 from pricing_assets.subjects import SUBJECTS
 from pricing_assets_tests.product import CITY, MARKET, contents, pricing, query, small_market
 from pricing_assets_tests.support import REPOSITORY
+from pricing_assets_tests.webhook import webhook
 
 
 def test_init_writes_what_the_repository_ships(sample_home):
@@ -48,6 +51,31 @@ def test_unchanged_input_builds_nothing_and_a_setting_only_what_it_affects(home)
     assert value == 90
 
 
+def test_with_nothing_to_do_dagster_is_not_even_imported(home, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    assert "dagster" not in pricing(home, "run").stderr
+
+
+@pytest.mark.slow
+def test_a_refusal_is_cleared_once_its_file_is_deleted(home):
+    bad = home / "conversion" / MARKET / "metrics-2.csv"
+    bad.write_text("ymd,hotel_id\n20230811,1\n")
+    pricing(home, "run", succeeds=False)
+    bad.unlink()
+    assert f"{MARKET}: building" in pricing(home, "run").stderr
+    assert f"{MARKET}: up to date" in pricing(home, "run").stderr
+
+
+def test_the_webhook_hears_from_the_command_that_the_settings_are_broken(tmp_path):
+    with webhook() as (url, accepted):
+        (tmp_path / "pricing.toml").write_text(f'[automation]\nwebhook_url = "{url}"')
+        pricing(tmp_path, "run")
+        (tmp_path / "pricing.toml").write_text("[automation")
+        pricing(tmp_path, "run", succeeds=False)
+    [message] = accepted
+    assert "not valid" in message["reason"]
+
+
 def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home):
     before = contents(home, "city")
     (home / "listings" / CITY / "2024-01-01.csv").write_text("id,latitude,room_type\n1,2,x\n")
@@ -63,6 +91,7 @@ def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home)
     ]
 
 
+@pytest.mark.slow
 def test_a_failure_late_in_a_run_discards_its_earlier_steps(home):
     before = contents(home)
     [file] = (home / "listings" / CITY).glob("simulated-*.csv")
@@ -73,6 +102,7 @@ def test_a_failure_late_in_a_run_discards_its_earlier_steps(home):
     assert contents(home) == before
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_tables(home, monkeypatch):
     before = contents(home)
     monkeypatch.setenv("PRICING_THREADS", "3")
@@ -80,6 +110,7 @@ def test_the_same_input_gives_the_same_tables(home, monkeypatch):
     assert contents(home) == before
 
 
+@pytest.mark.slow
 def test_as_of_forecasts_from_an_earlier_day_and_keeps_the_later_forecast(home):
     assert "forecast for 2023-08-05" in pricing(home, "run", "--as-of", "2023-08-04").stdout
     days = query(home, "SELECT DISTINCT day(forecast_date) FROM conversion_forecast ORDER BY 1")

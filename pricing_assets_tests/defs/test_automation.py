@@ -48,6 +48,13 @@ def test_a_tick_keys_each_partition_and_only_checks_a_current_one(shop):
     assert "fresh" in {check.check_name for check in result.get_asset_check_evaluations()}
 
 
+def test_a_schedule_can_be_called_with_only_an_instance(shop):
+    shop.drop("b", 1)
+    schedule = shop.defs.resolve_schedule_def("listings_schedule")
+    requests = schedule(dg.build_schedule_context(shop.instance))
+    assert [request.partition_key for request in requests] == ["a", "b"]
+
+
 def test_dagster_judges_the_cron(shop):
     shop.settings('cron = "@daily"\ntimezone = "Asia/Tokyo"')
     shop.reload()

@@ -27,6 +27,26 @@ def test_one_asset_with_its_own_settings_rebuilds_and_reports_what_follows(shop)
     assert shop.shown("raw_numbers")["overrides"].startswith("none")
 
 
+def test_tables_that_were_not_selected_show_as_synced_and_checked(shop):
+    result = shop.run(select=["bins"], width=5)
+    record = shop.instance.fetch_materializations(dg.AssetKey("summary"), 1).records[0]
+    target = checks(shop, result)["small"].target_materialization_data
+    assert target.storage_id == record.storage_id
+    graph = shop.defs.resolve_asset_graph()
+    assert record.asset_materialization.tags["dagster/code_version"] == (
+        graph.get(dg.AssetKey("summary")).code_version
+    )
+    for parent in graph.get(dg.AssetKey("summary")).parent_keys:
+        pointer = record.asset_materialization.tags[f"dagster/input_event_pointer/{parent.path[0]}"]
+        assert int(pointer) == shop.instance.fetch_materializations(parent, 1).records[0].storage_id
+
+
+def test_a_run_of_one_asset_mends_the_checks_of_all_that_failed(shop):
+    assert not shop.run(scale=0).success
+    assert checks(shop, shop.run(select=["raw_numbers"]))["small"].passed
+    assert {shop.status(table) for table in NAMES} == {"MATERIALIZED"}
+
+
 def test_a_table_that_is_rebuilt_the_same_rebuilds_nothing_else(shop):
     assert reported(shop.run(select=["raw_numbers"])) == {"raw_numbers"}
 
@@ -61,6 +81,26 @@ def test_a_blocking_check_is_recorded_and_nothing_else(shop):
     assert not reported(result) and not checks(shop, result)["small"].passed
     assert "summary failed its check" in shop.reason(result)
     shop.assert_truthful()
+
+
+def test_a_blocking_check_of_a_table_that_was_not_selected_turns_green_again(shop):
+    shop.run(select=["raw_numbers"], scale=5000)
+    assert checks(shop, shop.run(select=["raw_numbers"]))["small"].passed
+
+
+def test_dg_materialize_needs_no_resources_and_a_plain_dependant_sees_the_new_rows(shop):
+    seen = []
+
+    @dg.asset(deps=["summary"])
+    def plain():
+        seen.append(len(shop.rows("raw_numbers")))
+
+    shop.drop("a", 7)
+    with dg.DagsterInstance.ephemeral() as instance:
+        instance.add_dynamic_partitions("city", ["a"])
+        assets, selection = [*shop.defs.assets, plain], ["summary", "plain"]
+        dg.materialize(assets, instance=instance, partition_key="a", selection=selection)
+    assert seen == [7]
 
 
 def test_settings_are_checked_before_the_first_step(shop, monkeypatch):
@@ -118,7 +158,7 @@ def test_an_interrupt_after_the_commit_still_reports_every_table(shop, monkeypat
 def test_a_death_between_commit_and_report_is_mended_by_the_sensor(shop, monkeypatch):
     shop.drop("a", 7)
     with monkeypatch.context() as patched:
-        patched.setattr(materializing, "_report", lambda *_: 1 / 0)
+        patched.setattr(materializing, "report", lambda *_, **__: 1 / 0)
         shop.refresh()
     assert shop.shown("raw_numbers")["dagster/row_count"] == 5
     shop.refresh()

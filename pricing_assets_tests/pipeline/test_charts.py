@@ -1,8 +1,12 @@
 import io
+import time
 
+import psutil
+import pytest
 from matplotlib.image import imread
 
 from pricing_assets.pipeline.charts import new_figure, png, stamp
+from pricing_assets.pipeline.painter import painter
 
 
 def test_a_tall_figure_is_scaled_to_fit_with_its_footer():
@@ -12,3 +16,27 @@ def test_a_tall_figure_is_scaled_to_fit_with_its_footer():
     assert 678 <= len(image) <= 680
     assert figure.texts[-1].get_text() == "nyc  ·  data to 2030-01-02  ·  amounts in USD"
     assert image[-12:, :200, :3].min() < 0.7  # the footer's ink
+
+
+@pytest.mark.parametrize("fate", ["lives", "is killed", "cannot be sent a lambda"])
+def test_a_second_process_draws_the_same_image(monkeypatch, fate):
+    def figure():
+        made, [axes] = new_figure("Prices in $ and $")
+        axes.plot([1, 3, 2])
+        if "lambda" in fate:
+            axes.yaxis.set_major_formatter(lambda value, _: f"{value}%")
+        stamp(made, "nyc")
+        return made
+
+    expected, before = png(figure()), set(psutil.Process().children())
+    monkeypatch.setenv("PRICING_THREADS", "2")
+    with painter() as paint:
+        [child] = set(psutil.Process().children()) - before
+        if fate == "is killed":
+            child.kill()
+        elif fate == "lives":
+            monkeypatch.setattr("pricing_assets.pipeline.charts.png", None)
+        image = paint(figure())
+        time.sleep(0.2)  # lets it be handed over
+        assert image() == expected
+    assert not child.is_running()
