@@ -41,7 +41,10 @@ def test_issued_forecasts_outlive_the_last_file(tmp_path):
     everything = "FROM conversion_forecast WHERE forecast_date = '2023-08-06' ORDER BY ALL"
     issued = query(tmp_path, everything)
     path = folder / "metrics.csv"
-    text = path.read_text() + "2023-08-06,1,1,9,1\n"
+    lines = path.read_text().splitlines(keepends=True)
+    next_day = [f"20230806{line[8:]}" for line in lines if line.startswith("20230805")]
+    assert next_day
+    text = "".join(lines + next_day)
     save(path, text)
     copy = save(folder / "metrics (1).csv", text)
     pricing(tmp_path, "run")

@@ -120,6 +120,9 @@ def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
     if is_split := split_rows.has_repeats(keys[~file.is_rejected]):
         split_rows.reject_exact_duplicates(file, keys)
     rows = np.flatnonzero(~file.is_rejected)
+    # Stored in order of day, so that a query on recent days can skip the rest.
+    dates = file.columns["date"]
+    rows = rows[np.argsort(dates.ranks()[dates.codes[rows]], kind="stable")]
     figures = _figures(file, rows)
     signals = {name: values[rows] for name, values in signals.items()}
     if is_split:

@@ -16,6 +16,4 @@ UNION ALL
 SELECT
     date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals,
     source_file, source_row, arrival
-FROM contested_figures
-WHERE replaced_by IS NULL
-ORDER BY date
+FROM (FROM contested_figures WHERE replaced_by IS NULL ORDER BY date)
