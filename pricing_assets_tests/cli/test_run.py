@@ -76,6 +76,7 @@ def test_the_webhook_hears_from_the_command_that_the_settings_are_broken(tmp_pat
     assert "not valid" in message["reason"]
 
 
+@pytest.mark.slow
 def test_a_bad_file_fails_its_own_partition_and_changes_none_of_its_tables(home):
     before = contents(home, "city")
     (home / "listings" / CITY / "2024-01-01.csv").write_text("id,latitude,room_type\n1,2,x\n")

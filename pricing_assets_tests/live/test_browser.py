@@ -22,7 +22,7 @@ def test_open_the_lineage_materialize_an_asset_and_see_its_plot(home):
         expect.set_options(timeout=60_000)
 
         page.goto(f"{server.url}{FIRST_PAGE}")
-        expect(page.get_by_text("price_recommendations")).to_be_visible()
+        expect(page.get_by_text("price_recommendations").first).to_be_visible()
         page.get_by_text("Search", exact=True).click()
         page.keyboard.type("price map")
         expect(page.get_by_text("listings/core/price_map")).to_have_count(2)  # listed, and found

@@ -20,7 +20,8 @@ def modelled(home):
     return {name: rows for name, rows in contents(home).items() if name not in ledger}
 
 
-def test_a_hundred_kills_of_whole_runs(tmp_path):
+@pytest.mark.parametrize("n_kills", [5, 100])
+def test_kills_of_whole_runs(tmp_path, n_kills):
     """Each run loads the same new export. The tables must be wholly from before it or after it."""
     start, home, moments = tmp_path / "start", tmp_path / "home", random.Random(0)
     small_market(start, seed=0)
@@ -32,7 +33,7 @@ def test_a_hundred_kills_of_whole_runs(tmp_path):
     seconds, whole = time.monotonic() - began, [modelled(start), modelled(home)]
     assert whole[0] != whole[1]
 
-    for _ in range(100):
+    for _ in range(n_kills):
         if modelled(home) == whole[1]:  # otherwise the next run also meets what the kill left
             shutil.rmtree(home)
             shutil.copytree(start, home, symlinks=True)
