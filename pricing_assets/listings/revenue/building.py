@@ -23,6 +23,11 @@ _POSITION = ["latitude", "longitude"]
 
 def write_revenue(run: Run, settings: OccupancySettings) -> None:
     listings = _listings(run.tables)
+    if listings.empty:
+        for table in (LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES):
+            run.tables.clear(table)
+        run.report(LISTING_REVENUE, note="This city has too few listings to price.")
+        return
     reviews = history.reviews_up_to(run.tables, listings["snapshot_date"].max())
     listings = history.completed(listings, reviews)
     listings = listings.assign(nights=occupancy.nights_last_year(listings, settings))

@@ -203,6 +203,13 @@ def test_review_dates_let_a_run_score_next_years_nights(tmp_path):
     assert score["value"] < 1.1 * score["baseline_value"]
 
 
+def test_a_city_too_small_for_a_price_model_has_no_revenue(tmp_path):
+    (tmp_path / "input").mkdir()
+    town(3).to_csv(tmp_path / "input" / "2024-01-01.csv", index=False)
+    result = build([*RAW_STEPS, *STEPS], tmp_path / "home", folder=tmp_path / "input")
+    assert len(result["modelled_listings"]) == 3 and result["listing_revenue"].empty
+
+
 ODD_CITIES = {
     "one listing": (city(1), True, False),
     "no reviews in the file": (town(40), False, False),
