@@ -142,6 +142,8 @@ def _with_values(listing: pd.DataFrame, values: dict[str, str]) -> pd.DataFrame:
     names = [name for name in map(PLACES.name_for, values) if name]
     if "listing_id" in names:
         raise UserError("A listing's id cannot be set; --listing chooses the listing.")
+    if "host_id" in names:
+        raise UserError("A listing's host cannot be set. Quote it as a new place instead.")
     changed = {
         outdated: listing[outdated].mask(listing[outdated].notna())
         for name in names

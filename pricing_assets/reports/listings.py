@@ -7,9 +7,12 @@ from typing import Any
 from pricing_assets.errors import UserError
 from pricing_assets.listings.advice import plots as advice_plots
 from pricing_assets.listings.advice.tables import CHANGES
+from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
 from pricing_assets.listings.nights import plots as night_plots
+from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.price_map.map_plots import price_map
+from pricing_assets.listings.recommender.model import NO_MODEL
 from pricing_assets.listings.revenue.plots import revenue_map
 from pricing_assets.reports.page import records, render
 from pricing_assets.subjects import LISTINGS
@@ -26,8 +29,12 @@ def city_report(tables: Reader, currency: str) -> str:
         LISTINGS,
         tables,
         currency,
-        summary=records(tables, sql_beside(__file__, "city_summary"))[0],
+        summary=records(tables, _city_summary_sql())[0],
         price_map=price_map(tables, currency),
+        is_map_noise=tables.value(
+            "SELECT value >= baseline_value FROM listing_scores "
+            "WHERE model = 'kriging' AND metric = 'log_rmse' AND segment = 'all'"
+        ),
         revenue_map=revenue_map(tables, currency),
         calendar=night_plots.calendar_heat_map(tables) if has_calendar else None,
         factors=night_plots.factors_by_night(tables) if has_calendar else None,
@@ -44,16 +51,14 @@ def city_report(tables: Reader, currency: str) -> str:
 def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> str:
     units = records(tables, sql_beside(__file__, "host_units"), host=host_id)
     if not units:
+        if not tables.value("SELECT count(*) FROM price_recommendations"):
+            raise UserError(f"The {tables.partition} has no price advice. {NO_MODEL}")
         raise UserError(
             f"Host {host_id!r} has no listing in the {tables.partition}. "
             "price_recommendations.host_id has the hosts' ids."
         )
-    # From today while the calendar reaches far enough, so that an older download still looks ahead.
     first_night = tables.value(
-        "SELECT if($today BETWEEN first_date AND last_date - $n, $today, first_date) "
-        "FROM nightly_rules",
-        today=today,
-        n=_NIGHTS_AHEAD,
+        sql_beside(__file__, "host_first_night"), today=today, n=_NIGHTS_AHEAD
     )
     ids = [unit["listing_id"] for unit in units]
     nights = sql_beside(__file__, "host_nights")
@@ -70,6 +75,12 @@ def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> 
         nights=_by_listing(records(tables, nights, ids=ids, first=first_night, n=_NIGHTS_AHEAD)),
         has_calendar=first_night is not None,
         accuracy=_accuracy(tables),
+    )
+
+
+def _city_summary_sql() -> str:
+    return sql_beside(__file__, "city_summary").format(
+        let_type=LET_TYPE_SQL, placeholder_ids=PLACEHOLDER_IDS_SQL
     )
 
 

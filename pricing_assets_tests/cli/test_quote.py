@@ -61,6 +61,7 @@ def test_a_what_if_shows_before_and_after(quote, listing):
         line.split() for line in quote("--listing", listing, "--set", "bedrooms=4").split("\n")
     ]
     assert ["bedrooms", "1", "4"] in lines
+    assert any(line[:2] == ["Nights", "stay"] for line in lines)
 
 
 def test_revenue_moves_with_the_recommended_price_even_if_the_listing_moves(quote, listing):
@@ -77,6 +78,7 @@ def test_a_price_that_is_set_is_judged_and_moves_no_recommendation(quote, listin
     assert quote(*PLACE, "--set", "price=5", "--csv")["verdict"].tolist() == ["raise"]
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_listings_nights_are_those_of_nightly_prices(quote, sample_home, listing):
     stored = query(
         sample_home,

@@ -68,13 +68,54 @@ def test_a_hosts_units_are_ranked_and_each_has_ninety_nights(sample_home, tmp_pa
     assert page.is_self_contained()
 
 
-def test_the_nights_start_today_while_the_calendar_reaches(sample_home):
+@pytest.mark.parametrize(
+    ("today", "nights"),
+    [
+        (dt.date(2023, 11, 1), "1 Nov 2023 to 29 Jan 2024"),
+        (dt.date(2024, 8, 1), "10 Jun 2024 to 7 Sep 2024"),
+        (dt.date(2030, 1, 1), "10 Sep 2023 to 8 Dec 2023"),
+    ],
+)
+def test_the_nights_start_today_while_the_calendar_reaches(sample_home, today, nights):
     [(host,)] = query(sample_home, BUSIEST)
     with listings(sample_home) as tables:
-        page = Page(host_report(tables, "USD", host, dt.date(2023, 11, 1)))
+        assert nights in Page(host_report(tables, "USD", host, today)).text
         with pytest.raises(UserError, match="has no listing"):
-            host_report(tables, "USD", "nobody", dt.date(2023, 11, 1))
-    assert "1 Nov 2023 to 29 Jan 2024" in page.text
+            host_report(tables, "USD", "nobody", today)
+
+
+def test_unknown_money_at_stake_is_not_called_zero(sample_home, tmp_path):
+    [(host,)] = query(sample_home, BUSIEST)
+    home = changed(sample_home, tmp_path, "UPDATE price_recommendations SET money_at_stake = NULL")
+    with listings(home) as tables:
+        assert "a year at stake" not in Page(host_report(tables, "USD", host, dt.date.min)).text
+
+
+def test_a_city_with_few_facts_says_what_is_missing(sample_home, tmp_path):
+    home = changed(
+        sample_home,
+        tmp_path,
+        "DELETE FROM price_recommendations; DELETE FROM listing_revenue;"
+        "DELETE FROM market_calendar; UPDATE neighbourhood_markets SET neighbourhood = NULL;"
+        "UPDATE listing_scores SET value = baseline_value",
+    )
+    [(count,)] = query(home, "SELECT count(*) FROM modelled_listings")
+    with listings(home) as tables:
+        text = Page(city_report(tables, "USD")).text
+        with pytest.raises(UserError, match="has no price advice"):
+            host_report(tables, "USD", "5001", dt.date.min)
+    assert f"{count:,} listings" in text
+    for words in ("name no neighbourhood", "revenue are not known", "mostly chance"):
+        assert words in text
+
+
+def test_a_market_without_bids_says_why_once(sample_home, tmp_path):
+    sql = "DELETE FROM bid_curve; UPDATE bid_plan SET bid = NULL, reason = 'No bid: no cost.'"
+    home = Home(changed(sample_home, tmp_path, sql))
+    with reading(home, CONVERSION.partition(MARKET), CONVERSION.tables) as tables:
+        text = Page(market_report(tables)).text
+    assert text.count("No bid: no cost.") == 1
+    assert "planned spend" not in text
 
 
 def test_users_text_stays_text(sample_home, tmp_path):

@@ -89,6 +89,7 @@ def test_a_new_place_starts_from_the_usual_amenities(tables):
         ("price=cheap", "above 0"),
         ("bedroms=2", "bedrooms"),
         ("id=7", "id cannot be set"),
+        ("host_id=7", "host cannot be set"),
     ],
 )
 def test_a_mistake_is_named(tables, assignment, message):

@@ -83,10 +83,9 @@ def quote(
     if listing:
         quote_listing(request, listing.strip(), set_ or [])
     else:
-        basics = [f"latitude={lat}", f"longitude={lon}", f"room_type={room_type}"][
-            : 3 if room_type else 2
-        ]
-        quote_place(request, [*(set_ or []), *basics])
+        basics = {"latitude": lat, "longitude": lon, "room_type": room_type}
+        stated = [f"{name}={value}" for name, value in basics.items() if value]
+        quote_place(request, [*(set_ or []), *stated])
 
 
 def _nights(first: datetime | None, last: datetime | None) -> Nights | None:

@@ -61,6 +61,11 @@ def before_and_after(
     show_table(["", "Before", "After", "Change"], [list(map(str, line)) for line in lines])
     for note in notes:
         show(note)
+    if listed and not is_repriced and pd.notna(after["typical_revenue"]):
+        show(
+            "Nights stay those of its own record. Revenue assumes that its price moves with the "
+            "recommended one."
+        )
 
 
 def details(quote: pd.Series, is_changed: bool) -> None:

@@ -52,7 +52,9 @@ def has_recent_review(listings: pd.DataFrame) -> pd.Series:
 
 
 def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
-    """`demand`, and whether it `sells_out`, `outsells` its comparables, or `is_behind` their pace.
+    """`demand`, and whether it `sells_out`, `outsells` its comparables, or keeps their pace.
+
+    A calendar `is_ahead` of theirs only where reviews bear it out; an emptier one `is_behind`.
 
     `listings` has COLUMNS, the minimum stays, expected_nights, unavailable_pct, and their
     comparables' medians. Nothing is known of the demand at a price that `is_untried`.
@@ -66,6 +68,7 @@ def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
 
     lead = listings["unavailable_pct"] - listings["comparables_unavailable_pct"]
     is_ahead, is_behind = lead >= _PACE_APART_PCT, lead <= -_PACE_APART_PCT
+    is_ahead &= ~listings["is_untried"]
     is_behind &= ~listings["is_untried"]
     is_full = (listings["unavailable_pct"] >= _SOLD_OUT_PCT) | (
         listings["availability_30"] <= _SOLD_OUT_FREE_OF_30
@@ -93,5 +96,11 @@ def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
         ]
     )
     return pd.DataFrame(
-        {"demand": demand, "sells_out": sells_out, "outsells": has_more, "is_behind": is_behind}
+        {
+            "demand": demand,
+            "sells_out": sells_out,
+            "outsells": has_more,
+            "is_ahead": is_ahead & is_borne_out,
+            "is_behind": is_behind,
+        }
     )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pricing_assets.listings.advice.tables import KEEP_PREMIUM, STRONG, WEAK
 from pricing_assets.listings.advice.verdicts import advise
 from pricing_assets.listings.advice.wording import explanations, money
 
@@ -9,34 +10,49 @@ ADVICE = (
     *("price", "position", "gap_pct", "price_percentile", "comparables_median_price", "demand"),
     *("verdict", "money_at_stake", "explanation"),
 )
+_SAME_PRICE_SHARE = 0.05
 
 
 def advise_quotes(
     places: pd.DataFrame, comparables: pd.DataFrame, new_price: float | None
 ) -> pd.DataFrame:
     """Add ADVICE to the arguments of `advise`. A `new_price` is judged for the last place."""
-    last = places.iloc[-1]
-    is_untried = (places.index == places.index[-1]) & (new_price not in (None, last["price"]))
-    advised = advise(
-        places.assign(
-            price=places["price"].mask(is_untried, new_price).astype(float),
-            is_placeholder=places["is_placeholder"] & ~is_untried,
-            is_untried=is_untried,
-        ),
-        comparables,
+    advised = advise(places.assign(is_untried=False), comparables)
+    today = advised.iloc[-1]
+    if new_price is None or new_price == today["price"]:
+        return advised.assign(explanation=explanations(advised))
+
+    is_last = places.index == places.index[-1]
+    repriced = places.assign(
+        price=places["price"].mask(is_last, new_price).astype(float),
+        is_placeholder=places["is_placeholder"] & ~is_last,
+        is_untried=is_last & (not _demand_carries_over(today, new_price)),
     )
+    advised = advise(repriced, comparables)
     texts = explanations(advised)
-    nights = last["expected_nights"]
-    if (
-        new_price
-        and is_untried.any()
-        and last["price"] > 0
-        and not last["is_placeholder"]
-        and nights >= 1
-    ):
-        needed = nights * last["price"] / new_price
-        texts[-1] += (
-            f" To earn what {nights:.0f} nights at {money(last['price'])} do, it would need "
-            + (f"{needed:.0f} nights a year." if needed <= 365 else "more nights than a year has.")
-        )
+    texts[-1] += _nights_needed(today, new_price)
     return advised.assign(explanation=texts)
+
+
+def _demand_carries_over(today: pd.Series, new_price: float) -> bool:
+    """What sells well would do so for less, and what sells badly would not do better for more."""
+    if pd.isna(today["position"]):
+        return False
+    change = new_price / today["price"] - 1
+    if abs(change) <= _SAME_PRICE_SHARE:
+        return True
+    if change > 0:
+        return bool(today["demand"] == WEAK)
+    return bool(today["demand"] == STRONG or today["verdict"] == KEEP_PREMIUM)
+
+
+def _nights_needed(today: pd.Series, new_price: float) -> str:
+    nights = today["expected_nights"]
+    if pd.isna(today["position"]) or not nights >= 2:
+        return ""
+    needed = max(1, round(nights * today["price"] / new_price))
+    amount = f"{needed} night{'s' * (needed > 1)} a year"
+    return (
+        f" To earn what {nights:.0f} nights at {money(today['price'])} do, it would need "
+        f"{amount if needed <= 365 else 'more nights than a year has'}."
+    )

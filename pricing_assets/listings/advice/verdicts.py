@@ -46,13 +46,18 @@ def advise(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
     verdict = _verdicts(listings)
     # Where a cut for the whole year could not pay, the advice is about the nights that lag.
     is_short_term = (
-        (verdict == CONSIDER_LOWERING) & (listings["demand"] == USUAL) & _cut_cannot_pay(listings)
+        verdict.isin([CONSIDER_LOWERING, LOWER])
+        & listings["demand"].isin([USUAL, WEAK])
+        & listings["is_behind"]
+        & _cut_cannot_pay(listings)
     )
     nights = listings["expected_nights"].mask(
         is_short_term, listings[f"availability_{PACE_NIGHTS}"]
     )
     stake = (listings["recommended_price"] - listings["price"]).abs() * nights
-    stake = stake.where(verdict.isin(CHANGES), 0).where(listings["position"].notna())
+    # The nights were sold at another price than an untried one, so they cannot weigh it.
+    is_known = listings["position"].notna() & ~listings["is_untried"]
+    stake = stake.where(verdict.isin(CHANGES), 0).where(is_known)
     return listings.assign(
         verdict=verdict, is_short_term=is_short_term, money_at_stake=stake.round()
     )
@@ -114,12 +119,15 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
         + listings["position"].isin(["under", "over"])
         + demand_agrees
         - comparables_disagree
-        - (is_cheap & listings["is_behind"] & ~sells_out)
+        - (is_dear & listings["is_ahead"])
     )
     earns_premium = (demand == STRONG) | (
         (demand == USUAL)
         & _cut_cannot_pay(listings)
         & (listings["outsells"] | ~listings["is_behind"])
+    )
+    needs_care = demand.isin([USUAL, BLOCKED]) | (
+        (demand == WEAK) & _cut_cannot_pay(listings) & ~listings["is_behind"]
     )
     has_sold_well = ~is_monthly(listings) & (
         listings["expected_nights"] > listings["comparables_nights"]
@@ -130,12 +138,14 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
             (price.isna(), NO_PRICE),
             (~is_bookable(listings), NOT_BOOKABLE),
             (is_cheap & is_unusual & demand.isin([WEAK, DORMANT]), CHECK_LISTING),
+            (is_cheap & listings["is_behind"] & ~sells_out, HOLD),
             (is_cheap & (points >= 2), RAISE),
             (is_cheap & ((points == 1) | sells_out), CONSIDER_RAISING),
             (is_dear & is_unusual & earns_premium, KEEP_PREMIUM),
-            (is_dear & (points >= 2) & ~demand.isin([USUAL, BLOCKED]), LOWER),
+            (is_dear & (points >= 2) & ~needs_care, LOWER),
             # Closed nights prove no demand, but they may be sold, so a cut needs more evidence.
             (is_dear & (demand == BLOCKED) & has_sold_well, HOLD),
+            (is_dear & earns_premium, HOLD),
             (is_dear & (points >= 1 + (demand == BLOCKED)), CONSIDER_LOWERING),
         ]
     )

@@ -30,15 +30,8 @@ _Row = Any  # a named tuple with the columns that `advise` returns
 _SPOKEN_OF = [
     *("price", "recommended_price", "gap_pct", "price_percentile", "comparables_median_price"),
     *("expected_nights", "comparables_nights", "unavailable_pct", "comparables_unavailable_pct"),
-    *(
-        "demand",
-        "sells_out",
-        "is_behind",
-        "is_short_term",
-        "is_untried",
-        "verdict",
-        "availability_30",
-    ),
+    *("demand", "sells_out", "is_ahead", "is_behind", "is_short_term", "is_untried"),
+    *("verdict", "availability_30"),
 ]
 _SMALL_GAP_PCT = 10
 
@@ -63,15 +56,16 @@ def explanations(advised: pd.DataFrame) -> list[str]:
 
 def _standing(row: _Row) -> str:
     gap, recommended = row.gap_pct, money(row.recommended_price)
-    if abs(gap) < 0.5:
+    if abs(gap) < 0.5 or money(row.price) == recommended:
         text = f"{money(row.price)} is the recommended price"
     else:
         side = "above" if gap > 0 else "below"
         text = f"{money(row.price)} is {abs(gap):,.0f}% {side} the recommended {recommended}"
     if abs(gap) >= _SMALL_GAP_PCT:
-        beyond = max(1, round(50 - abs(row.price_percentile - 50)))
+        beyond = 50 - abs(row.price_percentile - 50)
+        share = "under 1%" if beyond < 1 else f"about {beyond:.0f}%"
         extreme = "as much" if gap > 0 else "as little"
-        text += f"; about {beyond}% of hosts ask {extreme} for such a place"
+        text += f"; {share} of hosts ask {extreme} for such a place"
     return f"{text}.{_comparables_ask(row)}"
 
 
@@ -105,8 +99,9 @@ def _demand(row: _Row) -> str:
         text = "Reviews say little of a monthly let's demand, so its nights are a rough guess."
     elif row.is_unreviewed:
         text = "It has no review yet to show how well it sells."
-    if row.is_behind:
-        text += f" Only {_pace(row)} against their {row.comparables_unavailable_pct:.0f}%."
+    if row.is_behind or row.is_ahead:
+        text += f" Its calendar is {'fuller' if row.is_ahead else 'emptier'} than theirs: "
+        text += f"{_pace(row)} against their {row.comparables_unavailable_pct:.0f}%."
     return text
 
 
@@ -130,8 +125,11 @@ def _evidence(row: _Row) -> str:
         return f"{opening}: {nights}."
     pace += f" against their {row.comparables_unavailable_pct:.0f}%"
     if row.is_behind and row.demand != WEAK:
-        return f"It has sold well, but is falling behind: {nights}, yet only {pace}."
-    return f"{opening}: {nights}, and {pace}."
+        return f"It has sold well, but is falling behind: {nights}, yet {pace}."
+    more_nights = row.expected_nights - row.comparables_nights
+    fuller = row.unavailable_pct - row.comparables_unavailable_pct
+    link = "while" if more_nights * fuller < 0 else "and"
+    return f"{opening}: {nights}, {link} {pace}."
 
 
 def _conclusion(row: _Row) -> str:
@@ -144,8 +142,7 @@ def _conclusion(row: _Row) -> str:
     if row.verdict in changes:
         return f"{changes[row.verdict]} towards {money(row.recommended_price)}{_break_even(row)}."
     if row.verdict == HOLD and not row.is_untried:
-        is_near = abs(row.gap_pct) < _SMALL_GAP_PCT
-        return "The price is in line." if is_near else "That is too little reason to change it."
+        return _why_hold(row)
     if row.verdict == KEEP_PREMIUM and row.is_behind and not row.sells_out:
         return "Guests have paid the premium, so keep it, but watch the open nights."
     return {
@@ -153,6 +150,18 @@ def _conclusion(row: _Row) -> str:
         CHECK_LISTING: "A low price is not enough: check its photos, rules and ratings.",
         NOT_BOOKABLE: "The price matters only once it opens.",
     }.get(row.verdict, "")
+
+
+def _why_hold(row: _Row) -> str:
+    if abs(row.gap_pct) < _SMALL_GAP_PCT:
+        return "The price is in line" + (
+            ", so check its photos, rules and ratings." if row.demand == WEAK else "."
+        )
+    if row.gap_pct < 0 and row.is_behind:
+        return "Do not raise it until its calendar catches up."
+    if row.gap_pct > 0 and row.demand == STRONG:
+        return "Guests pay it, so keep it."
+    return "That is too little reason to change it."
 
 
 def _break_even(row: _Row) -> str:
@@ -165,5 +174,8 @@ def _break_even(row: _Row) -> str:
     if row.is_short_term:
         return " for the open nights of the next two months"
     if row.expected_nights + change > 365:
-        return ""
-    return f"; that price pays if it sells {change:.0f} more nights a year"
+        return "; the whole cut would not pay even with every night sold"
+    text = f"; that price pays if it sells {change:.0f} more nights a year"
+    if row.expected_nights + change > row.comparables_nights:
+        text += ", which would take it past its comparables"
+    return text

@@ -44,7 +44,7 @@ SELECT unnest([
     ),
     (
         SELECT format(
-            'advice: {:,} listings should raise their price and {:,} lower it{}',
+            'advice: prices to raise {:,}, to lower {:,}{}',
             count(*) FILTER (verdict = 'raise'),
             count(*) FILTER (verdict = 'lower'),
             coalesce(

@@ -9,7 +9,7 @@ commonest AS (
 )
 
 SELECT
-    coalesce(markets.neighbourhood, 'Whole city') AS neighbourhood,
+    markets.neighbourhood,
     markets.room_type,
     markets.n_listings,
     prices.p50,
@@ -27,5 +27,5 @@ LEFT JOIN neighbourhood_prices AS prices
     AND prices.room_type = markets.room_type
     AND prices.neighbourhood IS NOT DISTINCT FROM markets.neighbourhood
     AND prices.neighbourhood_group IS NOT DISTINCT FROM markets.neighbourhood_group
-ORDER BY markets.n_listings DESC, neighbourhood
+ORDER BY markets.n_listings DESC, markets.neighbourhood
 LIMIT $most

@@ -5,7 +5,7 @@ WITH tomorrow AS (
     WHERE horizon_days = 1
 )
 
-SELECT hotel_id, advertiser_id, bid, recent_cpc, bid_change_pct, c2b_pct, click_value, expected_cost, reason
+SELECT hotel_id, advertiser_id, bid, recent_cpc, bid_change_pct, c2b_pct, click_value, reason
 FROM bid_plan
 LEFT JOIN tomorrow USING (hotel_id, advertiser_id)
 ORDER BY

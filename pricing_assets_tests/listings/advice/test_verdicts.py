@@ -74,7 +74,11 @@ def advised(change, **of_comparables):
         (120, FULL | {"availability_365": 0.0}, "blocked", "not bookable"),
         (300, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "consider lowering"),
         (140, SLOW | {"number_of_reviews": 2.0}, "unknown", "hold"),
-        (120, SLOW | {"minimum_nights": 30.0}, "unknown", "consider raising"),
+        (120, SLOW | {"minimum_nights": 30.0}, "unknown", "hold"),
+        (120, {"minimum_nights": 30.0}, "unknown", "raise"),
+        (400, {"minimum_nights": 30.0}, "unknown", "lower"),
+        (400, {"minimum_nights": 30.0, "availability_60": 12.0}, "unknown", "consider lowering"),
+        (400, {"expected_nights": 90.0}, "weak", "consider lowering"),
         (np.nan, {}, "usual", "no price"),
     ],
 )
@@ -115,6 +119,28 @@ def test_a_cut_for_the_open_nights_puts_only_those_at_stake():
     assert row["explanation"].endswith("towards 200 for the open nights of the next two months.")
 
 
+def test_a_slow_listing_that_outearns_the_recommended_price_cuts_only_its_open_nights():
+    row = advised(SLOW | {"price": 400.0, "expected_nights": 90.0})
+    assert (row["verdict"], row["money_at_stake"]) == ("lower", 200 * 55)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"price": 81.4, "recommended_price": 80.6}, "81 is the recommended price"),
+        ({"price": 2000.0}, "under 1% of hosts"),
+        ({"price": 120.0, "availability_60": 60.0}, "Do not raise it until"),
+        ({"price": 230.0, **FULL}, "Guests pay it, so keep it."),
+        (SLOW, "in line, so check its photos"),
+        ({"price": 400.0, "expected_nights": 90.0}, "90 more nights a year, which would take it"),
+        ({"price": 900.0, "expected_nights": 90.0}, "would not pay even with every night sold"),
+        ({"expected_nights": 90.0, "availability_60": 24.0}, "their 150, while 60% of"),
+    ],
+)
+def test_an_explanation_agrees_with_its_own_numbers(change, words):
+    assert words in advised(change)["explanation"]
+
+
 def test_a_placeholder_is_named_and_not_measured():
     row = advised({"price": 40_000.0, "is_placeholder": True})
     assert row["verdict"] == "placeholder"
@@ -127,6 +153,22 @@ def test_selling_out_at_one_price_does_not_vouch_for_another():
     before, after = advise_quotes(rows, peers(rows), 600).itertuples()
     assert (before.demand, after.demand, after.verdict) == ("strong", "unknown", "lower")
     assert after.explanation.endswith("150 nights at 200 do, it would need 50 nights a year.")
+    assert np.isnan(after.money_at_stake)
+
+
+@pytest.mark.parametrize(
+    ("today", "price", "verdict"),
+    [
+        (FULL | {"price": 400.0}, 401, "keep premium"),
+        (FULL | {"price": 400.0}, 330, "keep premium"),
+        ({"price": 400.0}, 330, "keep premium"),
+        (SLOW | {"price": 100.0}, 120, "check listing"),
+        (SLOW | {"price": 400.0}, 120, "raise"),
+    ],
+)
+def test_demand_carries_over_to_a_price_that_it_speaks_for(today, price, verdict):
+    rows = listings(today, today)
+    assert advise_quotes(rows, peers(rows), price)["verdict"].iloc[-1] == verdict
 
 
 def test_whatever_the_listing_advice_points_towards_the_recommended_price():
@@ -145,6 +187,7 @@ def test_whatever_the_listing_advice_points_towards_the_recommended_price():
     found = advise(rows, peers(rows[100:], price=180.0))
     raises, cuts = (found["verdict"].str.contains(word) for word in ("rais", "lower"))
     assert (found["gap_pct"][raises] < 0).all() and (found["gap_pct"][cuts] > 0).all()
+    assert not (raises & found["is_behind"] & ~found["sells_out"]).any()
     assert not (cuts & (found["demand"] == "strong")).any()
     assert raises[found["sells_out"] & (found["gap_pct"] < -5)].all()
     assert min(raises.sum(), cuts.sum()) > 300
