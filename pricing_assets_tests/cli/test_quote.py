@@ -113,7 +113,7 @@ def test_a_file_gets_a_row_per_place_and_night_in_its_order(quote, tmp_path, mon
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--listing", "nobody"], "no listing 'nobody'"),
+        (["--listing", "nobody"], "no listing 'nobody' in its snapshot of 2023-09-10"),
         (["--listing", "100001", *PLACE], "Give --city with"),
         (["--listing", "100001", "--set", "latitude=39"], "km from"),
         (PLACE[:4], "needs --room-type, one of: Entire home/apt"),

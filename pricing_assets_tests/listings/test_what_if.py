@@ -95,8 +95,3 @@ def test_a_new_place_starts_from_the_usual_amenities(tables):
 def test_a_mistake_is_named(tables, assignment, message):
     with pytest.raises(UserError, match=message):
         changed(tables, assignment)
-
-
-def test_an_unknown_listing_is_refused_with_the_snapshots_date(tables):
-    with pytest.raises(UserError, match="no listing 'z' in its snapshot of 2025-06-19"):
-        of_listing(tables, "z", Changes())

@@ -20,6 +20,9 @@ VERDICTS = (
 STRONG, USUAL, WEAK = "strong", "usual", "weak"
 DORMANT, BLOCKED, UNKNOWN = "dormant", "blocked", "unknown"
 
+LEAST_GAP_PCT = 10
+"""A price that is nearer than this to the recommended one is in line."""
+
 PACE_NIGHTS = 60
 """How far ahead a calendar is read as a sign of demand."""
 

@@ -16,6 +16,7 @@ from pricing_assets.listings.advice.tables import (
     DORMANT,
     HOLD,
     KEEP_PREMIUM,
+    LEAST_GAP_PCT,
     LOWER,
     NO_PRICE,
     NOT_BOOKABLE,
@@ -31,7 +32,7 @@ from pricing_assets.listings.lets import is_monthly
 _RANGE_IN_SDS = 1.2816  # from the median to either end of an 80% range
 _UNUSUAL_FROM_MEDIAN = 25  # percentiles: outside the middle half of hosts
 _UNUSUAL_RATIO = 1.5  # unusual however wide the range is
-_LEAST_GAP_PCT, _LEAST_GAP_SOLD_OUT_PCT = 10, 3
+_LEAST_GAP_SOLD_OUT_PCT = 3
 
 
 def advise(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
@@ -106,14 +107,16 @@ def _verdicts(listings: pd.DataFrame) -> pd.Series:
     """One point of evidence is worth considering, and two are worth acting on."""
     price, gap, demand = listings["price"], listings["gap_pct"], listings["demand"]
     sells_out = listings["sells_out"]
-    is_cheap = gap <= -np.where(sells_out, _LEAST_GAP_SOLD_OUT_PCT, _LEAST_GAP_PCT)
-    is_dear = gap >= _LEAST_GAP_PCT
+    is_cheap = gap <= -np.where(sells_out, _LEAST_GAP_SOLD_OUT_PCT, LEAST_GAP_PCT)
+    is_dear = gap >= LEAST_GAP_PCT
     is_unusual = ((listings["price_percentile"] - 50).abs() >= _UNUSUAL_FROM_MEDIAN) | (
         np.abs(np.log(price / listings["recommended_price"])) >= np.log(_UNUSUAL_RATIO)
     )
     median = listings["comparables_median_price"]
     comparables_disagree = (is_cheap & (price >= median)) | (is_dear & (price <= median))
-    demand_agrees = (is_cheap & (demand == STRONG)) | (is_dear & (demand == WEAK))
+    # Reviews cannot show a monthly let's demand, but an empty calendar can.
+    is_slow = (demand == WEAK) | (is_monthly(listings) & listings["is_behind"] & ~sells_out)
+    demand_agrees = (is_cheap & (demand == STRONG)) | (is_dear & is_slow)
     points = (
         is_unusual.astype(int)
         + listings["position"].isin(["under", "over"])

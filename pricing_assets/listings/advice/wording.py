@@ -14,6 +14,7 @@ from pricing_assets.listings.advice.tables import (
     DORMANT,
     HOLD,
     KEEP_PREMIUM,
+    LEAST_GAP_PCT,
     LOWER,
     NO_PRICE,
     NOT_BOOKABLE,
@@ -33,7 +34,6 @@ _SPOKEN_OF = [
     *("demand", "sells_out", "is_ahead", "is_behind", "is_short_term", "is_untried"),
     *("verdict", "availability_30"),
 ]
-_SMALL_GAP_PCT = 10
 
 
 def money(amount: float) -> str:
@@ -61,7 +61,7 @@ def _standing(row: _Row) -> str:
     else:
         side = "above" if gap > 0 else "below"
         text = f"{money(row.price)} is {abs(gap):,.0f}% {side} the recommended {recommended}"
-    if abs(gap) >= _SMALL_GAP_PCT:
+    if abs(gap) >= LEAST_GAP_PCT:
         beyond = 50 - abs(row.price_percentile - 50)
         share = "under 1%" if beyond < 1 else f"about {beyond:.0f}%"
         extreme = "as much" if gap > 0 else "as little"
@@ -148,12 +148,13 @@ def _conclusion(row: _Row) -> str:
     return {
         KEEP_PREMIUM: "Guests pay the premium, so keep it.",
         CHECK_LISTING: "A low price is not enough: check its photos, rules and ratings.",
+        PLACEHOLDER: "Set a real price, or close the calendar.",
         NOT_BOOKABLE: "The price matters only once it opens.",
     }.get(row.verdict, "")
 
 
 def _why_hold(row: _Row) -> str:
-    if abs(row.gap_pct) < _SMALL_GAP_PCT:
+    if abs(row.gap_pct) < LEAST_GAP_PCT:
         return "The price is in line" + (
             ", so check its photos, rules and ratings." if row.demand == WEAK else "."
         )

@@ -72,7 +72,8 @@ def advised(change, **of_comparables):
         (400, FULL | {"expected_nights": 12.0}, "blocked", "consider lowering"),
         (400, FULL | {"expected_nights": 200.0, "last_review": LAST_WINTER}, "blocked", "hold"),
         (120, FULL | {"availability_365": 0.0}, "blocked", "not bookable"),
-        (300, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "consider lowering"),
+        (300, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "lower"),
+        (240, SLOW | {"minimum_nights_avg_ntm": 30.0}, "unknown", "consider lowering"),
         (140, SLOW | {"number_of_reviews": 2.0}, "unknown", "hold"),
         (120, SLOW | {"minimum_nights": 30.0}, "unknown", "hold"),
         (120, {"minimum_nights": 30.0}, "unknown", "raise"),
@@ -146,6 +147,7 @@ def test_a_placeholder_is_named_and_not_measured():
     assert row["verdict"] == "placeholder"
     assert row[["position", "gap_pct", "price_percentile", "money_at_stake"]].isna().all()
     assert row["explanation"].startswith("Its price of 40,000 is a placeholder")
+    assert row["explanation"].endswith("Set a real price, or close the calendar.")
 
 
 def test_selling_out_at_one_price_does_not_vouch_for_another():
