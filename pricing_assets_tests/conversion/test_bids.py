@@ -7,7 +7,7 @@ import pytest
 from pricing_assets.conversion.bids.steps import bid_plan
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.standalone import build
-from pricing_assets_tests.conversion.markets import PAIR, SCORING, run, small_market
+from pricing_assets_tests.conversion.markets import PAIR, SCORING, metrics_of, run, small_market
 
 METRICS, HOTELS, MARKET = small_market()
 SMALL = METRICS[METRICS["date"] <= "2023-08-03"]
@@ -58,7 +58,36 @@ def test_the_return_target_is_met_and_an_impossible_budget_pauses_pairs(replan):
     starved = replan(daily_budget=20)
 
     assert 19 < starved["bid_plan"]["expected_cost"].sum() <= 20
+    running = starved["bid_plan"].query("bid > 0")["reason"]
+    assert running.str.contains("no room for more within the daily budget").any()
     assert "are paused" in starved.checks["bid_limits_can_be_kept"].detail
+
+
+@pytest.mark.parametrize("response", [1, 0], ids=["bids moved", "only prices moved"])
+def test_spend_is_right_after_days_of_changed_bids(tmp_path, response):
+    factors = dict(zip("abcdefgh", [1.5, 0.5, 1.3, 0.6] * 2, strict=True))
+    days = metrics_of(*((day, hotel, "x", 400, 20) for day in range(1, 13) for hotel in factors))
+    price = days["hotel_id"].map(factors).where(days["date"] >= "2023-08-11", 1)
+    clicks = (400 * price**response).round()
+    metrics = days.assign(
+        n_clickouts=clicks, n_bookings=clicks / 20, cost=clicks * price, revenue=3 * clicks
+    )
+
+    result = run(tmp_path, metrics, None, SCORING, daily_budget=3000, backtest_days=1)
+
+    plan = result["bid_plan"]
+    if response:
+        np.testing.assert_allclose(plan["expected_clickouts"], 400 * plan["bid"], rtol=0.02)
+    else:
+        at_recent_cpc = plan["expected_clickouts"] * plan["recent_cpc"] / plan["bid"]
+        np.testing.assert_allclose(at_recent_cpc, 400, rtol=0.01)
+
+
+def test_a_cautious_cut_names_the_lower_value_that_it_rests_on(ordinary):
+    plan = ordinary["bid_plan"].query("bid_change_pct < -1 and click_value > 2.5 * recent_cpc")
+
+    assert len(plan)
+    assert plan["reason"].str.contains("its being worth only").all()
 
 
 def test_pooled_values_beat_each_hotels_own_mean_and_the_markets(ordinary):

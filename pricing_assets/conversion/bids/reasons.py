@@ -9,6 +9,7 @@ _LIMITS = {
     "target_roas": "the return target",
     "current_spend": "today's spend",
 }
+_CHEAPER = "Cheaper clicks leave more profit"
 _NOTHING_KNOWN = (
     "No bid: the metrics have no cost or revenue. Add them, or give a booking_value in the hotels "
     "file or the settings."
@@ -53,10 +54,12 @@ def _reason(pair: Any, max_change_pct: float, limit: str | None) -> str:
     elif is_at_limit:
         action += ", the most allowed"
     if caveat:
-        return f"{action}: {caveat}; {worth}."
+        is_discounted = pair.cautious_value < 0.9 * pair.click_value
+        low = f" The bid allows for its being worth only {_money(pair.cautious_value)}."
+        return f"{action}: {caveat}; {worth}.{low if is_discounted and change <= -0.5 else ''}"
     if limit and not is_at_limit:
         return f"{action}: {worth}. This is its best bid within {limit}."
     if change <= -0.5 and pair.click_value > pair.recent_cpc:
-        gain = "Other pairs make more of the money" if limit else "Cheaper clicks leave more profit"
-        return f"{action}: {worth}. {gain}."
+        why = f"There is no room for more within {limit}" if limit else _CHEAPER
+        return f"{action}: {worth}. {why}."
     return f"{action}: {worth}."

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from pricing_assets.pipeline.settings import Settings
+from pricing_assets.conversion.features.settings import ForgettingSettings
 
 
-class BidSettings(Settings):
+class BidSettings(ForgettingSettings):
     daily_budget: float | None = Field(
         None, gt=0, description="The most that tomorrow's bids may be expected to spend."
     )

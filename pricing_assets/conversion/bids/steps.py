@@ -9,6 +9,7 @@ from pricing_assets.conversion.features.days import forecast_day
 from pricing_assets.conversion.features.tables import POOLING_DAYS
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FORECAST_TERMS
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
@@ -49,6 +50,7 @@ def booking_values(run: Run, settings: Settings) -> None:
         CONVERSION_FORECAST,
         BOOKING_VALUES,
         CONVERSION_HISTORY,
+        CONVERSION_DAYS,
         CONVERSION_ALERTS,
         POOLING_DAYS,
     ],
@@ -61,10 +63,15 @@ def bid_plan(run: Run, settings: BidSettings) -> None:
 
     from pricing_assets.conversion.bids.planning import bid_inputs, plan_bids
     from pricing_assets.conversion.bids.plots import report_bids
+    from pricing_assets.conversion.bids.traffic import clickouts_at_recent_cpc
 
     tables, day = run.tables, forecast_day(run.tables)
     forecasts = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
-    plan, curve, terms = plan_bids(bid_inputs(tables, day, forecasts), settings)
+    pairs = bid_inputs(tables, day, forecasts)
+    pairs["expected_clickouts"] = clickouts_at_recent_cpc(
+        tables, day, pairs, settings.bid_elasticity, settings.half_lives_days
+    )
+    plan, curve, terms = plan_bids(pairs, settings)
     tables.write(BID_PLAN, plan)
     tables.write(BID_CURVE, curve)
     tables.write(BID_TERMS, pd.DataFrame([asdict(terms)]))

@@ -7,13 +7,16 @@ from pydantic import Field
 from pricing_assets.pipeline.settings import Settings
 
 
-class FeatureSettings(Settings):
+class ForgettingSettings(Settings):
     half_lives_days: list[Annotated[float, Field(ge=0.25, le=3660)]] = Field(
         [14.0, 6.0, 3.0, 1.5],
         max_length=12,
         description="Speeds of forgetting to blend, beside never forgetting. Each market's own "
         "past decides their weights.",
     )
+
+
+class FeatureSettings(ForgettingSettings):
     rate_drifts: list[Annotated[float, Field(gt=0, le=2)]] = Field(
         [0.04, 0.1, 0.25],
         max_length=12,
