@@ -9,7 +9,13 @@ from pricing_assets.conversion.lag.steps import booking_lag
 from pricing_assets.conversion.raw import steps as raw
 from pricing_assets.pipeline.standalone import build
 from pricing_assets.subjects import CONVERSION
-from pricing_assets_tests.conversion.markets import run, run_up_to, small_market, tomorrow
+from pricing_assets_tests.conversion.markets import (
+    metrics_of,
+    run,
+    run_up_to,
+    small_market,
+    tomorrow,
+)
 
 METRICS, HOTELS, _ = small_market(n_hotels=100, n_days=9, pauses=False)
 SHARES = [0.5, 0.75, 0.9]
@@ -115,6 +121,36 @@ def test_scores_and_outcomes_allow_for_the_stated_lag(tmp_path):
     scores = result["conversion_scores"].set_index(["model", "metric"])["value"]
     assert scores["hurdle", "forecast_over_actual"] == pytest.approx(1, abs=0.15)
     assert all(check.passed for check in result.checks.values())
+
+
+def test_late_bookings_are_recognised_behind_a_partial_last_day(tmp_path, complete):
+    late = exported_on(LAST)
+    morning = late[late["date"] == LAST].assign(
+        date=LAST + pd.Timedelta(days=1), n_clickouts=lambda r: r["n_clickouts"] // 10, n_bookings=0
+    )
+
+    result = run_up_to(lag_features, tmp_path, pd.concat([late, morning]), HOTELS)
+
+    assert list(result["conversion_days"]["known_share"][-3:-1]) == pytest.approx(
+        [0.75, 0.5], abs=0.1
+    )
+    two_days_ahead = complete["market_outlook"]["expected_bookings"].iloc[-6]
+    assert total(result) == pytest.approx(two_days_ahead, rel=0.07)
+
+
+@pytest.mark.parametrize(
+    ("changes", "partial"),
+    [({20: 500}, [20]), ({19: 300, 20: 500}, []), ({13: 2000}, []), ({}, [])],
+    ids=["half a busy day", "a lasting fall", "a peak the week before", "an ordinary day"],
+)
+def test_half_a_day_is_told_where_the_weeks_repeat(tmp_path, changes, partial):
+    clicks = pd.Series([600, 650, 620, 600, 640, 700, 1000] * 3)
+    clicks.update(pd.Series(changes, dtype=int))
+    metrics = metrics_of(*((day + 1, "h", "a", n, n // 20) for day, n in clicks.items()))
+
+    days = run_up_to(booking_lag, tmp_path, metrics)["conversion_days"]
+
+    assert list(np.flatnonzero(days["is_partial"])) == partial
 
 
 def test_a_partial_last_day_is_left_out(tmp_path, complete):

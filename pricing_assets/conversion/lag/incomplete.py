@@ -8,6 +8,8 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _FEWEST_DAYS = 3  # to know what is usual
 _PARTIAL = 0.6  # of the quietest day in the week before
+_SHORT, _DEVIATIONS = 0.7, 4  # of the same weekday a week before, and beyond its usual scatter
+_BELOW_YESTERDAY = 0.85  # or the week before was the odd one
 _BUSY_CLICKS = 30
 _YOUNG_DAYS = 3
 _LOWEST_SHARE, _HIGHEST_SHARE = 0.2, 0.85  # lower is a break; higher is not worth a guess
@@ -23,12 +25,24 @@ def partial_days(tables: Reader, days: pd.DataFrame) -> pd.Series:
     limit = np.minimum(_PARTIAL * quietest, quietest - 4 * np.sqrt(quietest))
     # A weekday that is always quiet is not partial.
     week_before = clicks.set_axis(days["date"]).reindex(days["date"] - pd.Timedelta(days=7))
-    limit = np.fmin(limit, _PARTIAL * week_before.to_numpy()).where(limit.notna())
+    week_before = week_before.set_axis(days.index)
+    limit = np.fmin(limit, _PARTIAL * week_before).where(limit.notna())
+    limit = np.fmax(limit, _steady_limit(clicks, week_before))
     is_low = clicks < limit
-    is_partial: pd.Series = is_low & ~(clicks.shift(-1) < limit)
+    stays_low = clicks.shift(-1) < np.fmax(limit, _SHORT * week_before.shift(-1))
+    is_partial: pd.Series = is_low & ~stays_low & ~is_low.shift(fill_value=False)
     for place in np.flatnonzero(is_partial).tolist():
         is_partial.iloc[place] = _most_advertisers_are_low(tables, days["date"].iloc[place])
     return is_partial
+
+
+def _steady_limit(clicks: pd.Series, week_before: pd.Series) -> pd.Series:
+    """Where each week repeats the one before, even a busy day's first half can be told."""
+    growth = (clicks / week_before).where(lambda ratio: ratio > 0).apply(np.log)
+    earlier = growth.shift().rolling(14, min_periods=5)
+    allowance = np.maximum(-np.log(_SHORT), _DEVIATIONS * earlier.std())
+    limit: pd.Series = week_before * np.exp(np.minimum(earlier.median(), 0) - allowance)
+    return limit.clip(upper=_BELOW_YESTERDAY * clicks.shift())
 
 
 def _most_advertisers_are_low(tables: Reader, day: pd.Timestamp) -> bool:
@@ -37,8 +51,11 @@ def _most_advertisers_are_low(tables: Reader, day: pd.Timestamp) -> bool:
         SELECT quantile_cont(that_day / usual, 0.5) FROM (
             SELECT
                 coalesce(sum(n_clickouts) FILTER (date = $day), 0) AS that_day,
-                sum(n_clickouts) FILTER (date < $day) / count(DISTINCT date) FILTER (date < $day)
-                    AS usual
+                coalesce(
+                    sum(n_clickouts) FILTER (date = $day::DATE - 7),
+                    sum(n_clickouts) FILTER (date < $day)
+                        / count(DISTINCT date) FILTER (date < $day)
+                ) AS usual
             FROM conversion_history WHERE date BETWEEN $day::DATE - 7 AND $day
             GROUP BY advertiser_id
         ) WHERE usual >= $busy
@@ -46,18 +63,28 @@ def _most_advertisers_are_low(tables: Reader, day: pd.Timestamp) -> bool:
         day=day.date(),
         busy=_BUSY_CLICKS,
     )
-    return median is None or bool(median < _PARTIAL)
+    return median is None or bool(median < _SHORT)
 
 
 def guess_shares(tables: Reader, days: pd.DataFrame) -> Floats:
     """The shares known of the last days, youngest first; empty unless they are clearly short.
 
     Late bookings leave the last day lowest and each day before it higher. A fall that has lasted
-    at one level for two days is taken as real.
+    at one level for two days is taken as real. A partial last day says nothing, and is given the
+    share of the day before it.
     """
+    if days["age_days"].iloc[-1] > 0:
+        return np.empty(0)
+    if not days["is_partial"].iloc[-1]:
+        return _short_days(tables, days)
+    shares = _short_days(tables, days[:-1])
+    return np.append(shares[:1], shares)
+
+
+def _short_days(tables: Reader, days: pd.DataFrame) -> Floats:
     young = days.tail(min(_YOUNG_DAYS, max(len(days) - _FEWEST_DAYS, 0)))
     earlier = days.drop(young.index).query("not is_partial and n_clickouts > 0").tail(14)
-    if young.empty or len(earlier) < 2 or days["age_days"].iloc[-1] > 0:
+    if young.empty or len(earlier) < 2:
         return np.empty(0)
     rates = np.log((earlier["n_bookings"] + 0.5) / earlier["n_clickouts"])
     scatter = max(float(rates.std()), 0.03)
