@@ -111,6 +111,20 @@ def test_a_jump_in_cost_lowers_the_bid_but_following_the_plan_is_no_jump(tmp_pat
     assert bid["bid_change_pct"] == -50
 
 
+def test_a_message_names_a_campaign_as_such_and_calls_a_total_a_spend(tmp_path):
+    day = pd.Timestamp(2023, 8, 5)
+    breaks = pd.DataFrame({"hotel_id": ["17", "Summer sale"]}).assign(
+        kind="cost_jump", advertiser_id="all", expected=50.0, actual=125.0, has_recovered=False
+    )
+    breaks[["since", "opened_on", "last_seen"]] = day
+
+    result = build([conversion_alerts], tmp_path, given={CONVERSION_BREAKS: breaks})
+
+    what = "paid 2.5 times its usual cost per click (a spend of 125.00 instead of 50.00)"
+    starts = sorted(result["conversion_alerts"]["message"].str.split(" on 2023").str[0])
+    assert starts == [f"Hotel 17 {what}", f"Summer sale {what}"]
+
+
 def test_an_id_lasts_while_the_break_does_even_if_its_start_moves(tmp_path):
     def ids_after(*spans):
         days = pd.DataFrame(spans, columns=["since", "last_seen"]).map(

@@ -23,7 +23,8 @@ worded AS (
         CASE
             WHEN coalesce(hotel_id, 'all') = 'all' AND coalesce(advertiser_id, 'all') = 'all'
                 THEN 'The whole market'
-            -- A file with one id has 'all' for the other.
+            -- A file with one id has 'all' for the other, and that id may be a campaign's name.
+            WHEN advertiser_id = 'all' AND regexp_matches(hotel_id, '\pL') THEN hotel_id
             WHEN coalesce(hotel_id, 'all') = 'all' THEN 'Advertiser ' || advertiser_id
             WHEN coalesce(advertiser_id, 'all') = 'all' THEN 'Hotel ' || hotel_id
             ELSE 'Hotel ' || hotel_id || ' with advertiser ' || advertiser_id
@@ -36,7 +37,7 @@ worded AS (
                 'had {:,.0f} of {:,.0f} expected clickouts', actual, expected
             )
             ELSE format(
-                'paid {:.1f} times its usual cost per click ({:,.2f} instead of {:,.2f})',
+                'paid {:.1f} times its usual cost per click (a spend of {:,.2f} instead of {:,.2f})',
                 actual / nullif(expected, 0), actual, expected
             )
         END AS what,
