@@ -57,6 +57,7 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
             pair_days=described,
             pairs=pd.DataFrame([{"pair": 0, "hotel_id": hotel_id, "advertiser_id": advertiser_id}]),
         )
+        known = known.assign(**_typical_signals(tables, day))
     if forecast.empty:
         # XGBoost takes long to import, and a pair in the table does not need it.
         from pricing_assets.conversion.forecast.predicting import forecast_rows
@@ -91,6 +92,20 @@ def _effect(tables: Reader, kind: str, id_: str) -> pd.Series:
         kind=kind,
         id=id_,
     ).iloc[0]
+
+
+def _typical_signals(tables: Reader, day: date) -> dict[str, float]:
+    """What the replay gives a pair with no values: the others' mean, and no departure from it."""
+    means = tables.rows(
+        """
+        SELECT key, avg(value) FROM (
+            SELECT unnest(map_entries(signal_features), recursive := true)
+            FROM lag_features WHERE date = $day
+        ) GROUP BY key
+        """,
+        day=day,
+    )
+    return {name: 0.0 if name.endswith("_vs_usual") else mean for name, mean in means}
 
 
 def _new_pair_day(

@@ -178,6 +178,16 @@ def test_a_new_pairs_quote_is_what_the_backtest_gave_it_when_it_came(tmp_path, o
         np.testing.assert_allclose(quotes[name], arrived[name][:3], rtol=1e-5)
 
 
+def test_a_new_pair_is_not_taken_for_a_dear_or_a_cheap_one(tmp_path):
+    metrics, hotels, _ = small_market(gap_effect=-0.15)
+    result = run(tmp_path, metrics, hotels, SCORING, hurdle_trees=[30], backtest_days=1)
+
+    with result.reader() as tables:
+        quote = quote_pair(tables, "new", "new")
+
+    assert quote["c2b_pct"] == pytest.approx(quote["pooled_c2b_pct"], rel=0.25)
+
+
 def test_strangers_fall_back_on_what_is_known_with_a_wider_range(ordinary):
     hotels = ordinary["pooled_effects"].query("kind == 'hotel'").dropna(subset="id")
     best, worst = hotels.sort_values("log_odds")["id"].iloc[[-1, 0]]

@@ -99,8 +99,15 @@ class DailyModels:
         }
 
     def signal_features(self, pairs: Integers) -> Floats:
-        """A column for each signal's last value, then one for each signal's departure."""
-        return np.hstack([self._signals.last[pairs], self._signals.departure(self._day)[pairs]])
+        """A column for each signal's last value, then one for each signal's departure.
+
+        A pair without a value gets the others' mean. So few rows lack one that a tree would send
+        them down either branch at random, as if they were very dear or very cheap.
+        """
+        last = self._signals.last
+        mean = pd.DataFrame(last).mean().to_numpy(float)
+        filled = np.where(np.isnan(last[pairs]), mean, last[pairs])
+        return np.hstack([filled, self._signals.departure(self._day)[pairs]])
 
     def market_features(self) -> dict[str, float]:
         variances = self._pool.model.variances
