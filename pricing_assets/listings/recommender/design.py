@@ -28,15 +28,21 @@ _LABEL_PRIOR = 0.1
 _LABEL_PRIORS = {"room_type": 0.4, "stay_level": 0, "portfolio_level": 0} | dict.fromkeys(
     CELLS, 0.04
 )
-_LABEL_PRIORS_BY_SEGMENT = {"neighbourhood": 0.05, "stay_level": 0.07, "portfolio_level": 0.05}
+_LABEL_PRIORS_BY_SEGMENT = {
+    "neighbourhood": 0.05,
+    "stay_level": 0.07,
+    "portfolio_level": 0.05,
+    "sizes_in_title": 0.1,
+}
 _TERM_PRIORS = {"word": 0.085, "stem": 0.06, "word_pair": 0.065, "description": 0.065}
 _WORDS_BY_SEGMENT, _WORD_PRIOR_BY_SEGMENT = 1500, 0.05
 _SEGMENT_PRIOR = 0.2
 _KNOT_PRIOR, _KNOT_PRIORS = 0.05, {"minimum_nights": 0.15} | dict.fromkeys(DISTANCES, 0.1)
-_RAMP_PRIOR = 0.03
+_CURVES_BY_SEGMENT, _KNOT_SHARE_BY_SEGMENT = ("location", "host", "fees"), 0.7
+_RAMP_PRIOR, _RAMP_PRIOR_BY_SEGMENT = 0.03, 0.025
 _MAIN_SIZES = ("accommodates", "bedrooms", "beds", "bathrooms", "has_own_bathroom")
-_SIZE_RAMP_PRIOR, _SIZE_SLOPE_PRIOR, _SIZE_RAMP_PRIOR_BY_SEGMENT = 0.08, 0.05, 0.04
-_MAIN_AMENITY_PRIOR, _AMENITY_PRIOR = 0.1, 0.03
+_SIZE_RAMP_PRIOR, _SIZE_SLOPE_PRIOR, _SIZE_RAMP_PRIOR_BY_SEGMENT = 0.08, 0.05, 0.1
+_MAIN_AMENITY_PRIOR, _MAIN_AMENITY_PRIOR_BY_SEGMENT, _AMENITY_PRIOR = 0.1, 0.05, 0.03
 
 Entries = tuple[Integers, Integers, Floats]
 """Rows, columns within the block, and values."""
@@ -68,18 +74,24 @@ def _blocks(encoder: Encoder) -> Iterator[Block]:
         yield _words(kind, sizes[kind], prior)
     yield _by_segment(_words("word", min(sizes["word"], _WORDS_BY_SEGMENT), _WORD_PRIOR_BY_SEGMENT))
     for name, knots in encoder.knots.items():
+        median = encoder.medians[name]
         if NUMBERS[name] not in MONOTONE_TOPICS:
-            yield _curve(name, knots)
+            prior = _KNOT_PRIORS.get(name, _KNOT_PRIOR)
+            yield _curve(name, knots, prior)
+            if NUMBERS[name] in _CURVES_BY_SEGMENT:
+                yield _by_segment(_curve(name, knots, _KNOT_SHARE_BY_SEGMENT * prior))
         elif name in _MAIN_SIZES:
-            median = encoder.medians[name]
             yield _ramps(name, knots, median, _SIZE_RAMP_PRIOR)
             yield _by_segment(_ramps(name, knots, median, _SIZE_RAMP_PRIOR_BY_SEGMENT))
             yield _slope(name, knots)
         else:
-            yield _ramps(name, knots, encoder.medians[name], _RAMP_PRIOR)
+            yield _ramps(name, knots, median, _RAMP_PRIOR)
+            if NUMBERS[name] == "quality":
+                yield _by_segment(_ramps(name, knots, median, _RAMP_PRIOR_BY_SEGMENT))
     for amenity in MAIN_AMENITIES:
         if amenity.label in encoder.main_amenities:
-            yield _main_amenity(amenity.label, amenity.least_worth)
+            yield _main_amenity(amenity.label, _MAIN_AMENITY_PRIOR, amenity.least_worth)
+            yield _by_segment(_main_amenity(amenity.label, _MAIN_AMENITY_PRIOR_BY_SEGMENT))
     yield _small_amenities(encoder.vocabulary["amenity"])
 
 
@@ -114,9 +126,8 @@ def _words(kind: str, width: int, prior: float) -> Block:
     return Block("wording", set(), width, entries)
 
 
-def _curve(name: str, knots: list[float]) -> Block:
+def _curve(name: str, knots: list[float], prior: float) -> Block:
     """Each value shared between its two knots. The last column stands for a missing value."""
-    prior = _KNOT_PRIORS.get(name, _KNOT_PRIOR)
 
     def entries(values: Values, _: Encoded) -> Entries:
         position = np.interp(values[name], knots, range(len(knots)))
@@ -152,12 +163,12 @@ def _slope(name: str, knots: list[float]) -> Block:
     return Block(NUMBERS[name], {name}, 1, entries, lower=0)
 
 
-def _main_amenity(label: str, least_worth: float) -> Block:
+def _main_amenity(label: str, prior: float, least_worth: float = 0) -> Block:
     def entries(values: Values, _: Encoded) -> Entries:
         rows = np.flatnonzero(values[label])
-        return rows, np.zeros_like(rows), np.full(len(rows), _MAIN_AMENITY_PRIOR)
+        return rows, np.zeros_like(rows), np.full(len(rows), prior)
 
-    return Block("amenities", {label}, 1, entries, lower=least_worth / _MAIN_AMENITY_PRIOR)
+    return Block("amenities", {label}, 1, entries, lower=least_worth / prior)
 
 
 def _small_amenities(names: list[str]) -> Block:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import is_monthly, shortest_stay
-from pricing_assets.listings.sizes import with_sizes
+from pricing_assets.listings.sizes import BEDROOMS, GUESTS, with_sizes
 
 MONOTONE_TOPICS = ("size", "quality", "amenities")
 """More of any number in these is plainly better. No other topic may depend on those numbers."""
@@ -56,7 +56,11 @@ _DERIVED_NUMBERS = {
     "stay": ("is_monthly",),
     "wording": ("title_length", "title_capitals", "description_length"),
 }
-_DERIVED_LABELS = {"stay": ("stay_level",), "host": ("portfolio_level",)}
+_DERIVED_LABELS = {
+    "stay": ("stay_level",),
+    "host": ("portfolio_level",),
+    "wording": ("sizes_in_title",),
+}
 
 
 def _topic_of(*groups: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -76,9 +80,10 @@ _GENERATED = r"^(?P<found>[^·]+?) in [^·]+ · .*\b(?:bed|bath|studio)"
 _GENERATED_DETAILS = r"^[^·]+? in |·.*"
 _SIZE_PHRASES = (
     r"\b\d{1,4}(?:\.\d)?[ -]*(?:full |shared |private )?"
-    r"(?:(?:bed|bdr|hab|dorm|chambre|bath|person|guest|sq)\pL*|brs?|bds?|ba|pax|people|ppl|m2|mts"
-    r"|sf|ft)\b|(?:sleeps|fits)(?: up to)? \d\d?\b|studio|★ ?\d\.\d+"
+    rf"(?:{BEDROOMS}|(?:bed|bath|person|guest|sq)\pL*|ba|pax|people|ppl|m2|mts|sf|ft)\b"
+    rf"|\b{GUESTS} \d\d?\b|studio|★ ?\d\.\d+"
 )
+_DECIMAL = r"(?P<found>\d+(?:\.\d+)?)"
 _DAY = np.timedelta64(1, "D")
 _SQUARE_FEET_PER_METRE = 10.76
 
@@ -93,7 +98,14 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     baths = _plain(listings["bathrooms_text"]).fillna(_found(title, r"· (?P<found>[^·]*bath)"))
 
     numbers = listings[list(_topic_of(_NUMBER_COLUMNS))].astype(float)
-    numbers = with_sizes(_filled_from_text(numbers, title, baths).assign(name=title))
+    in_title = _sizes_in(title)
+    numbers = numbers.fillna(
+        {
+            "bathrooms": _number(baths.str.replace("half-", "0.5 "), _DECIMAL),
+            "review_scores_rating": _number(title, r"★ ?(?P<found>\d\.\d+)"),
+        }
+    )
+    numbers[in_title.columns] = numbers[in_title.columns].fillna(in_title)
     rating, *scores = RATINGS
     # Older files rate out of 100 overall, and out of 10 for each aspect.
     is_out_of_100 = numbers[rating] >= 20
@@ -127,27 +139,29 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
         shortest_stay=shortest_stay(numbers).round(),
         stay_level=numbers["minimum_nights"].round(),
         portfolio_level=np.floor(np.log2(1 + numbers["calculated_host_listings_count"])),
+        # Which sizes it names, a bit for each, and never how large they are.
+        sizes_in_title=(in_title.notna() @ 2.0 ** np.arange(in_title.shape[1])).where(
+            is_own_title & title.notna()
+        ),
         title_length=wording.where(is_own_title).str.len(),
         title_capitals=capitals.where(is_own_title).str.count("[A-Z]"),
         description_length=description.str.len(),
     )
 
 
-def _filled_from_text(numbers: pd.DataFrame, title: pd.Series, baths: pd.Series) -> pd.DataFrame:
-    """A column wins over the text."""
+def _sizes_in(title: pd.Series) -> pd.DataFrame:
     metres = _number(title, r"\b(?P<found>\d{2,3}) ?(?:m2|sqm|mts)")
     stated = {
         # Only a generated title can be believed when it claims ten or more.
         "bedrooms": _number(title, r"· (?P<found>\d+) bedroom"),
-        "bathrooms": _number(baths.str.replace("half-", "0.5 "), r"(?P<found>\d+(?:\.\d+)?)"),
+        "bathrooms": np.nan,
         "beds": _number(title, r"\b(?P<found>\d\d?) beds?\b"),
         "accommodates": _number(title, r"\b(?P<found>\d\d?) ?(?:pax|people|guests|person|ppl)"),
-        "review_scores_rating": _number(title, r"★ ?(?P<found>\d\.\d+)"),
         "square_feet": (metres * _SQUARE_FEET_PER_METRE).fillna(
             _number(title, r"\b(?P<found>\d{3,4}) ?(?:sq|sf|ft)")
         ),
     }
-    return numbers.assign(**{name: numbers[name].fillna(found) for name, found in stated.items()})
+    return with_sizes(pd.DataFrame(stated | {"name": title})).drop(columns="name")
 
 
 def _with_digits(titles: pd.Series) -> pd.Series:

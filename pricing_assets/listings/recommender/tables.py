@@ -27,7 +27,7 @@ PRICE_MODEL = Table(
     grain="stored model part",
     key=("component", "fold"),
     internal=True,
-    version=2,
+    version=3,
     columns=(
         Column(
             "component",

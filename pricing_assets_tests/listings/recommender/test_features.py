@@ -45,6 +45,15 @@ def test_titles_state_sizes(title, expected):
     assert features(name=title).iloc[0][list(expected)].to_dict() == pytest.approx(expected)
 
 
+def test_which_sizes_a_title_names_is_wording_whatever_the_columns_say():
+    def named(title, **columns):
+        return features(name=title, **columns).loc[0, "sizes_in_title"]
+
+    assert len({named(title) for title in ("Loft", "2BR loft", "Loft for 4", "2BR for 4")}) == 4
+    assert named("Loft", bedrooms=3, accommodates=6, bathrooms_text="2 baths") == named("Loft")
+    assert pd.isna(named(None))
+
+
 def test_a_column_wins_over_the_title():
     found = features(name="3 bedrooms, 1 bath", bedrooms=2, bathrooms_text="2.5 baths").iloc[0]
     assert (found["bedrooms"], found["bathrooms"]) == (2, 2.5)
@@ -99,10 +108,11 @@ def test_an_amenity_is_known_by_any_of_its_spellings(item, name):
     ("smaller", "larger"),
     [
         ("Sunny 1BR loft, sleeps 2", "Sunny 3BR loft, sleeps 10"),
+        ("Loft for 2, 1 large bedroom", "Loft for 6, 3 large bedrooms"),
         ("Sunny studio, 1 bath", "Sunny two bedrooms, 2.5 baths"),
         ("Home in Austin · ★New · 1 bed · 1 bath", "Home in Austin · ★4.9 · 2 beds · 2 baths"),
     ],
 )
 def test_a_size_or_rating_in_a_title_is_no_part_of_its_wording(smaller, larger):
-    wording = ["name", "title_length", "title_capitals"]
+    wording = ["name", "title_length", "title_capitals", "sizes_in_title"]
     pd.testing.assert_frame_equal(features(name=smaller)[wording], features(name=larger)[wording])
