@@ -84,6 +84,7 @@ _SIZE_PHRASES = (
     rf"|\b{GUESTS} \d\d?\b|studio|★ ?\d\.\d+"
 )
 _DECIMAL = r"(?P<found>\d+(?:\.\d+)?)"
+_POOR_RATING = 3
 _DAY = np.timedelta64(1, "D")
 _SQUARE_FEET_PER_METRE = 10.76
 
@@ -110,7 +111,9 @@ def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     # Older files rate out of 100 overall, and out of 10 for each aspect.
     is_out_of_100 = numbers[rating] >= 20
     numbers.loc[is_out_of_100, rating] /= 20
-    numbers.loc[is_out_of_100 | (numbers[scores] >= 6).any(axis=1), scores] /= 2
+    # An aspect of 5 or less is out of 10 only beside a poor rating. Beside 95, a 4.8 is out of 5.
+    is_poor = is_out_of_100 & (numbers[rating] <= _POOR_RATING)
+    numbers.loc[is_poor | (numbers[scores] >= 6).any(axis=1), scores] /= 2
     numbers["host_is_superhost"] = numbers["host_is_superhost"].fillna(0)
 
     labels = {name: listings[name].astype("str") for name in _topic_of(_LABEL_COLUMNS)}

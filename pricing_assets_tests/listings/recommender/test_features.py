@@ -69,11 +69,15 @@ def test_a_bathroom_is_a_guests_own_unless_it_is_shared(text, expected):
     )
 
 
-def test_old_and_new_ratings_are_on_one_scale():
-    old = features(review_scores_rating=90, review_scores_location=9)
-    pd.testing.assert_frame_equal(
-        old, features(review_scores_rating=4.5, review_scores_location=4.5)
+@pytest.mark.parametrize(
+    ("stated", "out_of_5"), [((90, 9), (4.5, 4.5)), ((40, 4), (2, 2)), ((95, 4.8), (4.75, 4.8))]
+)
+def test_old_and_new_ratings_are_on_one_scale(stated, out_of_5):
+    old, new = (
+        features(review_scores_rating=overall, review_scores_location=location)
+        for overall, location in (stated, out_of_5)
     )
+    pd.testing.assert_frame_equal(old, new)
 
 
 @pytest.mark.parametrize("amenities", ['{Wifi,"Hot tub"}', '["Wifi", "Hot tub"]'])
