@@ -113,6 +113,24 @@ def of_new_place(tables: Reader, changes: Changes) -> WhatIf:
     return _with_amenities_edited(place, place, changes, [])
 
 
+def unknown_names(tables: Reader, changes: Changes) -> list[str]:
+    """Added amenities and a neighbourhood that no listing has, which are probably misspelt."""
+    names = [("amenities", name) for name in changes.added] + [
+        ("neighbourhood", text.strip())
+        for name, text in changes.values.items()
+        if PLACES.name_for(name) == "neighbourhood"
+    ]
+    return [
+        name
+        for column, name in names
+        # The pattern lets any text stand for a letter that the file has escaped, as in \u2019.
+        if not tables.value(
+            f"SELECT bool_or({column} ILIKE $pattern) FROM modelled_listings",
+            pattern=f"%{re.sub(r'[^ -~]', '%', name)}%",
+        )
+    ]
+
+
 def amenities_in(text: str) -> list[str]:
     """From a JSON list, the braces of older files, or names between commas."""
     if text.lstrip().startswith("["):

@@ -7,7 +7,13 @@ from pricing_assets.errors import UserError
 from pricing_assets.listings.comparables.steps import STEPS
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.what_if import Changes, amenities_in, of_listing, of_new_place
+from pricing_assets.listings.what_if import (
+    Changes,
+    amenities_in,
+    of_listing,
+    of_new_place,
+    unknown_names,
+)
 from pricing_assets_tests.support import build
 
 LISTINGS = pd.DataFrame(
@@ -70,6 +76,12 @@ def test_an_edit_that_does_nothing_says_so(tables):
     cases = of_listing(tables, "a", Changes.parse(["amenities=+tv,-Pool"]))
     assert cases.notes == ["It has no 'Pool' to remove.", "It already has 'tv'."]
     assert cases.places["amenities"].nunique() == 1
+
+
+def test_a_misspelt_amenity_or_neighbourhood_is_named(tables):
+    assert unknown_names(tables, Changes.parse(["amenities=+sauna", "neighbourhood=hill"])) == []
+    misspelt = Changes.parse(["amenities=+Suana", "neighbourhood=Hlil"])
+    assert unknown_names(tables, misspelt) == ["Suana", "Hlil"]
 
 
 def test_a_new_place_starts_from_the_usual_amenities(tables):

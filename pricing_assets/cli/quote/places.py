@@ -27,19 +27,21 @@ def quote_listing(request: Request, listing_id: str, assignments: Sequence[str])
     changes = what_if.Changes.parse(assignments)
     with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
         cases = what_if.of_listing(tables, listing_id, changes)
-        _answer(request, tables, cases, changes.price, listed=True)
+        _answer(request, tables, cases, changes, listed=True)
 
 
 def quote_place(request: Request, assignments: Sequence[str]) -> None:
     changes = what_if.Changes.parse(assignments)
     with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
-        _answer(request, tables, what_if.of_new_place(tables, changes), changes.price, listed=False)
+        _answer(request, tables, what_if.of_new_place(tables, changes), changes, listed=False)
 
 
 def _answer(
-    request: Request, tables: Reader, cases: what_if.WhatIf, price: float | None, listed: bool
+    request: Request, tables: Reader, cases: what_if.WhatIf, changes: what_if.Changes, listed: bool
 ) -> None:
-    places = cases.places
+    places, price = cases.places, changes.price
+    for name in what_if.unknown_names(tables, changes):
+        tell(f"Warning: no listing in {request.city} names {name!r}. Check its spelling.")
     quotes = quote_listings(tables, places, listed=listed)
     if len(problems := quotes.prices["problem"].dropna()):
         raise UserError(f"This place gets no quote in {request.city}. {problems.iloc[-1]}")
