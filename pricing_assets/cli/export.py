@@ -110,6 +110,9 @@ def _workbook(result: Result, file: Path) -> None:
 def _geojson(result: Result, file: Path) -> None:
     from pricing_assets.cli.geometry import geometries, require_location
 
+    names = [name.lower() for name in result.relation.columns]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UserError(f"GeoJSON needs unique column names. Rename one {repeated[0]} with AS.")
     require_location(result.relation.columns)
     fields = [
         f"{identifier(name)} := "

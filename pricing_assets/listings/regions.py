@@ -48,6 +48,7 @@ def cells_near(
     sinusoidal = Proj(proj="sinu", lon_0=centre.longitude, R=_EARTH_RADIUS_M)
     points = np.column_stack(sinusoidal(*listings[["longitude", "latitude"]].to_numpy().T))
     grid = grid_around(points, reach_m or natural_reach(points), max_cells)
-    longitude, latitude = sinusoidal(*grid.centres.T, inverse=True)
+    x, y = grid.centres.T
+    longitude, latitude = sinusoidal(x, y, inverse=True)
     cells = {"latitude": latitude, "longitude": longitude, "cell_size_m": grid.cell_size}
     return pd.DataFrame(cells)

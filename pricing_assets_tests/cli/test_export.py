@@ -71,6 +71,7 @@ def test_map_cells_become_squares_that_tile(sample_home, tmp_path):
     [
         ("a.txt", "SELECT 1", r"\.csv, \.parquet"),
         ("a.geojson", "SELECT 1", "latitude and longitude"),
+        ("a.geojson", "SELECT 1 AS a, 2 AS A", "Rename one a"),
         ("a.xlsx", "FROM range(1048576)", "1,048,575 rows"),
         ("a.xlsx", "SELECT repeat('x', 40000) AS long", "Row 1: long"),
     ],
