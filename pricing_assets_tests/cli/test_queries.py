@@ -95,7 +95,7 @@ def test_check_stores_nothing_and_uses_the_settings_of_the_files_folder(tmp_path
     [
         (["sql", "DELETE FROM price_bins"], "read-only"),
         (["sql", "FROM nowhere"], "nowhere"),
-        (["run", "--city", "paris"], f"Folders with files: {CITY}"),
+        (["run", "--city", "paris"], f"Choose from: {CITY}"),
         (["run", "--home", "/no/such/home"], "no home folder"),
         (["forget", "--market", "paris"], "no market named"),
         (["check", "missing.csv"], "no file at missing.csv"),

@@ -42,7 +42,7 @@ def real_files(home):
     for seed, name in enumerate(("a", "b", "broken")):
         city = write_city(home / "listings" / name, 300, seed)
         write_market(home / "conversion" / name, seed, Scenario(n_hotels=12, n_days=5))
-    city.write_text("latitude,longitude,price\n1,2,3\n")
+    city.write_text("id,latitude,room_type\n1,2,x\n")
     (home / "conversion/broken/metrics.csv").write_text("ymd,hotel_id\n20230811,1\n")
     return "pricing_assets.subjects", "price_recommendations", "conversion_forecast"
 

@@ -2,7 +2,8 @@
 
 `format-1.duckdb.xz` is the published file of `pricing run` on `write_city(folder, 400)` as city
 `small` and `small_market(home)`, with default settings. `format-1-history.duckdb.xz` has the raw
-tables of the city and the market `old`, loaded from the files in history.py.
+tables of the city and the market `old`, loaded from the files in history.py. `format-2.duckdb.xz`
+has `write_download(folder, 150)` and `small_market(home)`, with a correction of two rows.
 """
 
 import lzma
@@ -19,8 +20,9 @@ from pricing_assets.listings.raw.steps import STEPS as CITY_STEPS
 from pricing_assets.pipeline.step import Run
 from pricing_assets.pipeline.update import run_step
 from pricing_assets.subjects import CONVERSION, LISTINGS, SUBJECTS, open_project
+from pricing_assets.warehouse import migrations
 from pricing_assets_tests.inputs.samples import save
-from pricing_assets_tests.product import csv_rows, pricing, query
+from pricing_assets_tests.product import contents, csv_rows, pricing, query
 from pricing_assets_tests.warehouse import history
 
 RAW_TABLES = {
@@ -142,3 +144,18 @@ def test_the_migration_makes_final_the_forecasts_whose_day_has_metrics(tmp_path)
     open_project(Home(tmp_path)).warehouse.catch_up()
     finals = query(tmp_path, "SELECT is_final FROM forecast_terms ORDER BY forecast_date")
     assert finals == [(True,), (False,)]
+
+
+def test_format_2_opens_whole_and_survives_being_written_anew(tmp_path):
+    home = unpack("format-2", tmp_path)
+    before = contents(home)
+    assert before["nightly_prices"][0] == 150 * 365
+    assert before["metric_figures"][0] == before["raw_metrics"][0] + 2
+
+    open_project(Home(home)).warehouse.catch_up()
+    assert before.items() <= contents(home).items()
+
+    (home / "anew").mkdir()
+    declared = {subject.partition_column: subject.tables for subject in SUBJECTS}
+    migrations.write_anew(home / "anew" / "pricing.duckdb", declared, home / "pricing.duckdb")
+    assert before.items() <= contents(home / "anew").items()
