@@ -48,7 +48,10 @@ def fit_ridges(
     count, n_fits = weights.shape
     members = sparse.csc_array((np.full(count, group_scale), (np.arange(count), groups)))
     full = sparse.csc_array(sparse.hstack([matrix, members], format="csc", dtype=np.float32))
-    squared = full.power(2)
+    # Sums over rows are in double precision. In single, a large city's would lose the little
+    # variance of a nearly constant column, and its steps would overshoot without bound.
+    exact = full.astype(np.float64)
+    squared = exact.power(2)
     bounds = np.append(lower, np.full(members.shape[1], -np.inf)).astype(np.float32)
 
     def fit(first: int) -> RidgeFits:
@@ -60,10 +63,10 @@ def fit_ridges(
             used = np.ascontiguousarray(robust, np.float32)
             errors = rest - np.average(rest, axis=0, weights=robust)
             weighted_errors = np.ascontiguousarray(robust * errors.round(9), np.float32)
-            sums = full.T @ used
-            means = sums / used.sum(axis=0)
-            curvatures = np.maximum(squared.T @ used - sums * means, 0) + np.float32(penalty)
-            shifts = np.zeros(_FITS_AT_ONCE, np.float32)
+            sums = exact.T @ used
+            means = sums / used.sum(axis=0, dtype=np.float64)
+            curvatures = np.maximum(squared.T @ used - sums * means, 0) + penalty
+            shifts = np.zeros(_FITS_AT_ONCE)
             for _ in range(_SWEEPS_PER_REWEIGHTING):
                 # In a fixed order, neighbouring columns that are alike undo each other's steps.
                 order = random.permutation(full.shape[1])
@@ -87,31 +90,31 @@ def _sweep(
     values: Singles,
     order: Integers,
     weights: Singles,
-    sums: Singles,
-    means: Singles,
-    curvatures: Singles,
+    sums: Floats,
+    means: Floats,
+    curvatures: Floats,
     lower: Singles,
     penalty: np.float32,
     solution: Singles,
     weighted_errors: Singles,
-    shifts: Singles,
+    shifts: Floats,
 ) -> None:
     """Move each coefficient in turn to its best allowed value, and the intercept with it.
 
     The intercept's moves add up in `shifts`, so a step touches only the column's own rows.
     """
-    steps = np.empty(_FITS_AT_ONCE, np.float32)
+    totals, steps = np.empty(_FITS_AT_ONCE), np.empty(_FITS_AT_ONCE, np.float32)
     for column in order:
         # Unsigned indices spare numba's test for negative ones.
         entries = range(np.uint64(starts[column]), np.uint64(starts[column + 1]))
-        steps[:] = 0
+        totals[:] = 0
         for entry in entries:
             row, value = np.uint64(rows[entry]), values[entry]
             for fit in range(_FITS_AT_ONCE):
-                steps[fit] += value * weighted_errors[row, fit]
+                totals[fit] += value * weighted_errors[row, fit]
         for fit in range(_FITS_AT_ONCE):
             before = solution[column, fit]
-            slope = steps[fit] - shifts[fit] * sums[column, fit] - penalty * before
+            slope = totals[fit] - shifts[fit] * sums[column, fit] - penalty * before
             solution[column, fit] = max(before + slope / curvatures[column, fit], lower[column])
             steps[fit] = solution[column, fit] - before
             shifts[fit] -= steps[fit] * means[column, fit]

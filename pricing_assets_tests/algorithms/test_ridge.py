@@ -88,3 +88,21 @@ def test_a_constant_target_gives_no_effects():
     ridges = fit(matrix, np.full_like(target, 4.5), weights, groups)
     assert not ridges.coefficients.any()
     assert ridges.intercepts == pytest.approx(4.5)
+
+
+def test_nearly_constant_columns_of_many_rows_do_not_make_it_diverge():
+    random, count = np.random.default_rng(0), 400_000
+    columns = np.column_stack([0.7 * (random.random((count, 4)) > 1e-4), random.random(count)])
+    target = 2 * columns[:, -1] + random.normal(0, 0.1, count)
+    fits = fit_ridges(
+        sparse.csc_array(columns.astype(np.float32)),
+        target,
+        np.full((count, 1), 0.9),
+        np.zeros(count, int),
+        lower=np.full(5, -np.inf),
+        penalty=0.12,
+        group_scale=0.3,
+        robust_scale=0.35,
+        reweightings=1,
+    )
+    assert fits.coefficients[0] == pytest.approx([0, 0, 0, 0, 2], abs=0.08)
