@@ -1,13 +1,16 @@
 """Whole runs on simulated inputs of two sizes: `python -m benchmarks.scale [name ...]`."""
 
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.commands import Cost, cost_of
 from pricing_assets.conversion.simulate import Scenario, write_market
 from pricing_assets.listings.simulate import write_city
+
+
+_LAST_DAY = date(2023, 8, 10)  # a history that ran into the future would be set aside as mistyped
 
 
 def listings(home: Path, count: int) -> Cost:
@@ -29,7 +32,10 @@ def hotels(home: Path, count: int) -> Cost:
 
 def history(home: Path, days: int) -> Cost:
     """The cost of one more daily file, after this many days."""
-    folder, scenario = home / "conversion" / "market", Scenario(n_days=days)
+    folder, scenario = (
+        home / "conversion" / "market",
+        Scenario(n_days=days, first_day=_LAST_DAY - timedelta(days)),
+    )
     next_day = write_market(folder, scenario=scenario).next_day.query("n_clickouts > 0")
     cost_of(home, "run")
     name = f"metrics_{scenario.first_day + timedelta(days)}.csv"
