@@ -9,7 +9,6 @@ from benchmarks.commands import Cost, cost_of
 from pricing_assets.conversion.simulate import Scenario, write_market
 from pricing_assets.listings.simulate import write_city
 
-
 _LAST_DAY = date(2023, 8, 10)  # a history that ran into the future would be set aside as mistyped
 
 
