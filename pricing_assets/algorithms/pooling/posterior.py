@@ -1,58 +1,17 @@
-"""One pair's log-odds, given a normal prior and binomial counts."""
+"""Each pair's log-odds, given a normal prior and binomial counts.
 
-import math
+In NumPy, whose exponentials are vectorised: numba is no faster here, and takes longer to load than
+a small market takes to learn.
+"""
 
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.kernels import kernel
 from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
-
-@kernel()
-def _softplus(x: float) -> float:
-    return max(x, 0.0) + math.log1p(math.exp(-abs(x)))
-
-
-@kernel()
-def _mode(booked: float, clicks: float, mean: float, variance: float) -> tuple[float, float]:
-    """The posterior's peak and its curvature, by Newton steps kept inside a bracket."""
-    low, high = mean - variance * (clicks - booked), mean + variance * booked
-    x, curvature = mean, 1 / variance
-    for _ in range(100):
-        rate = 1 / (1 + math.exp(-x))
-        slope = booked - clicks * rate - (x - mean) / variance
-        curvature = clicks * rate * (1 - rate) + 1 / variance
-        move = min(max(slope / curvature, -2.0), 2.0)
-        if abs(move) < 1e-3:
-            return x + move, curvature
-        if slope > 0:
-            low = x
-        else:
-            high = x
-        x = x + move if low < x + move < high else (low + high) / 2
-    return x, curvature
-
-
-@kernel()
-def _moments(booked: Floats, clicks: Floats, mean: Floats, variance: Floats, out: Floats) -> None:
-    for i in range(len(booked)):
-        b, n, m, v = booked[i], clicks[i], mean[i], variance[i]
-        peak, curvature = _mode(b, n, m, v)
-        scale = 1 / math.sqrt(curvature)
-        top = b * peak - n * _softplus(peak) - (peak - m) ** 2 / (2 * v)
-        mass = first = second = 0.0
-        for k in range(len(NODES)):
-            offset = scale * NODES[k]
-            x = peak + offset
-            log_density = b * x - n * _softplus(x) - (x - m) ** 2 / (2 * v)
-            weight = WEIGHTS[k] * math.exp(log_density - top + NODES[k] ** 2 / 2)
-            mass += weight
-            first += weight * offset
-            second += weight * offset**2
-        out[0, i] = peak + first / mass
-        out[1, i] = second / mass - (first / mass) ** 2
-        out[2, i] = top + math.log(mass * scale / math.sqrt(v))
+_BLOCK = 4096  # pairs whose working arrays stay in the processor's cache
+_LOG_WEIGHTS = (np.log(WEIGHTS) + NODES**2 / 2)[:, None]
+_POWERS = NODES ** np.arange(3)[:, None]
 
 
 def posterior_moments(
@@ -65,5 +24,43 @@ def posterior_moments(
     have no booking or one.
     """
     out = np.empty((3, len(booked)))
-    _moments(booked, clicks, mean, variance, out)
+    for start in range(0, len(booked), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        out[:, block] = _moments(booked[block], clicks[block], mean[block], variance[block])
     return out[0], out[1], out[2]
+
+
+def _moments(
+    booked: Floats, clicks: Floats, mean: Floats, variance: Floats
+) -> tuple[Floats, Floats, Floats]:
+    peak, curvature = _mode(booked, clicks, mean, variance)
+    scale = 1 / np.sqrt(curvature)
+    x = peak + NODES[:, None] * scale
+    softplus = np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+    log_density = booked * x - clicks * softplus - np.square(x - mean) / (2 * variance)
+    top = log_density[len(NODES) // 2]  # the middle node is the peak
+    mass, first, second = _POWERS @ np.exp(log_density - top + _LOG_WEIGHTS)
+    return (
+        peak + scale * first / mass,
+        (second / mass - np.square(first / mass)) / curvature,
+        top + np.log(mass * scale / np.sqrt(variance)),
+    )
+
+
+def _mode(booked: Floats, clicks: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    """The posterior's peak and its curvature, by Newton steps kept inside a bracket."""
+    low, high = mean - variance * (clicks - booked), mean + variance * booked
+    x, precision = mean, 1 / variance
+    for _ in range(100):
+        rate = 0.5 + 0.5 * np.tanh(0.5 * x)
+        expected = clicks * rate
+        slope = booked - expected - (x - mean) * precision
+        curvature = expected * (1 - rate) + precision
+        step = np.minimum(np.maximum(slope / curvature, -2), 2)
+        is_moving, target = np.abs(step) >= 1e-3, x + step
+        if not is_moving.any():
+            break
+        low, high = np.where(slope > 0, x, low), np.where(slope > 0, high, x)
+        target = np.where((low < target) & (target < high), target, (low + high) / 2)
+        x = np.where(is_moving, target, x)
+    return x + step, curvature
