@@ -3,8 +3,14 @@ import pytest
 
 from pricing_assets.algorithms.hurdle import search
 from pricing_assets.algorithms.hurdle.search import Search, Trainer, grid
-from pricing_assets.algorithms.hurdle.stages import STAGES, PairDays, TrainingSet, predict, train
-from pricing_assets.conversion.hurdle.model import load_booster
+from pricing_assets.algorithms.hurdle.stages import (
+    STAGES,
+    PairDays,
+    TrainingSet,
+    load_booster,
+    predict,
+    train,
+)
 
 SEARCH = Search(grid([5, 60], [0.15], [2], [4]), penalty=100, training_days=30, tuning_days=6)
 
@@ -80,6 +86,7 @@ def test_a_new_day_reuses_what_is_known_and_gives_the_same_models(monkeypatch):
     rows = examples(lambda features: 0.06 * features[:, 1])
     yesterday = Trainer(rows.between(0, 11), SEARCH, {})
     models = [model for fit in yesterday.fit([9, 10, 11]) for model in fit.models.values()]
+    models += [model for each in yesterday.fold_models.values() for model in each.values()]
     known = {each.digest: each.content for each in (*models, *yesterday.validations.values())}
     afresh = fit_for_days(rows, [10, 11, 12])
     trained = []
@@ -88,7 +95,7 @@ def test_a_new_day_reuses_what_is_known_and_gives_the_same_models(monkeypatch):
     reused = Trainer(rows, SEARCH, known).fit([10, 11, 12])
 
     assert [fit.models for fit in reused] == [fit.models for fit in afresh]
-    assert len(trained) == 4  # each stage on the newest fold, and for the newest day
+    assert len(trained) == 2  # each stage for the newest day, which falls in yesterday's fold
     rows.booked[0] += 1
     assert Trainer(rows, SEARCH, known).fit([11])[0].models != afresh[1].models
 

@@ -1,8 +1,9 @@
 """Choosing both stages' shapes on time-ordered folds, and fitting them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -15,6 +16,7 @@ from pricing_assets.algorithms.hurdle.stages import (
     Shape,
     Stage,
     TrainingSet,
+    load_booster,
     predict,
     train,
 )
@@ -74,7 +76,7 @@ class Trainer:
     """Tunes and fits for any forecast day, on the days before it only.
 
     Every result is a pure function of its digest. One that is in `known` is not computed again, so
-    a new day costs one fold and one fit, and gives exactly what starting afresh would.
+    a new day costs one fit and at most one fold, and gives exactly what starting afresh would.
     """
 
     def __init__(self, rows: TrainingSet, search: Search, known: Mapping[str, bytes]) -> None:
@@ -82,6 +84,8 @@ class Trainer:
         self._day_digests = rows.digests()
         self.validations: dict[int, Artifact] = {}
         """Each validated day's total log loss for every pair of shapes."""
+        self.fold_models: dict[tuple[int, Stage], dict[Shape, Artifact]] = {}
+        """By first day and stage, for the newest fold, which the next days may still fall in."""
 
     def fit(self, days: Sequence[int]) -> list[Fit]:
         tuning_days = self._search.tuning_days
@@ -106,16 +110,23 @@ class Trainer:
         ]
         (first, second), losses = _choose(scores, size)
         shapes = dict(zip(STAGES, (search.shapes[first], search.shapes[second]), strict=True))
-        models = {}
-        for stage, shape in shapes.items():
+        models = {
+            stage: self._models(day, stage, [shape])[shape] for stage, shape in shapes.items()
+        }
+        return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
+
+    def _models(self, day: int, stage: Stage, shapes: Iterable[Shape]) -> dict[Shape, Artifact]:
+        """A stage in each of these shapes, trained on the days before a day."""
+        search, models = self._search, {}
+        matrix = cache(lambda: self._rows.between(day - search.training_days, day).matrix(stage))
+        for shape in dict.fromkeys(shapes):
             digest = self._digest(day, stage, shape)
             content = self._known.get(digest)
             if content is None:
-                matrix = self._rows.between(day - search.training_days, day).matrix(stage)
-                booster = train(matrix, shape, search.penalty)
+                booster = train(matrix(), shape, search.penalty)
                 content = bytes(booster.save_raw("ubj")) if booster is not None else b""
-            models[stage] = Artifact(digest, content)
-        return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
+            models[shape] = Artifact(digest, content)
+        return models
 
     def _clicks_on(self, day: int) -> float:
         return float(self._rows.clicks[self._rows.day == day].sum())
@@ -127,9 +138,12 @@ class Trainer:
             for day, start in starts.items()
             if start > min(self._day_digests)
         }
-        folds = sorted({starts[day] for day in digests if digests[day] not in self._known})
-        tasks = list(product(folds, STAGES))
-        outputs = dict(zip(tasks, cores.in_parallel(self._fold_outputs, tasks), strict=True))
+        newest = {starts[day] for day in sorted(digests)[-1:]}
+        folds = newest | {starts[day] for day in digests if digests[day] not in self._known}
+        tasks = list(product(sorted(folds), STAGES))
+        results = dict(zip(tasks, cores.in_parallel(self._fit_fold, tasks), strict=True))
+        self.fold_models = {task: results[task][0] for task in product(newest, STAGES)}
+        outputs = {task: output for task, (_, output) in results.items()}
         for day, digest in digests.items():
             content = self._known.get(digest)
             if content is None:
@@ -141,20 +155,17 @@ class Trainer:
                 ).tobytes()
             self.validations[day] = Artifact(digest, content)
 
-    def _fold_outputs(self, task: tuple[int, Stage]) -> Floats:
-        """One stage's forecasts of a fold, a row per shape. Fewer trees are a prefix of more."""
-        (start, stage), search = task, self._search
-        matrix = self._rows.between(start - search.training_days, start).matrix(stage)
+    def _fit_fold(self, task: tuple[int, Stage]) -> tuple[dict[Shape, Artifact], Floats]:
+        """A stage's models, and a row of forecasts per shape. Fewer trees are a prefix of more."""
+        (start, stage), shapes = task, self._search.shapes
+        most = max(shape.n_trees for shape in shapes)
+        longest = {shape: replace(shape, n_trees=most) for shape in shapes}
+        models = self._models(start, stage, longest.values())
+        boosters = {shape: load_booster(model.content) for shape, model in models.items()}
         fold = self._rows.between(start, start + FOLD_DAYS)
-        most = max(shape.n_trees for shape in search.shapes)
-        longest = {shape: replace(shape, n_trees=most) for shape in search.shapes}
-        boosters = {shape: train(matrix, shape, search.penalty) for shape in set(longest.values())}
         begin = fold.starts()[stage]
-        return np.array(
-            [
-                predict(boosters[longest[shape]], fold.features, begin, shape.n_trees)
-                for shape in search.shapes
-            ]
+        return models, np.array(
+            [predict(boosters[longest[s]], fold.features, begin, s.n_trees) for s in shapes]
         )
 
 

@@ -131,6 +131,10 @@ def train(matrix: xgb.DMatrix | None, shape: Shape, penalty: float) -> xgb.Boost
     return xgb.train(parameters, matrix, shape.n_trees)
 
 
+def load_booster(model: bytes | None) -> xgb.Booster | None:
+    return xgb.Booster({"nthread": 1}, model_file=bytearray(model)) if model else None
+
+
 def predict(
     booster: xgb.Booster | None, features: Singles, start: Floats, n_trees: int = 0
 ) -> Floats:

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from pricing_assets.algorithms.hurdle.stages import STAGES
+from pricing_assets.algorithms.hurdle.stages import STAGES, load_booster
 from pricing_assets.conversion.backtest.tables import CONVERSION_BACKTEST
 from pricing_assets.conversion.features.days import with_signals
-from pricing_assets.conversion.hurdle.model import Hurdle, load_booster
+from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -13,7 +13,7 @@ from pricing_assets.warehouse.reader import sql_beside
 def run_backtest(run: Run, booking_threshold: float) -> None:
     tables = run.tables
     stored = tables.rows(
-        "SELECT date, result, content FROM hurdle_fits WHERE result <> 'validation'"
+        "SELECT date, result, content FROM hurdle_fits WHERE result IN $stages", stages=list(STAGES)
     )
     models = {(day, stage): content for day, stage, content in stored}
     days = sorted({day for day, _ in models})[:-1]  # the last is the forecast day

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.hurdle.search import Fit, Search, Trainer, grid
-from pricing_assets.algorithms.hurdle.stages import TrainingSet, day_shocks
+from pricing_assets.algorithms.hurdle.stages import TrainingSet, day_shocks, load_booster
 from pricing_assets.conversion.features.days import feature_names, forecast_day, with_signals
-from pricing_assets.conversion.hurdle.model import feature_matrix, load_booster
+from pricing_assets.conversion.hurdle.model import feature_matrix
 from pricing_assets.conversion.hurdle.settings import HurdleSettings
 from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS, HURDLE_TUNING
 from pricing_assets.warehouse.draft import Draft
@@ -43,13 +43,19 @@ def fit_hurdles(tables: Draft, settings: HurdleSettings, afresh: bool) -> None:
     trainer = Trainer(_training_set(rows, features), search, known)
     fits = trainer.fit([(day - _EPOCH).days for day in days])
 
-    results = [
+    results: list[tuple[date, str, str, bytes]] = [
         (day, stage, model.digest, model.content)
         for day, fit in zip(days, fits, strict=True)
         for stage, model in fit.models.items()
-    ] + [
+    ]
+    results += [
         (_EPOCH + timedelta(day), "validation", losses.digest, losses.content)
         for day, losses in trainer.validations.items()
+    ]
+    results += [
+        (_EPOCH + timedelta(day), f"fold {stage} {number}", model.digest, model.content)
+        for (day, stage), models in trainer.fold_models.items()
+        for number, model in enumerate(models.values())
     ]
     tables.write(HURDLE_FITS, pd.DataFrame(results, columns=HURDLE_FITS.names))
     tables.write(HURDLE_MODELS, _model_rows(fits[-1], features))

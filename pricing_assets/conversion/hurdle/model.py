@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xgboost as xgb
 
-from pricing_assets.algorithms.hurdle.stages import STAGES, PairDays, Stage, predict
+from pricing_assets.algorithms.hurdle.stages import STAGES, PairDays, Stage, load_booster, predict
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN, rate_range
 from pricing_assets.warehouse.reader import Reader
 
@@ -21,10 +21,6 @@ def feature_matrix(rows: pd.DataFrame, features: list[str]) -> PairDays:
         clicks_if_any=rows["clickouts_if_any"].to_numpy(float),
         click_dispersion=rows["click_dispersion"].to_numpy(float),
     )
-
-
-def load_booster(model: bytes | None) -> xgb.Booster | None:
-    return xgb.Booster({"nthread": 1}, model_file=bytearray(model)) if model else None
 
 
 @dataclass(frozen=True)

@@ -41,15 +41,15 @@ HURDLE_TUNING = Table(
 HURDLE_FITS = Table(
     name="hurdle_fits",
     description=(
-        "The stages of each backtested day, and the search's losses on each validated day. The "
-        "next run computes only those whose digest has changed."
+        "The stages of each backtested day and of the newest fold, and the search's losses on each "
+        "validated day. The next run computes only those whose digest has changed."
     ),
     grain="day and result",
     key=("date", "result"),
     internal=True,
     columns=(
         Column("date", "DATE", "The day that is forecast or validated.", required=True),
-        Column("result", "VARCHAR", "`classifier`, `regressor` or `validation`.", required=True),
+        Column("result", "VARCHAR", "A stage, a fold's model or `validation`.", required=True),
         Column("digest", "VARCHAR", "A hash of the rows and settings behind it.", required=True),
         Column("content", "BLOB", "The model or the losses.", required=True),
     ),
