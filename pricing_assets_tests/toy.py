@@ -55,16 +55,16 @@ def stale(root, city):
 
 def run(root, city, wanted=TOY.steps, subject=TOY, **overrides):
     """Build the wanted steps and whatever is stale, with no Dagster. Returns the update."""
-    opened, request = Project(Home(Path(root)), [subject]), Request(uuid4().hex, overrides)
+    opened, request = Project(Home(Path(root)), [subject]), Request(overrides)
     with (
-        scratch_folder(opened.home, request.run_id) as scratch,
+        scratch_folder(opened.home, run_id := uuid4().hex) as scratch,
         opened.lock(subject.partition(city)),
         updating(opened, subject, city, request, scratch) as update,
     ):
         for chosen in subject.steps:
             if chosen in wanted or update.needs(chosen):
                 update.build(chosen)
-        update.commit()
+        update.commit(run_id)
     return update
 
 

@@ -1,11 +1,11 @@
 """`pricing run`: bring each partition up to date, and print the headlines."""
 
 import logging
-import os
-import threading
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_context
 from typing import Any
 
 from pricing_assets.algorithms import cores
@@ -13,8 +13,10 @@ from pricing_assets.cli import hide_scikit_learn, prepare_process
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+from pricing_assets.pipeline.head_start import KILLED, exit_with_parent, head_start
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.pipeline.update import Request
 from pricing_assets.subjects import BY_COLUMN, SUBJECTS, open_project
 from pricing_assets.warehouse import published
 from pricing_assets.warehouse.schema import Partition
@@ -43,7 +45,8 @@ def refresh(
         if subject.partition(name) not in due:
             tell(f"{name}: up to date")
     task = partial(_refresh_one, home, overrides, force)
-    reasons = _in_processes(task, due) if len(due) > 1 else list(map(task, due))
+    with _head_start(project, due, overrides, force):
+        reasons = _in_processes(task, due) if len(due) > 1 else list(map(task, due))
     failures = {each: reason for each, reason in zip(due, reasons, strict=True) if reason}
     for subject, name in chosen:
         if subject.partition(name) not in failures:
@@ -76,6 +79,22 @@ def _notify(home: Home) -> None:
             tell(f"Warning: {error}")
 
 
+def _head_start(
+    project: Project, due: Sequence[Partition], overrides: Mapping[str, Any], force: bool
+) -> AbstractContextManager[None]:
+    """Several partitions keep the cores busy as it is."""
+    if len(due) != 1 or cores.total() == 1 or sys.platform != "linux" or "dagster" in sys.modules:
+        return nullcontext()
+    subject = BY_COLUMN[due[0].column]
+    _hide_unused(project.home)
+    return head_start(project, subject, due[0].name, Request(subject.own(overrides), force))
+
+
+def _hide_unused(home: Home) -> None:
+    if not home.own_assets.exists():  # which may well use it
+        hide_scikit_learn()
+
+
 def _refresh_one(
     home: Home, overrides: Mapping[str, Any], force: bool, partition: Partition
 ) -> str | None:
@@ -83,8 +102,7 @@ def _refresh_one(
     from pricing_assets.defs import launch
 
     _show_progress()
-    if not home.own_assets.exists():  # which may well use it
-        hide_scikit_learn()
+    _hide_unused(home)
     try:
         launch.refresh(home, BY_COLUMN[partition.column], partition.name, overrides, force)
     except Exception as error:  # whatever it is, the other partitions go on
@@ -103,9 +121,7 @@ def _in_processes(
         try:
             futures = [pool.schedule(task, [partition]) for partition in partitions]
             return [
-                "Its process was killed, perhaps for lack of memory."
-                if isinstance(future.exception(), ProcessExpired)
-                else future.result()
+                KILLED if isinstance(future.exception(), ProcessExpired) else future.result()
                 for future in futures
             ]
         finally:
@@ -113,13 +129,8 @@ def _in_processes(
 
 
 def _start_worker() -> None:
-    def exit_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
     prepare_process()
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    exit_with_parent()
 
 
 def _show_progress() -> None:

@@ -33,7 +33,7 @@ def refresh(
     """Bring a partition up to date. Returns the run's id, or None if no run was needed."""
     project = open_project(home)
     automation.automation_settings(project)
-    overrides = {key: value for key, value in overrides.items() if key in subject.setting_names}
+    overrides = subject.own(overrides)
     run_tags = {tags.PARTITION: name, tags.TRIGGER: tags.COMMAND}
     run_tags |= {tags.FORCED: "true"} if forced else {}
     run_tags |= {tags.FORGOTTEN: json.dumps(list(forgotten))} if forgotten else {}

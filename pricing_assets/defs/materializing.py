@@ -3,10 +3,11 @@
 import json
 import signal
 import threading
-import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from graphlib import TopologicalSorter
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import dagster as dg
@@ -14,22 +15,22 @@ import duckdb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.defs import history, metadata, tags
-from pricing_assets.defs.reporting import Context, Result, latest_record, progress, report
+from pricing_assets.defs.reporting import Context, Events, Result, latest_record, progress, report
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+from pricing_assets.pipeline import running
 from pricing_assets.pipeline.fingerprints import table_versions
-from pricing_assets.pipeline.painter import painter
+from pricing_assets.pipeline.head_start import take_over
+from pricing_assets.pipeline.painter import Image, Paint, painter
 from pricing_assets.pipeline.project import Project
-from pricing_assets.pipeline.step import Step
+from pricing_assets.pipeline.scratch import sharing_cores
 from pricing_assets.pipeline.subject import Subject
-from pricing_assets.pipeline.update import CheckFailedError, Request, Update, updating
+from pricing_assets.pipeline.summary import Summary
+from pricing_assets.pipeline.update import CheckFailedError, Request
+from pricing_assets.warehouse.builds import Build
 from pricing_assets.warehouse.schema import Table
 
 _RETRY_SECONDS = (10, 120, 1800)
-
-
-class _StorageError(Exception):
-    """The warehouse could not be written, which says nothing against the input."""
 
 
 def materialize(
@@ -39,89 +40,112 @@ def materialize(
     cores.keep_blas_to_one_thread()
     run, name, project = context.run, context.partition_key, Project(Home.find(), subjects)
     request = Request(
-        run.run_id,
         context.op_execution_context.op_config or {},
         tags.FORCED in run.tags,
-        json.loads(run.tags.get(tags.FORGOTTEN, "[]")),
+        tuple(json.loads(run.tags.get(tags.FORGOTTEN, "[]"))),
     )
     context.instance.add_run_tags(run.run_id, {tags.SUBJECT: subject.name})
-    with _explained(context, subject, request), project.lock(subject.partition(name)):
+    with (
+        _explained(context, subject, request),
+        project.lock(subject.partition(name)),
+        sharing_cores(project.home),
+        painter() as paint,
+    ):
         project.shown_file(subject.partition(name)).unlink(missing_ok=True)
         _tag_start(context, project, subject)
-        with updating(project, subject, name, request, scratch) as update, painter() as paint:
-            project.warehouse.catch_up()
-            backlog = history.backlog(context.instance, subject, name, update.builds)
-            events = _build(context, update, backlog, metadata.Plots(update, paint))
+        builds = project.builds(subject, name)
+        backlog = history.backlog(context.instance, subject, name, builds)
+        request = replace(request, wanted=_wanted(context, subject, backlog, builds))
+        news = take_over(request) or running.run(project, subject, name, request, scratch)
+        with closing(news):
+            summary, images = _follow(context, subject, news, paint)
+            events = _events(context, subject, backlog, summary, images)
             _stop_if_canceled(context)
-            try:
-                with _uninterrupted():
-                    update.commit()
-            except UserError as error:
-                raise _StorageError(str(error)) from error
-            yield from report(context, update, events, all_checks=bool(backlog))
+            with _uninterrupted(), suppress(StopIteration):
+                news.send(run.run_id)
+        yield from report(context, subject, summary, events, all_checks=bool(backlog))
 
 
-def _build(
-    context: Context, update: Update, backlog: history.Backlog, plots: metadata.Plots
-) -> dict[Table, dg.AssetMaterialization]:
-    """Build what is stale or asked for, and return the events to send once it is published."""
-    subject = update.subject
-    selected = {t for t in subject.tables if dg.AssetKey(t.name) in context.selected_asset_keys}
-    wanted = set() if tags.TRIGGER in context.run.tags else set(selected)
+def _selected(context: Context, subject: Subject) -> set[Table]:
+    return {t for t in subject.tables if dg.AssetKey(t.name) in context.selected_asset_keys}
+
+
+def _wanted(
+    context: Context, subject: Subject, backlog: history.Backlog, builds: dict[str, Build]
+) -> frozenset[Table]:
+    """The tables to rewrite even if they are current."""
     if tags.FORGOTTEN in context.run.tags:  # the earlier events, previews and all, will be erased
-        wanted = set(subject.tables)
+        return frozenset(subject.tables)
+    asked = set() if tags.TRIGGER in context.run.tags else _selected(context, subject)
     doubtful = subject.tables if backlog.is_behind else backlog.failed
-    wanted |= {table for table in doubtful if not _last_report(context, update, table)}
-    is_dated = False
-    for step in subject.steps:
-        if update.needs(step) or not wanted.isdisjoint(step.writes):
-            _stop_if_canceled(context)
-            _build_step(context, update, step, wanted)
-        is_dated |= any(table.name in subject.date_sql.split() for table in step.writes)
-        if is_dated:
-            plots.begin()
-
-    events = metadata.materializations(update, plots)
-    for table in (backlog.failed | _also_awaited(context, update) & selected) - set(events):
-        if earlier := _last_report(context, update, table):
-            events[table] = earlier
-    # Dagster notes the versions of an asset's inputs as it hears of it, so they come first.
-    sources = {table: step.sources_of(table) for step in subject.steps for table in step.writes}
-    return {t: events[t] for t in TopologicalSorter(sources).static_order() if t in events}
+    return frozenset(asked | {t for t in doubtful if not _last_report(context, builds, t)})
 
 
-def _build_step(context: Context, update: Update, step: Step, wanted: set[Table]) -> None:
-    name, start = context.partition_key, time.perf_counter()
+def _follow(
+    context: Context, subject: Subject, news: running.News, paint: Paint
+) -> tuple[Summary, dict[Table, list[Image]]]:
+    """Log the steps and have their plots drawn, until all is ready to commit."""
+    name, images = context.partition_key, defaultdict[Table, list[Image]](list)
+    under_way: Sequence[Table] = ()
     try:
-        update.build(step, wanted)
+        while not isinstance(item := next(news), Summary):
+            if isinstance(item, running.Plotted):
+                images[item.table].append(paint(item.packed))
+            elif isinstance(item, running.Begun):
+                _stop_if_canceled(context)
+                under_way = item.tables
+            else:
+                under_way, line = (), f"{name}: {item.step} ({item.seconds:.1f} s)"
+                context.log.info(line)
+                for text in (line, *(f"{name}: {note}" for note in item.notes)):
+                    progress.info(text)
     except UserError as error:
-        for table in [table for table in step.writes if not table.internal][:1]:
-            context.log_event(metadata.refusal(table, update, error))
+        for table in [table for table in under_way if not table.internal][:1]:
+            context.log_event(metadata.refusal(table, subject, name, error))
         raise
-    line = f"{name}: {step.name} ({time.perf_counter() - start:.1f} s)"
-    context.log.info(line)
-    progress.info(line)
-    reports = [update.rewrites[table].report for table in step.writes if table in update.rewrites]
-    for note in dict.fromkeys(note for each in reports for note in each.notes):
-        progress.info("%s: %s", name, note)
+    return item, images
 
 
-def _last_report(context: Context, update: Update, table: Table) -> dg.AssetMaterialization | None:
+def _events(
+    context: Context,
+    subject: Subject,
+    backlog: history.Backlog,
+    summary: Summary,
+    images: dict[Table, list[Image]],
+) -> Events:
+    """The events to send once the tables are published."""
+    events: Events = {
+        table: partial(
+            metadata.materialization, table, context.partition_key, summary, images[table]
+        )
+        for table in summary.entries
+    }
+    awaited = _also_awaited(context, subject, set(events)) & _selected(context, subject)
+    for table in (backlog.failed | awaited) - set(events):
+        if earlier := _last_report(context, summary.builds, table):
+            events[table] = partial(lambda event: event, earlier)
+    # Dagster notes the versions of an asset's inputs as it hears of it, so they come first.
+    return {table: events[table] for table in subject.lineage_order if table in events}
+
+
+def _last_report(
+    context: Context, builds: dict[str, Build], table: Table
+) -> dg.AssetMaterialization | None:
     """The table's latest materialization, if it describes the rows that are stored."""
     record = latest_record(context, table)
     event = record.asset_materialization if record else None
-    version = table_versions(update.builds).get(table.name)
+    version = table_versions(builds).get(table.name)
     shown = (event.tags or {}).get(metadata.DATA_VERSION) if event else None
     return event if version and shown == version else None
 
 
-def _also_awaited(context: Context, update: Update) -> set[Table]:
+def _also_awaited(context: Context, subject: Subject, rewritten: set[Table]) -> set[Table]:
     """Dagster skips a user's asset unless all its selected inputs arrive, changed or not."""
     graph, awaited = context.job_def.asset_layer.asset_graph, set()
-    ours = {dg.AssetKey(table.name): table for table in update.subject.tables}
+    ours = {dg.AssetKey(table.name): table for table in subject.tables}
     for key in graph.executable_asset_keys - set(ours):
         parents = graph.get(key).parent_keys
-        if any(parent not in ours or ours[parent] in update.rewrites for parent in parents):
+        if any(parent not in ours or ours[parent] in rewritten for parent in parents):
             awaited |= {ours[parent] for parent in parents if parent in ours}
     return awaited
 
@@ -144,11 +168,11 @@ def _explained(context: Context, subject: Subject, request: Request) -> Iterator
         if isinstance(error, CheckFailedError):
             context.log_event(metadata.check_evaluation(error.outcome, context.partition_key))
         if not (request.overrides or request.forgotten):
-            context.instance.add_run_tags(request.run_id, {tags.REFUSED: request.run_id})
+            context.instance.add_run_tags(context.run.run_id, {tags.REFUSED: context.run.run_id})
             context.log_event(metadata.refusal_check(subject, context.partition_key, error))
         gap = "\n" if "\n" in str(error) else " "  # keeps a setting to paste on its own line
         raise dg.Failure(f"{error}{gap}Nothing was published.", allow_retries=False) from None
-    except (_StorageError, OSError, MemoryError, duckdb.OperationalError) as error:
+    except (running.StorageError, OSError, MemoryError, duckdb.OperationalError) as error:
         is_unattended = context.run.tags.get(tags.TRIGGER) == tags.AUTOMATION
         if is_unattended and (tries := context.retry_number) < len(_RETRY_SECONDS):
             raise dg.RetryRequested(len(_RETRY_SECONDS), _RETRY_SECONDS[tries]) from error

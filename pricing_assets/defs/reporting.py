@@ -14,11 +14,14 @@ import dagster as dg
 from pricing_assets.defs import metadata, tags
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import code_version, table_versions, tables_digest
-from pricing_assets.pipeline.update import Update
+from pricing_assets.pipeline.subject import Subject
+from pricing_assets.pipeline.summary import Summary
 from pricing_assets.warehouse.schema import Table
 
 Context = dg.AssetExecutionContext
 Result = dg.MaterializeResult[None] | dg.AssetCheckResult
+Events = dict[Table, Callable[[], dg.AssetMaterialization]]
+"""Each is made when it is due, so that the last plots are drawn while the first events go out."""
 Latest = Callable[[Table], dg.EventLogRecord | None]
 
 progress = logging.getLogger("pricing_assets.progress")
@@ -35,15 +38,18 @@ def latest_record(context: Context, table: Table) -> dg.EventLogRecord | None:
 
 def report(
     context: Context,
-    update: Update,
-    events: dict[Table, dg.AssetMaterialization],
+    subject: Subject,
+    summary: Summary,
+    events: Events,
     *,
     all_checks: bool,
 ) -> Iterator[Result]:
     """`events` has each table after its sources. A failed run may have left any check red."""
     waiting, latest = dict(events), cache(partial(latest_record, context))
+    linked = partial(_with_provenance, subject, table_versions(summary.builds), latest)
     try:
-        for table, event in events.items():
+        for table, make in events.items():
+            event = make()
             if event.asset_key in context.selected_asset_keys:
                 version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
                 del waiting[table]  # Dagster holds interrupts back while it stores what is yielded
@@ -51,29 +57,30 @@ def report(
                     asset_key=event.asset_key, metadata=event.metadata, data_version=version
                 )
             else:
-                context.log_event(_with_provenance(event, table, update, latest))
+                context.log_event(linked(table, event))
                 del waiting[table]
     finally:  # terminated after the commit: the tables are published all the same
-        for table, event in waiting.items():
-            context.instance.report_runless_asset_event(
-                _with_provenance(event, table, update, latest)
-            )
+        for table, make in waiting.items():
+            context.instance.report_runless_asset_event(linked(table, make()))
 
-    outcomes = [(o, s in update.built) for s in update.subject.steps for o in update.outcomes(s)]
-    for outcome, is_new in (*outcomes, *((o, True) for o in update.folder_outcomes())):
+    for outcome, is_new in summary.outcomes:
         # A new event clears its asset's checks, so their stored results go with it.
         is_due = all_checks or is_new or outcome.check.table in events
         yield from _check(context, outcome, latest, is_due=is_due)
         if is_new and not outcome.passed:
             progress.warning("%s: warning: %s", context.partition_key, outcome)
-    done = {tags.REPORTED: context.run.run_id, tags.TABLES: tables_digest(update.builds)}
+    done = {tags.REPORTED: context.run.run_id, tags.TABLES: tables_digest(summary.builds)}
     context.instance.add_run_tags(context.run.run_id, done)
 
 
 def _with_provenance(
-    event: dg.AssetMaterialization, table: Table, update: Update, latest: Latest
+    subject: Subject,
+    versions: dict[str, str],
+    latest: Latest,
+    table: Table,
+    event: dg.AssetMaterialization,
 ) -> dg.AssetMaterialization:
-    step, versions = update.subject.writer(table), table_versions(update.builds)
+    step = subject.writer(table)
     provenance = {
         metadata.DATA_VERSION: versions[table.name],
         "dagster/data_version_is_user_provided": "true",

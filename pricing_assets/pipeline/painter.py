@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -18,9 +19,17 @@ if TYPE_CHECKING:
 
 Image = Callable[[], bytes]
 """Waits for a PNG."""
-Paint = Callable[["Figure"], Image]
+Paint = Callable[[bytes], Image]
 
 _PIXELS = 680  # the height that the UI's dialog has in a window of 1280 by 800
+
+
+def pack(figure: Figure) -> bytes:
+    """What `paint` takes. A process can pass it on without importing Matplotlib."""
+    try:
+        return pickle.dumps(figure)
+    except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
+        return pickle.dumps(_png(figure))
 
 
 @contextmanager
@@ -31,7 +40,7 @@ def painter() -> Iterator[Paint]:
     allowed in a Celery worker.
     """
     if cores.available() == 1:
-        yield lambda figure: partial(_png, figure)
+        yield lambda packed: partial(_draw, packed)
         return
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
@@ -42,13 +51,9 @@ def painter() -> Iterator[Paint]:
         process.stdin.flush()
         return bytes(pickle.load(process.stdout))
 
-    def paint(figure: Figure) -> Image:
-        try:
-            drawn = queue.submit(exchange, pickle.dumps(figure))
-        except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
-            return partial(_png, figure)
-        # Rather than wait idly, draw what the other has not begun, or could not draw.
-        return lambda: _png(figure) if drawn.cancel() or drawn.exception() else drawn.result()
+    def paint(packed: bytes) -> Image:
+        drawn = queue.submit(exchange, packed)
+        return lambda: _draw(packed) if drawn.exception() else drawn.result()
 
     queue = ThreadPoolExecutor(1)
     try:
@@ -60,14 +65,19 @@ def painter() -> Iterator[Paint]:
             process.communicate()
 
 
-def _png(figure: Figure) -> bytes:
+def _draw(packed: bytes) -> bytes:
+    return _png(pickle.loads(packed))
+
+
+def _png(figure: Figure | bytes) -> bytes:
     from pricing_assets.pipeline.charts import png
 
-    return png(figure, _PIXELS)
+    return figure if isinstance(figure, bytes) else png(figure, _PIXELS)
 
 
 def _serve() -> None:
     """Ends when its input does, as it does if the run is killed."""
+    gc.set_threshold(100_000)
     from pricing_assets.pipeline.charts import new_figure
 
     _png(new_figure("", size=(2, 2))[0])  # loads the fonts while there is nothing else to do

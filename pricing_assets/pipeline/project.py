@@ -60,8 +60,8 @@ class Project:
         return self.home.private / "partitions" / name
 
     def lock(self, partition: Partition) -> FileLock:
-        """Held by whatever changes the partition's rows."""
-        return FileLock(self._private_file(partition, ".lock"))
+        """Held by whatever changes the partition's rows. Its holder can take it again."""
+        return FileLock(self._private_file(partition, ".lock"), is_singleton=True)
 
     def shown_file(self, partition: Partition) -> Path:
         """Holds a digest of the tables once a command has seen that Dagster shows them rightly.

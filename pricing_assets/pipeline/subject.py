@@ -2,9 +2,11 @@
 
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from pathlib import Path
+from typing import Any
 
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import visible_entries
@@ -34,6 +36,15 @@ class Subject:
     def tables(self) -> list[Table]:
         return [table for step in self.steps for table in step.writes]
 
+    @property
+    def lineage_order(self) -> list[Table]:
+        """Each table after its sources, and step by step."""
+        ordered: list[Table] = []
+        for step in self.steps:
+            sources = {table: step.sources_of(table) for table in step.writes}
+            ordered += [t for t in TopologicalSorter(sources).static_order() if t in sources]
+        return ordered
+
     def partition(self, name: str) -> Partition:
         return Partition(self.partition_column, name)
 
@@ -56,6 +67,11 @@ class Subject:
     @property
     def setting_names(self) -> set[str]:
         return {name for step in self.steps for name in step.settings.model_fields}
+
+    def own(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these settings that its steps have."""
+        names = self.setting_names
+        return {name: value for name, value in settings.items() if name in names}
 
     def writer(self, table: Table) -> Step:
         return next(step for step in self.steps if table in step.writes)

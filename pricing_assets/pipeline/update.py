@@ -1,13 +1,13 @@
 """One run's work on one partition: build what is stale on a draft, then commit all or none."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline import checks, fingerprints, scratch
 from pricing_assets.pipeline.checks import Outcome
@@ -27,12 +27,13 @@ _LARGEST_VIEW_HASHED = 500_000  # rows; a larger one takes its version from its 
 class Request:
     """What a run is asked for, beyond bringing its partition up to date."""
 
-    run_id: str
     overrides: Mapping[str, Any] = field(default_factory=dict)
     forced: bool = False
     """Read every file and build every step again."""
     forgotten: Sequence[str] = ()
     """Files to take back."""
+    wanted: frozenset[Table] = frozenset()
+    """Tables that count as rewritten, even if their steps are current or leave them as they are."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,11 @@ class Rewrite:
 
 class CheckFailedError(UserError):
     def __init__(self, outcome: Outcome):
-        super().__init__(f"{outcome.check.table.name} failed its check. {outcome}")
+        super().__init__(outcome)
         self.outcome = outcome
+
+    def __str__(self) -> str:
+        return f"{self.outcome.check.table.name} failed its check. {self.outcome}"
 
 
 class Update:
@@ -68,12 +72,12 @@ class Update:
         self.rewrites: dict[Table, Rewrite] = {}
 
     def needs(self, step: Step) -> bool:
-        if self._request.forced or (step.files and self._request.forgotten):
+        request = self._request
+        if request.forced or (step.files and request.forgotten) or request.wanted & {*step.writes}:
             return True
         return self.builds.get(step.name, Build()).fingerprint != self._fingerprint(step)
 
-    def build(self, step: Step, wanted: Collection[Table] = ()) -> None:
-        """Run a step. The `wanted` tables count as rewritten even if it leaves them as they are."""
+    def build(self, step: Step) -> None:
         start, request, code = time.perf_counter(), self._request, fingerprints.code_version(step)
         before = self.builds.get(step.name, Build(code=code))
         # New code may read the same file differently.
@@ -90,31 +94,35 @@ class Update:
                 raise CheckFailedError(outcome)
 
         versions, seconds = dict(before.versions), time.perf_counter() - start
-        with self.draft.limited_to(step.writes, []):
-            for table in sorted(step.writes, key=lambda table: bool(table.view)):
-                is_new = forced or table in wanted or table.name not in versions
-                sources_changed = any(source in self.rewrites for source in table.sources)
-                if is_new or sources_changed or self.draft.has_written(table):
-                    n_rows, versions[table.name] = self._measure(table, versions)
-                    report = run.reports.get(table, Report())
-                    self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
+        self.draft.show(self.subject.tables)
+        for table in sorted(step.writes, key=lambda table: bool(table.view)):
+            is_new = forced or table in request.wanted or table.name not in versions
+            sources_changed = any(source in self.rewrites for source in table.sources)
+            if is_new or sources_changed or self.draft.has_written(table):
+                n_rows, versions[table.name] = self._measure(table, versions)
+                report = run.reports.get(table, Report())
+                self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
         self.built.append(step)
         self.builds[step.name] = Build(
             self._fingerprint(step),
             code,
             {table.name: versions[table.name] for table in step.writes},
-            before.written_by | {t.name: request.run_id for t in step.writes if t in self.rewrites},
+            before.written_by,
             self._own_overrides(step),
             [file.name for file in run.files] if run.used is None else list(run.used),
             run.is_empty,
             {outcome.check.key: (outcome.value, outcome.detail) for outcome in outcomes},
         )
 
-    def commit(self) -> None:
-        if self.built:
-            built = {step.name: self.builds[step.name] for step in self.built}
+    def commit(self, run_id: str) -> None:
+        built = {}
+        for step in self.built:
+            build = self.builds[step.name]
+            written = {table.name: run_id for table in step.writes if table in self.rewrites}
+            built[step.name] = replace(build, written_by=build.written_by | written)
+        if built:
             self.draft.leaves_no_trace |= bool(self._request.forgotten)
-            self._project.warehouse.commit(self.draft, built, self._request.run_id)
+            self._project.warehouse.commit(self.draft, built, run_id)
 
     def outcomes(self, step: Step) -> list[Outcome]:
         """How a step's checks came out when it was last built."""
@@ -166,7 +174,7 @@ class Update:
         count = f"SELECT count(*) FROM {table.name}"
         n_rows = self.draft.value(count) if table.view or is_history else 0
         if is_history:
-            content: object = self._request.run_id
+            content: object = uuid4().hex
         elif n_rows > _LARGEST_VIEW_HASHED:
             versions = fingerprints.table_versions(self.builds) | dict(own_versions)
             content = [table.view, *(versions[source.name] for source in table.sources)]
@@ -217,7 +225,7 @@ def updating(
 ) -> Iterator[Update]:
     """The caller holds `project.lock`, from before `project.stored` was first read."""
     with (
-        cores.shared_between(lambda: len(scratch.live_runs(project.home, this_machine=True))),
+        scratch.sharing_cores(project.home),
         project.warehouse.draft(subject.partition(name), scratch_folder / "spill") as draft,
     ):
         yield Update(project, subject, draft, request)

@@ -15,15 +15,34 @@ Connection = duckdb.DuckDBPyConnection
 STORAGE_VERSION = "v1.4.0"
 _MOST_BYTES_BEFORE_SPILLING = 3 * 10**9
 
+_idle: list[Connection] = []
+
 
 def connect(spill: Path | None = None) -> Connection:
     """An in-memory database that downloads and prints nothing. Large work overflows to `spill`."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
+    connection = _quietened(duckdb.connect(config={"autoinstall_known_extensions": False}))
     if spill:
         limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
         connection.execute(f"SET temp_directory = {literal(spill)}; SET memory_limit = '{limit}B'")
     return connection
+
+
+@contextmanager
+def borrowed() -> Iterator[Connection]:
+    """A session in an idle database, as starting one takes longer than a brief read."""
+    try:
+        database = _idle.pop()
+    except IndexError:
+        database = connect().execute("SET threads = 1")  # so that it is safe to fork
+    with database.cursor() as session:
+        yield _quietened(session)
+    _idle.append(database)
+
+
+def _quietened(session: Connection) -> Connection:
+    return session.execute(
+        "SET enable_progress_bar = false; SET python_enable_replacements = false"
+    )
 
 
 @contextmanager

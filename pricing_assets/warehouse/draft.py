@@ -33,8 +33,6 @@ class Draft(Reader):
     temporary table before long work. Temporary tables last until the step ends.
     """
 
-    _rows_can_change = True
-
     def __init__(self, connection: Connection, partition: Partition, lease: Lease):
         super().__init__(connection, partition, [])
         self.lease = lease
@@ -50,7 +48,7 @@ class Draft(Reader):
     def limited_to(self, reads: Sequence[Table], writes: Sequence[Table]) -> Iterator[None]:
         """Hide every other table, so that the declared lineage is the true one."""
         self.connection.execute(f"SET threads = {cores.available()}")
-        self._visible = {table.name: table for table in (*reads, *writes)}
+        self.show([*reads, *writes])
         self._writable = {table.name for table in writes}
         self._versions |= {table.name: table.version for table in writes}
         for table in writes:
@@ -62,6 +60,10 @@ class Draft(Reader):
             self._visible, self._writable = {}, set()
             for (name,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE temporary"):
                 self.connection.execute(f"DROP TABLE temp.{identifier(name)}")
+
+    def show(self, tables: Sequence[Table]) -> None:
+        """Let queries read these, and no others."""
+        self._visible = {table.name: table for table in tables}
 
     def has_written(self, table: Table) -> bool:
         return table in self._written

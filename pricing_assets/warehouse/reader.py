@@ -29,9 +29,6 @@ class Reader:
     table, can be selected from as `name`.
     """
 
-    _rows_can_change = False
-    """If not, a table's view is made once and serves every query."""
-
     def __init__(
         self,
         connection: Connection,
@@ -43,7 +40,7 @@ class Reader:
         self.partition = partition
         self.connection = connection
         self._visible = {table.name: table for table in tables}
-        self._views: set[str] = set()
+        self._views: dict[str, str] = {}
         connection.execute("SET VARIABLE partition_name = $name", {"name": partition.name})
 
     def read(self, table: Table, columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -101,20 +98,23 @@ class Reader:
         frames = {name: data for name, data in arguments.items() if _is_tabular(data)}
         with self._store_for(_stored_under(tables)):
             try:
+                for name in (words & self._views.keys()) - self._visible.keys():
+                    self.connection.execute(f"DROP VIEW temp.{name}")
+                    del self._views[name]
                 for table in tables:
-                    if table.name not in self._views:
-                        self.connection.execute(
-                            f"CREATE OR REPLACE TEMP VIEW {table.name} AS {self._select(table)}"
-                        )
-                        self._views.add(table.name)
+                    self._provide(table)
                 for name, data in frames.items():
                     self.connection.register(name, data)
                 yield {name: value for name, value in arguments.items() if f"${name}" in words}
             finally:
                 for name in frames:
                     self.connection.unregister(name)
-                while self._rows_can_change and self._views:
-                    self.connection.execute(f"DROP VIEW IF EXISTS temp.{self._views.pop()}")
+
+    def _provide(self, table: Table) -> None:
+        """Making a view takes as long as a small query, so it stays until its rows move."""
+        if self._views.get(table.name) != (select := self._select(table)):
+            self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {table.name} AS {select}")
+            self._views[table.name] = select
 
 
 def _stored_under(tables: Iterable[Table]) -> list[Table]:

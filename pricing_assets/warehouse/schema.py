@@ -53,6 +53,9 @@ class Table:
     """
     sources: tuple["Table", ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # hashing every column's declaration would be slow
+
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]

@@ -17,7 +17,7 @@ from filelock import FileLock
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.warehouse import builds, migrations, published, versions
-from pricing_assets.warehouse.connection import Connection, attached, connect
+from pricing_assets.warehouse.connection import Connection, attached, borrowed, connect
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.lease import Lease
 from pricing_assets.warehouse.schema import Partition
@@ -35,7 +35,7 @@ class Warehouse:
     def reading(self) -> Iterator[Connection]:
         """A connection with the master attached as `store`. Commits wait for it, so be brief."""
         self._prepare()
-        with connect() as connection, self._open(connection):
+        with self._glance() as connection:
             yield connection
 
     def fingerprints(self) -> dict[Partition, dict[str, str]]:
@@ -92,7 +92,7 @@ class Warehouse:
     def _is_current(self) -> bool:
         if not self._master.exists():
             return False
-        with connect() as connection, self._open(connection):
+        with self._glance() as connection:
             return versions.is_current(connection, self._tables)
 
     def _is_restored(self) -> bool:
@@ -146,7 +146,7 @@ class Warehouse:
 
     def _publish(self, *, keep_previous: bool = True) -> None:
         self._fold_log()
-        with connect() as connection, self._open(connection):
+        with self._glance() as connection:
             commit_id, has_rows = versions.commit_id(connection), builds.fingerprints(connection)
         is_wanted = has_rows or self.home.published.exists()
         if is_wanted and not published.is_published(self.home, commit_id):
@@ -166,6 +166,11 @@ class Warehouse:
         mode = fcntl.LOCK_EX if writable else fcntl.LOCK_SH
         with self._master_lock(mode), attached(connection, self._master, writable=writable):
             yield
+
+    @contextmanager
+    def _glance(self) -> Iterator[Connection]:
+        with borrowed() as connection, self._open(connection):
+            yield connection
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -82,10 +82,10 @@ def test_bad_launchpad_settings_do_not_hold_back_new_files(shop):
 
 
 def test_a_bug_is_left_to_the_schedule_and_a_full_disk_is_retried(shop, monkeypatch):
-    def commit(update, commit=Update.commit):
+    def commit(update, run_id, commit=Update.commit):
         if faults:
             raise UserError(faults.pop())
-        commit(update)
+        commit(update, run_id)
 
     hooks["summarise"] = lambda: 1 / 0
     shop.drop("a", 7)

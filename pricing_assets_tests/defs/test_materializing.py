@@ -7,7 +7,8 @@ import signal
 import dagster as dg
 import pytest
 
-from pricing_assets.defs import materializing, metadata, tags
+from pricing_assets.defs import materializing, tags
+from pricing_assets.pipeline.summary import as_text
 from pricing_assets.pipeline.update import Update
 from pricing_assets_tests.defs.shop import NAMES, hooks, reported
 
@@ -137,7 +138,7 @@ def test_a_canceled_run_publishes_nothing_even_if_the_interrupt_is_lost(shop):
 def test_an_interrupt_during_the_commit_comes_too_late(shop, monkeypatch):
     commit = Update.commit
     monkeypatch.setattr(
-        Update, "commit", lambda u: (os.kill(os.getpid(), signal.SIGINT), commit(u))
+        Update, "commit", lambda *given: (os.kill(os.getpid(), signal.SIGINT), commit(*given))
     )
     shop.drop("a", 7)
     assert shop.run().success
@@ -232,4 +233,4 @@ def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executo
     ],
 )
 def test_users_text_stays_text_in_markdown(text, markdown):
-    assert metadata.as_text(text) == markdown
+    assert as_text(text) == markdown

@@ -1,12 +1,11 @@
 import io
-import time
 
 import psutil
 import pytest
 from matplotlib.image import imread
 
 from pricing_assets.pipeline.charts import new_figure, png, stamp
-from pricing_assets.pipeline.painter import painter
+from pricing_assets.pipeline.painter import pack, painter
 
 
 def test_a_tall_figure_is_scaled_to_fit_with_its_footer():
@@ -36,7 +35,6 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
             child.kill()
         elif fate == "lives":
             monkeypatch.setattr("pricing_assets.pipeline.charts.png", None)
-        image = paint(figure())
-        time.sleep(0.2)  # lets it be handed over
+        image = paint(pack(figure()))
         assert image() == expected
     assert not child.is_running()

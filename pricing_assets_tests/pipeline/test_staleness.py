@@ -119,7 +119,7 @@ def test_runs_on_one_machine_share_its_cores(root, monkeypatch):
     project = toy.project(root)
     with (
         scratch_folder(project.home, "ours") as scratch,
-        updating(project, toy.TOY, "a", Request("ours"), scratch),
+        updating(project, toy.TOY, "a", Request(), scratch),
     ):
         with scratch_folder(project.home, "another"):
             assert cores.available() == 4

@@ -48,7 +48,9 @@ def alert_timeline(tables: Reader) -> Figure:
         f"{_KINDS[kind]}: {actual / max(expected, 1e-9):.0%} of usual"
         for kind, actual, expected in alerts[["kind", "actual", "expected"]].to_numpy()
     ]
-    panel.secondary_yaxis("right").set_yticks(places, sizes)
+    right = panel.twinx()
+    right.set(yticks=places, yticklabels=sizes, ylim=panel.get_ylim())
+    right.grid(visible=False)
     last_day = alerts["last_seen"].max()
     first_day = min(alerts["since"].min(), last_day - pd.Timedelta(days=6))
     panel.set_xlim(first_day - 2 * half_day, last_day + 2 * half_day)
