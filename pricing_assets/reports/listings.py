@@ -11,7 +11,7 @@ from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
 from pricing_assets.listings.nights import plots as night_plots
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
-from pricing_assets.listings.price_map.map_plots import price_map
+from pricing_assets.listings.price_map.plots import price_map
 from pricing_assets.listings.recommender.model import NO_MODEL
 from pricing_assets.listings.revenue.plots import revenue_map
 from pricing_assets.reports.page import records, render

@@ -6,7 +6,7 @@ from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.errors import UserError
 from pricing_assets.listings.lets import LET_TYPE_SQL
-from pricing_assets.listings.price_map.map_plots import price_map, uncertainty_map
+from pricing_assets.listings.price_map.plots import price_map, uncertainty_map
 from pricing_assets.listings.price_map.settings import MapSettings
 from pricing_assets.listings.price_map.surface import Surface, mapped_listings
 from pricing_assets.listings.price_map.tables import KRIGING_GRID
