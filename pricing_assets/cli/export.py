@@ -20,7 +20,7 @@ _EXACT_IN_A_SHEET = 10**15
 _NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
 
 
-class Result(NamedTuple):
+class QueryResult(NamedTuple):
     connection: Connection
     relation: DuckDBPyRelation
 
@@ -31,7 +31,7 @@ class Result(NamedTuple):
             yield rows
 
 
-def export(result: Result, file: Path) -> None:
+def export(result: QueryResult, file: Path) -> None:
     """The file appears whole or not at all."""
     partial = file.with_name(f".{file.name}.partial")
     try:
@@ -41,7 +41,7 @@ def export(result: Result, file: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def writer_for(file: Path) -> Callable[[Result, Path], None]:
+def writer_for(file: Path) -> Callable[[QueryResult, Path], None]:
     writers = {".csv": _csv, ".parquet": _parquet, ".xlsx": _workbook, ".geojson": _geojson}
     if file.suffix.lower() not in writers:
         raise UserError(f"--out takes a name that ends in {', '.join(writers)}, not {file.name}.")
@@ -50,12 +50,12 @@ def writer_for(file: Path) -> Callable[[Result, Path], None]:
     return writers[file.suffix.lower()]
 
 
-def text_rows(result: Result) -> Iterator[tuple[Any, ...]]:
+def text_rows(result: QueryResult) -> Iterator[tuple[Any, ...]]:
     """DuckDB spells the values, so that dates, lists and booleans look as in its own output."""
     return _rows(result, lambda kind: "VARCHAR")
 
 
-def _rows(result: Result, cast: Callable[[str], str | None]) -> Iterator[tuple[Any, ...]]:
+def _rows(result: QueryResult, cast: Callable[[str], str | None]) -> Iterator[tuple[Any, ...]]:
     """`cast` gives the type to convert each kind of column to, or None."""
     cells = ", ".join(
         f"#{number}::{cast(kind.id)}" if cast(kind.id) else f"#{number}"
@@ -65,18 +65,18 @@ def _rows(result: Result, cast: Callable[[str], str | None]) -> Iterator[tuple[A
         yield from rows
 
 
-def _csv(result: Result, file: Path) -> None:
+def _csv(result: QueryResult, file: Path) -> None:
     with file.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_safe, result.relation.columns))
         writer.writerows(map(spreadsheet_safe, row) for row in text_rows(result))
 
 
-def _parquet(result: Result, file: Path) -> None:
+def _parquet(result: QueryResult, file: Path) -> None:
     result.relation.write_parquet(str(file.absolute()))
 
 
-def _workbook(result: Result, file: Path) -> None:
+def _workbook(result: QueryResult, file: Path) -> None:
     import xlsxwriter
 
     if result.relation.limit(1, offset=_SHEET_ROWS).project("1").fetchall():
@@ -107,7 +107,7 @@ def _workbook(result: Result, file: Path) -> None:
                     )
 
 
-def _geojson(result: Result, file: Path) -> None:
+def _geojson(result: QueryResult, file: Path) -> None:
     from pricing_assets.cli.geometry import geometries, require_location
 
     names = [name.lower() for name in result.relation.columns]

@@ -39,13 +39,13 @@ def report(
 
 
 def _on_city(home: Home, city: str, host: str | None) -> str:
-    from pricing_assets.listings.settings import Priced
+    from pricing_assets.listings.settings import CurrencySettings
     from pricing_assets.pipeline.configuration import Configuration
     from pricing_assets.reports.listings import city_report, host_report
     from pricing_assets.subjects import LISTINGS, SUBJECTS
 
     with _reading(home, LISTINGS, city) as tables:
-        currency = Configuration(home, SUBJECTS).settings(LISTINGS, city, Priced).currency
+        currency = Configuration(home, SUBJECTS).settings(LISTINGS, city, CurrencySettings).currency
         if host is None:
             return city_report(tables, currency)
         return host_report(tables, currency, host.strip(), date.today())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import duckdb
 
-from pricing_assets.cli.export import Result, export, text_rows, writer_for
+from pricing_assets.cli.export import QueryResult, export, text_rows, writer_for
 from pricing_assets.cli.terminal import show, tell, write_csv
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
@@ -41,10 +41,10 @@ def _answer(connection: Connection, query: str, as_csv: bool, out: Path | None =
         if out:
             if result is None:
                 raise UserError("--out needs a query that returns rows.")
-            export(Result(connection, result), out)
+            export(QueryResult(connection, result), out)
             tell(f"Wrote {out}.")
         elif result is not None and as_csv:
-            _write_csv(Result(connection, result))
+            _write_csv(QueryResult(connection, result))
         elif result is not None:
             _show_table(result)
     except duckdb.Error as error:
@@ -60,7 +60,7 @@ def _show_table(result: duckdb.DuckDBPyRelation) -> None:
     show(table.getvalue().rstrip())
 
 
-def _write_csv(result: Result) -> None:
+def _write_csv(result: QueryResult) -> None:
     rows = text_rows(result)
     first = list(islice(rows, 1))  # a query that fails prints no header
     write_csv(chain([result.relation.columns], first, rows))

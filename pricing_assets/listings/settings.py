@@ -5,7 +5,7 @@ from pydantic import Field
 from pricing_assets.pipeline.settings import Settings
 
 
-class Priced(Settings):
+class CurrencySettings(Settings):
     currency: str = Field(
         default="local currency",
         min_length=1,

@@ -75,14 +75,14 @@ class Changes:
 
 
 @dataclass(frozen=True)
-class WhatIf:
+class Cases:
     places: pd.DataFrame
     """One row with the columns of modelled_listings; or two, before and after."""
     notes: list[str]
     """What was assumed, and what became of the amenities."""
 
 
-def of_listing(tables: Reader, listing_id: str, changes: Changes) -> WhatIf:
+def of_listing(tables: Reader, listing_id: str, changes: Changes) -> Cases:
     before = tables.frame("FROM modelled_listings WHERE listing_id = $id", id=listing_id)
     if before.empty:
         before = newer_listing(tables, listing_id)
@@ -93,21 +93,21 @@ def of_listing(tables: Reader, listing_id: str, changes: Changes) -> WhatIf:
             "price_recommendations has the ids."
         )
     if changes == Changes():
-        return WhatIf(before, [])
+        return Cases(before, [])
     after = _with_values(before, changes.values)
     if (changes.added or changes.removed) and after["amenities"].isna().all():
         return _from_usual_amenities(tables, before, after, changes)
     return _with_amenities_edited(before, after, changes, [])
 
 
-def of_new_place(tables: Reader, changes: Changes) -> WhatIf:
+def of_new_place(tables: Reader, changes: Changes) -> Cases:
     place = place_from_text(changes.values)
     if "room_type" not in map(PLACES.name_for, changes.values):
         known = [name for (name,) in tables.rows("SELECT DISTINCT room_type FROM cleaned_listings")]
         if place["room_type"].iloc[0] not in known:
             raise UserError(f"A place needs --room-type, one of: {', '.join(sorted(known))}.")
     if not (changes.added or changes.removed):
-        return WhatIf(place, [])
+        return Cases(place, [])
     if place["amenities"].isna().all():
         return _from_usual_amenities(tables, place, place, changes)
     return _with_amenities_edited(place, place, changes, [])
@@ -176,7 +176,7 @@ def _with_values(listing: pd.DataFrame, values: dict[str, str]) -> pd.DataFrame:
 
 def _from_usual_amenities(
     tables: Reader, before: pd.DataFrame, after: pd.DataFrame, changes: Changes
-) -> WhatIf:
+) -> Cases:
     """Edit what most comparables offer. A place with nothing but a hot tub would be a poor one."""
     ids = comparables_for(tables, after)["comparable_id"].tolist()
     lists = tables.rows(
@@ -202,7 +202,7 @@ def _from_usual_amenities(
 
 def _with_amenities_edited(
     before: pd.DataFrame, after: pd.DataFrame, changes: Changes, notes: list[str]
-) -> WhatIf:
+) -> Cases:
     if changes.added or changes.removed:
         names = amenities_in(after["amenities"].iloc[0])
         for unwanted in changes.removed:
@@ -223,7 +223,7 @@ def _with_amenities_edited(
     if changes.removed and places["snapshot_date"].isna().all():
         # The model would give a thinly described new place the usual amenities, these included.
         places["lists_all_amenities"] = True
-    return WhatIf(places, notes)
+    return Cases(places, notes)
 
 
 def _matches(wanted: str, names: list[str]) -> list[str]:

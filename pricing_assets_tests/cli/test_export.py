@@ -8,7 +8,7 @@ import pytest
 import shapely
 from pyproj import Geod
 
-from pricing_assets.cli.export import Result, export
+from pricing_assets.cli.export import QueryResult, export
 from pricing_assets.errors import UserError
 from pricing_assets_tests.product import pricing, query
 
@@ -22,7 +22,7 @@ ROWS = """
 
 def exported(tmp_path, name, sql=ROWS):
     with duckdb.connect() as connection:
-        export(Result(connection, connection.sql(sql)), tmp_path / name)
+        export(QueryResult(connection, connection.sql(sql)), tmp_path / name)
     return tmp_path / name
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pricing_assets.cli.options import City, Csv, HomeOption, Market
-from pricing_assets.cli.quote.request import Nights, Request
+from pricing_assets.cli.quote.request import CityRequest, Nights
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 
@@ -71,7 +71,7 @@ def quote(
             "Give --city with --lat, --lon and --room-type; or --city with --listing; or --city "
             "with --file, which takes no --set; or --market with --hotel and --advertiser."
         )
-    request = Request(Home.find(home), city, _nights(first, last), csv)
+    request = CityRequest(Home.find(home), city, _nights(first, last), csv)
     if file:
         from pricing_assets.cli.quote.files import quote_file
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pricing_assets.cli.quote.frames import write_frame
-from pricing_assets.cli.quote.request import Request
+from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import tell
 from pricing_assets.errors import UserError
 from pricing_assets.listings.quote import quote_listings
@@ -20,7 +20,7 @@ _ON_SCREEN = [
 ]
 
 
-def quote_file(request: Request, file: Path) -> None:
+def quote_file(request: CityRequest, file: Path) -> None:
     home, city, nights, as_csv = request
     if not file.is_file():
         raise UserError(f"There is no file at {file}.")

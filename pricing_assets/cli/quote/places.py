@@ -6,7 +6,7 @@ import pandas as pd
 
 from pricing_assets.cli.quote import screen
 from pricing_assets.cli.quote.frames import write_frame
-from pricing_assets.cli.quote.request import Request
+from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.listings import what_if
@@ -14,7 +14,7 @@ from pricing_assets.listings.advice.quote import ADVICE, advise_quotes
 from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.quote import BIN, quote_listings
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.subjects import LISTINGS, SUBJECTS
 from pricing_assets.warehouse.published import reading
@@ -23,21 +23,25 @@ from pricing_assets.warehouse.reader import Reader
 _CASES = {0: "before", 1: "after"}
 
 
-def quote_listing(request: Request, listing_id: str, assignments: Sequence[str]) -> None:
+def quote_listing(request: CityRequest, listing_id: str, assignments: Sequence[str]) -> None:
     changes = what_if.Changes.parse(assignments)
     with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
         cases = what_if.of_listing(tables, listing_id, changes)
         _answer(request, tables, cases, changes, listed=True)
 
 
-def quote_place(request: Request, assignments: Sequence[str]) -> None:
+def quote_place(request: CityRequest, assignments: Sequence[str]) -> None:
     changes = what_if.Changes.parse(assignments)
     with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
         _answer(request, tables, what_if.of_new_place(tables, changes), changes, listed=False)
 
 
 def _answer(
-    request: Request, tables: Reader, cases: what_if.WhatIf, changes: what_if.Changes, listed: bool
+    request: CityRequest,
+    tables: Reader,
+    cases: what_if.Cases,
+    changes: what_if.Changes,
+    listed: bool,
 ) -> None:
     places, price = cases.places, changes.price
     for name in what_if.unknown_names(tables, changes):
@@ -60,7 +64,9 @@ def _answer(
         written = nights if nights is not None else rows.drop(columns=list(BIN) * listed)
         write_frame(_with_case(written) if len(places) > 1 else written, as_csv=True)
         return
-    settings = Configuration(request.home, SUBJECTS).settings(LISTINGS, request.city, Priced)
+    settings = Configuration(request.home, SUBJECTS).settings(
+        LISTINGS, request.city, CurrencySettings
+    )
     screen.heading(quotes.quoted.iloc[0], request.city, quotes.snapshot_date, listed)
     if len(places) > 1:
         described = places.assign(**quotes.quoted[list(AREAS)])

@@ -11,7 +11,7 @@ class Nights(NamedTuple):
     last: date
 
 
-class Request(NamedTuple):
+class CityRequest(NamedTuple):
     home: Home
     city: str
     nights: Nights | None

@@ -7,7 +7,7 @@ from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.tables import LISTING_REVENUE
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.step import Check, Run, step
 
 EVERY_LISTING_RECOMMENDED = Check(
@@ -36,7 +36,7 @@ EVERY_LISTING_RECOMMENDED = Check(
     writes=[PRICE_RECOMMENDATIONS],
     checks=[EVERY_LISTING_RECOMMENDED],
 )
-def recommend_prices(run: Run, settings: Priced) -> None:
+def recommend_prices(run: Run, settings: CurrencySettings) -> None:
     """Judge each listing's asking price by its estimate, its comparables and its demand."""
     from pricing_assets.listings.advice.building import write_recommendations
 

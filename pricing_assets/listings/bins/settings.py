@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 
 
-class BinSettings(Priced):
+class BinSettings(CurrencySettings):
     bin_edges: list[Annotated[float, Field(ge=0)]] | None = Field(
         default=None,
         min_length=3,
@@ -32,7 +32,7 @@ class BinSettings(Priced):
         return edges
 
 
-class ForestSettings(Priced):
+class ForestSettings(CurrencySettings):
     forest_trees: list[Annotated[int, Field(ge=2, le=2000)]] = Field(
         default=[10, 25, 50, 100],
         min_length=1,

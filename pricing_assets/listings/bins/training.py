@@ -29,7 +29,7 @@ from pricing_assets.listings.bins.tables import (
     FOREST_TABLES,
     FOREST_TUNING,
 )
-from pricing_assets.listings.bins.tuning import Search, TrainingSet, fit, search
+from pricing_assets.listings.bins.tuning import ForestData, GridSearch, fit, search
 from pricing_assets.listings.hosts import host_folds, host_numbers
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
@@ -53,7 +53,7 @@ def train_forest(run: Run, settings: ForestSettings) -> None:
     listings = describe(in_area(bins.area, with_city_areas(run.tables, listings)))
     features = choose_features(listings)
     hosts = host_numbers(listings)
-    data = TrainingSet(
+    data = ForestData(
         features=feature_matrix(listings, features),
         bins=listings["price_bin"].to_numpy(dtype=np.int64),
         folds=_folds(run, listings, settings.forest_folds),
@@ -79,7 +79,7 @@ def _folds(run: Run, listings: pd.DataFrame, n_folds: int) -> Integers:
 
 
 def _write_model(
-    run: Run, data: TrainingSet, features: Features, found: Search, settings: ForestSettings
+    run: Run, data: ForestData, features: Features, found: GridSearch, settings: ForestSettings
 ) -> None:
     forest = fit(data, data.labelled, found.n_trees, found.max_depth, settings)
     names, shares = list(features), importance(forest, len(features))
@@ -93,7 +93,7 @@ def _write_model(
 
 
 def _write_predictions(
-    run: Run, listings: pd.DataFrame, bins: Bins, found: Search, settings: ForestSettings
+    run: Run, listings: pd.DataFrame, bins: Bins, found: GridSearch, settings: ForestSettings
 ) -> None:
     predicted = chosen_bins(found.probabilities, bins, settings.forest_adjacent_credit)
     rows = pa.Table.from_pandas(predicted.assign(listing_id=listings["listing_id"].array))

@@ -21,7 +21,7 @@ _HELD_OUT_ROWS_SCORED = 20_000
 
 
 @dataclass(frozen=True)
-class TrainingSet:
+class ForestData:
     features: Floats
     bins: Integers
     """OUTSIDE for a listing that is only predicted."""
@@ -36,7 +36,7 @@ class TrainingSet:
 
 
 @dataclass(frozen=True)
-class Search:
+class GridSearch:
     table: pd.DataFrame
     """The rows of forest_tuning."""
     n_trees: int
@@ -48,7 +48,7 @@ class Search:
 
 
 def fit(
-    data: TrainingSet, rows: NDArray[np.bool_], n_trees: int, depth: int, settings: ForestSettings
+    data: ForestData, rows: NDArray[np.bool_], n_trees: int, depth: int, settings: ForestSettings
 ) -> Forest:
     """A forest on some of the listings; or, with one tree, a plain decision tree."""
     is_forest = n_trees > 1
@@ -68,7 +68,7 @@ def fit(
     )
 
 
-def search(data: TrainingSet, settings: ForestSettings) -> Search:
+def search(data: ForestData, settings: ForestSettings) -> GridSearch:
     """Each fold grows only the largest forest, and scores the others as parts of it."""
     sizes, depths = sorted(set(settings.forest_trees)), sorted(set(settings.forest_depths))
     baseline = np.empty_like(data.bins)
@@ -114,7 +114,7 @@ def search(data: TrainingSet, settings: ForestSettings) -> Search:
         in_fold = data.folds == fold
         staged = staged_probabilities(forest, data.features[in_fold], [n_trees], [depth])
         probabilities[in_fold] = staged[0, 0]
-    return Search(table, n_trees, depth, probabilities, baseline)
+    return GridSearch(table, n_trees, depth, probabilities, baseline)
 
 
 def _even_sample(rows: NDArray[np.bool_], limit: int) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ from pricing_assets.listings.nights.observed import VaryingPrices
 from pricing_assets.listings.nights.quote import BASE_NAMES, NO_CALENDAR
 from pricing_assets.listings.nights.reviews import review_counts, review_season
 from pricing_assets.listings.nights.segments import segments_of
-from pricing_assets.listings.nights.settings import NightlyRules
+from pricing_assets.listings.nights.settings import NightlySettings
 from pricing_assets.listings.nights.tables import (
     MARKET_CALENDAR,
     MARKET_EVENTS,
@@ -33,7 +33,7 @@ USUAL_NIGHT_SPREAD = 0.07
 _CALIBRATION_LISTINGS = 2000
 
 
-def write_nights(run: Run, rules: NightlyRules) -> None:
+def write_nights(run: Run, rules: NightlySettings) -> None:
     tables = run.tables
     calendar = read_calendar(tables)
     if calendar is None:
@@ -70,7 +70,7 @@ def write_nights(run: Run, rules: NightlyRules) -> None:
         run.report(NIGHTLY_PRICES, note=f"The base prices are from the snapshot of {priced_on}.")
 
 
-def _write_bases(tables: Draft, calendar: Calendar, rules: NightlyRules) -> None:
+def _write_bases(tables: Draft, calendar: Calendar, rules: NightlySettings) -> None:
     listings = calendar.listings
     comparables = tables.frame("SELECT listing_id, comparable_id FROM comparable_listings")
     pace = own_calendar.pace_factors(calendar, comparables, rules.pace_pct)
@@ -108,7 +108,7 @@ def _base_prices(tables: Reader, calendar: Calendar) -> pd.DataFrame:
     return pd.concat([stored, newcomers[["listing_id"]].join(estimates[list(BASE_NAMES)])])
 
 
-def _write_rules(tables: Draft, calendar: Calendar, rules: NightlyRules, spread: float) -> None:
+def _write_rules(tables: Draft, calendar: Calendar, rules: NightlySettings, spread: float) -> None:
     row = {
         "snapshot_date": calendar.snapshot_date,
         "first_date": calendar.dates[0],
@@ -123,7 +123,7 @@ def _write_rules(tables: Draft, calendar: Calendar, rules: NightlyRules, spread:
 
 
 def _calibrate_ranges(
-    tables: Draft, calendar: Calendar, rules: NightlyRules
+    tables: Draft, calendar: Calendar, rules: NightlySettings
 ) -> list[scoring.Score]:
     """Write the rules with the spread at which 80% of open nights' prices lie in their range."""
     _write_rules(tables, calendar, rules, 0.0)

@@ -5,7 +5,7 @@ from pydantic import Field
 from pricing_assets.pipeline.settings import Settings
 
 
-class NightlyRules(Settings):
+class NightlySettings(Settings):
     pace_pct: float = Field(
         default=15,
         ge=0,

@@ -1,7 +1,7 @@
 """The step that prices nights."""
 
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
-from pricing_assets.listings.nights.settings import NightlyRules
+from pricing_assets.listings.nights.settings import NightlySettings
 from pricing_assets.listings.nights.tables import (
     MARKET_CALENDAR,
     MARKET_EVENTS,
@@ -56,7 +56,7 @@ CALENDAR_IS_CURRENT = Check(
         MARKET_EVENTS: [MARKET_CALENDAR],
     },
 )
-def price_nights(run: Run, settings: NightlyRules) -> None:
+def price_nights(run: Run, settings: NightlySettings) -> None:
     """Find the market's season, weekdays and events, and price every listing's nights by them."""
     from pricing_assets.listings.nights.building import write_nights
 

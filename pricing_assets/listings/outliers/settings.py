@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 
 
-class OutlierSettings(Priced):
+class OutlierSettings(CurrencySettings):
     outlier_neighbours: int = Field(
         default=25,
         ge=1,

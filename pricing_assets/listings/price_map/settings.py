@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.settings import Settings
 
 
@@ -35,7 +35,7 @@ class VariogramSettings(SiteSettings):
     variogram_seed: int = Field(default=0, ge=0, description="The seed for sampling pairs.")
 
 
-class KrigingSettings(SiteSettings, Priced):
+class KrigingSettings(SiteSettings, CurrencySettings):
     kriging_neighbours: int = Field(
         default=64, ge=1, le=256, description="The nearest sites that price each place."
     )

@@ -14,7 +14,7 @@ from pricing_assets.algorithms.arrays import Floats
 _LIMITS = np.array([[-20, -9, -5], [20, 7, 6]])[..., None]  # keep exp() finite on absurd input
 
 
-def cumulative_chances(linear: Floats) -> Iterator[Floats]:
+def cdf_values(linear: Floats) -> Iterator[Floats]:
     """P(count <= 0), P(count <= 1) and so on, given `coefficients @ features.T`."""
     staying, mean, shape = _parameters(linear)
     ratio = mean / (mean + shape)

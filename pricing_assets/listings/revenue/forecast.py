@@ -14,7 +14,7 @@ from pricing_assets.listings.activity import is_bookable
 from pricing_assets.listings.hosts import host_numbers
 from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.revenue import occupancy
-from pricing_assets.listings.revenue.counts import cumulative_chances, fit_counts
+from pricing_assets.listings.revenue.counts import cdf_values, fit_counts
 from pricing_assets.listings.revenue.history import days_listed
 from pricing_assets.listings.revenue.occupancy import MONTH, YEAR
 from pricing_assets.listings.revenue.settings import OccupancySettings
@@ -173,7 +173,7 @@ def forecast(
     expected = np.zeros(len(listings))
     counts = np.zeros((_N_DRAWS, len(listings)), dtype=np.int16)
     n_steps = int(np.ceil(most / step.min(initial=most)))
-    for count, at_most in zip(range(n_steps), cumulative_chances(linear), strict=False):
+    for count, at_most in zip(range(n_steps), cdf_values(linear), strict=False):
         expected += (1 - at_most).clip(0) * np.clip(most - count * step, 0, step)
         counts += at_most < _QUANTILES[:, None]
     draws = np.minimum(counts * step, most) * np.exp(_NORMALS[:, None] * price_sd)

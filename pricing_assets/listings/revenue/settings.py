@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from pricing_assets.listings.settings import Priced
+from pricing_assets.listings.settings import CurrencySettings
 
 
-class OccupancySettings(Priced):
+class OccupancySettings(CurrencySettings):
     review_rate_pct: float = Field(
         default=50, ge=1, le=100, description="The share of stays that end in a review."
     )

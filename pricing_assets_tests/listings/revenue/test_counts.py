@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import nbinom
 
-from pricing_assets.listings.revenue.counts import cumulative_chances, fit_counts, loss_and_gradient
+from pricing_assets.listings.revenue.counts import cdf_values, fit_counts, loss_and_gradient
 from pricing_assets.listings.revenue.regression import Term, fit_linear
 
 RANDOM = np.random.default_rng(0)
@@ -16,7 +16,7 @@ def test_chances_equal_scipys():
     staying, mean, shape = expit(LINEAR[0]), *np.exp(np.clip(LINEAR[1:], -5, 6))
     counts = np.arange(30)[:, None]
     expected = 1 - staying * nbinom.sf(counts, shape, shape / (shape + mean))
-    np.testing.assert_allclose(list(islice(cumulative_chances(LINEAR), 30)), expected)
+    np.testing.assert_allclose(list(islice(cdf_values(LINEAR), 30)), expected)
 
 
 def test_the_gradient_equals_finite_differences():
