@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pricing_assets.errors import UserError
+from pricing_assets.listings import earth
 
 Geometry = dict[str, Any] | None
 
-_METRES_PER_DEGREE = 111_195.08
 _RING = ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))  # counterclockwise, as GeoJSON asks
 _DECIMALS = 7  # a centimetre
 
@@ -35,7 +35,7 @@ def geometries(rows: Sequence[Mapping[str, Any]]) -> list[Geometry]:
     except (TypeError, ValueError) as error:
         raise UserError(f"The location columns hold no coordinates: {error}.") from error
     # Map cells are bounded by parallels and meridians.
-    half_height = size / 2 / _METRES_PER_DEGREE
+    half_height = size / 2 / earth.METRES_PER_DEGREE
     half_width = half_height / np.cos(np.radians(north))
     corners = [(east + x * half_width, north + y * half_height) for x, y in _RING]
     rings = np.transpose(corners, (2, 0, 1)).round(_DECIMALS).tolist()

@@ -10,11 +10,11 @@ from scipy.spatial import KDTree
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.grid import grid_around, natural_reach
 from pricing_assets.algorithms.geostat.projection import Projection
+from pricing_assets.listings import earth
 
 _LEAST_REGION_M = 50_000
 _WIDEST_GAP_M = 150_000  # an island may lie this far out; another city lies further
 _SQUARE_M = 20_000
-_EARTH_RADIUS_M = 6_371_008.8
 _LEAST_NIGHTLY = 30
 
 
@@ -45,7 +45,7 @@ def cells_near(
     and those three columns are enough to draw cells that neither overlap nor leave gaps.
     """
     centre = Projection.around(listings["latitude"], listings["longitude"])
-    sinusoidal = Proj(proj="sinu", lon_0=centre.longitude, R=_EARTH_RADIUS_M)
+    sinusoidal = Proj(proj="sinu", lon_0=centre.longitude, R=earth.RADIUS_M)
     points = np.column_stack(sinusoidal(*listings[["longitude", "latitude"]].to_numpy().T))
     grid = grid_around(points, reach_m or natural_reach(points), max_cells)
     x, y = grid.centres.T

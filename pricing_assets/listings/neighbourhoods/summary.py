@@ -4,6 +4,7 @@ from datetime import date
 
 import pandas as pd
 
+from pricing_assets.listings import earth
 from pricing_assets.listings.areas import AREAS, with_areas
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots
@@ -22,7 +23,7 @@ from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
 _SAME_PLACE = """
-    CREATE OR REPLACE TEMP MACRO is_same_place(now, earlier) AS 111195 * sqrt(
+    CREATE OR REPLACE TEMP MACRO is_same_place(now, earlier) AS {per_degree:.0f} * sqrt(
         (now.latitude - earlier.latitude) ^ 2
         + ((now.longitude - earlier.longitude) * cos(radians(now.latitude))) ^ 2
     ) <= {metres}
@@ -38,7 +39,11 @@ _OBSERVED = (
 def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
     tables = run.tables
     _observe_listings(tables, settings)
-    tables.execute(_SAME_PLACE.format(metres=settings.same_listing_distance_m))
+    tables.execute(
+        _SAME_PLACE.format(
+            per_degree=earth.METRES_PER_DEGREE, metres=settings.same_listing_distance_m
+        )
+    )
     tables.write(NEIGHBOURHOOD_PRICES, sql_beside(__file__, "neighbourhood_prices"))
     tables.write(
         NEIGHBOURHOOD_MARKETS,

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from pricing_assets.ledger.deliveries import Delivery
+from pricing_assets.listings import earth
 from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD
 
-_KM_PER_DEGREE = 111.2
+_KM_PER_DEGREE = round(earth.METRES_PER_DEGREE / 1000, 1)
 _NEAR_KM = 10
 # Real markets have lost a third of their listings in a year, and grown fivefold in ten.
 _MOST_SHRINKING = 3
