@@ -4,14 +4,13 @@ import csv
 import io
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import duckdb
 
+from benchmarks.commands import PRICING
 from pricing_assets.conversion.simulate import Scenario, write_market
 
-PRICING = [sys.executable, "-m", "pricing_assets"]
 CITY, MARKET = "austin-simulated", "simulated"
 
 

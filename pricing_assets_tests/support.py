@@ -1,10 +1,10 @@
 """Running steps without Dagster, and finding the real files."""
 
-import os
 from pathlib import Path
 
 import pytest
 
+from benchmarks import data
 from pricing_assets.pipeline.standalone import PARTITION, Result, build
 
 __all__ = ["PARTITION", "REPOSITORY", "Result", "build", "shared_data"]
@@ -14,7 +14,7 @@ REPOSITORY = Path(__file__).parent.parent
 
 def shared_data(relative):
     """A real file or folder. The test is skipped where it is absent."""
-    root = Path(os.environ.get("PRICING_TEST_DATA", REPOSITORY.parent / "shared" / "data"))
-    if not (root / relative).exists():
-        pytest.skip(f"{relative} is not in the test data folder; set PRICING_TEST_DATA")
-    return root / relative
+    try:
+        return data.shared_data(relative)
+    except SystemExit as missing:
+        pytest.skip(str(missing))

@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 
 import psutil
 
-from pricing_assets_tests.product import PRICING
+from benchmarks.commands import PRICING
 
 
 def eventually(condition, seconds=240):

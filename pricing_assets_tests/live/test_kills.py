@@ -7,9 +7,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from benchmarks.commands import PRICING
 from pricing_assets.subjects import CONVERSION
 from pricing_assets_tests.live.server import eventually, processes_of
-from pricing_assets_tests.product import PRICING, contents, pricing, small_market
+from pricing_assets_tests.product import contents, pricing, small_market
 
 pytestmark = pytest.mark.slow
 
