@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pricing_assets.cli.forget import forget
-from pricing_assets.cli.options import Csv, HomeOption
+from pricing_assets.cli.options import City, Csv, HomeOption, Market, check_out
 from pricing_assets.cli.quote.command import quote
-from pricing_assets.cli.report import report
+from pricing_assets.cli.terminal import show, tell
+from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 
 app = typer.Typer(
@@ -96,7 +96,26 @@ def sql(
 
 
 app.command()(quote)
-app.command()(report)
+
+
+@app.command()
+def report(
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+    city: City = None,
+    host: Annotated[str | None, typer.Option(help="Report on this host's units.")] = None,
+    market: Market = None,
+    home: HomeOption = None,
+) -> None:
+    """Write one self-contained page on a city, a host or a market."""
+    if (city is None) == (market is None) or (market and host):
+        raise UserError("Give --city, with or without --host; or --market.")
+    check_out(out, (".html", ".htm"))
+    from pricing_assets.cli.report import city_page, market_page
+
+    found = Home.find(home)
+    page = city_page(found, city or "", host) if market is None else market_page(found, market)
+    out.write_text(page, encoding="utf-8")
+    tell(f"Wrote {out}.")
 
 
 @app.command()
@@ -113,13 +132,42 @@ def check(
     check_and_print(Home.find(home), file, city, market, json)
 
 
-app.command()(forget)
+@app.command()
+def forget(
+    city: City = None,
+    market: Market = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--file", metavar="NAME", help="Take back only this file or subfolder. May be repeated."
+        ),
+    ] = None,
+    version: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|all",
+            help="Which version of a file that was overwritten. Default: the newest.",
+        ),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Remove a city, a market, or what one file brought. The files themselves are left alone."""
+    if (city is None) == (market is None):
+        raise UserError("Give either --city or --market.")
+    if version is not None and not files:
+        raise UserError("--version needs --file.")
+    from pricing_assets.cli.forget import forget_files, forget_partition
+
+    column, name = "city" if market is None else "market", city or market or ""
+    if files:
+        forget_files(Home.find(home), column, name, files, version)
+    else:
+        forget_partition(Home.find(home), column, name)
 
 
 @app.command()
 def settings(home: HomeOption = None) -> None:
     """Print every setting with its default, as a pricing.toml to copy from."""
-    from pricing_assets.cli.terminal import show
     from pricing_assets.reference import settings_template
 
     show(settings_template())

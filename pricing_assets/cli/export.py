@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyRelation
 
+from pricing_assets.cli.options import check_out
 from pricing_assets.cli.terminal import spreadsheet_safe
 from pricing_assets.errors import UserError
 from pricing_assets.warehouse.connection import Connection
@@ -43,10 +44,7 @@ def export(result: QueryResult, file: Path) -> None:
 
 def writer_for(file: Path) -> Callable[[QueryResult, Path], None]:
     writers = {".csv": _csv, ".parquet": _parquet, ".xlsx": _workbook, ".geojson": _geojson}
-    if file.suffix.lower() not in writers:
-        raise UserError(f"--out takes a name that ends in {', '.join(writers)}, not {file.name}.")
-    if not file.parent.is_dir():
-        raise UserError(f"There is no folder {file.parent} to write {file.name} in.")
+    check_out(file, writers)
     return writers[file.suffix.lower()]
 
 

@@ -1,60 +1,24 @@
 """`pricing forget`: the only thing that removes data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from pricing_assets.cli.options import City, HomeOption, Market
+from pricing_assets.cli.run import take_back
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
+from pricing_assets.ledger.deliveries import Deliveries
+from pricing_assets.ledger.tables import is_ledger
+from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.subject import Subject
+from pricing_assets.subjects import BY_COLUMN, open_project
+from pricing_assets.warehouse.reader import Reader
 
-if TYPE_CHECKING:
-    from pricing_assets.ledger.deliveries import Deliveries
-    from pricing_assets.pipeline.project import Project
-    from pricing_assets.pipeline.subject import Subject
-
-Files = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--file", metavar="NAME", help="Take back only this file or subfolder. May be repeated."
-    ),
-]
-Version = Annotated[
-    str | None,
-    typer.Option(
-        metavar="N|all", help="Which version of a file that was overwritten. Default: the newest."
-    ),
-]
 _NAMES_LISTED = 12
 
 
-def forget(
-    city: City = None,
-    market: Market = None,
-    files: Files = None,
-    version: Version = None,
-    home: HomeOption = None,
-) -> None:
-    """Remove a city, a market, or what one file brought. The files themselves are left alone."""
-    if (city is None) == (market is None):
-        raise UserError("Give either --city or --market.")
-    if version is not None and not files:
-        raise UserError("--version needs --file.")
-    column, name = "city" if market is None else "market", city or market or ""
-    if files:
-        forget_files(Home.find(home), column, name, files, version)
-    else:
-        forget_partition(Home.find(home), column, name)
-
-
 def forget_partition(home: Home, column: str, name: str) -> None:
-    from pricing_assets.defs import history
-    from pricing_assets.subjects import BY_COLUMN, open_project
+    from pricing_assets.defs import history  # Dagster is slow to import, and a refusal needs none
 
     project, subject = open_project(home), BY_COLUMN[column]
     partition = subject.partition(name)
@@ -70,9 +34,6 @@ def forget_partition(home: Home, column: str, name: str) -> None:
 def forget_files(
     home: Home, column: str, name: str, given: Sequence[str], version: str | None
 ) -> None:
-    from pricing_assets.cli.run import take_back
-    from pricing_assets.subjects import BY_COLUMN, open_project
-
     project, subject = open_project(home), BY_COLUMN[column]
     _require_stored(project, subject, name)
     # A rehearsal, so that a mistake is refused here and does not show as a failed run.
@@ -106,8 +67,6 @@ def forget_files(
 
 def _has_record(project: Project, subject: Subject, name: str) -> bool:
     """Whether any rows are left that no file could bring back."""
-    from pricing_assets.warehouse.reader import Reader
-
     kept = [table for step in subject.steps for table in step.kept]
     with project.warehouse.reading() as connection:
         reader = Reader(connection, subject.partition(name), kept)
@@ -120,9 +79,6 @@ def _require_stored(project: Project, subject: Subject, name: str) -> None:
 
 
 def _ledgers(project: Project, subject: Subject, name: str) -> list[Deliveries]:
-    from pricing_assets.ledger.deliveries import Deliveries
-    from pricing_assets.ledger.tables import is_ledger
-    from pricing_assets.warehouse.reader import Reader
 
     tables = list(filter(is_ledger, subject.tables))
     with project.warehouse.reading() as connection:

@@ -1,6 +1,6 @@
 import pytest
 
-from pricing_assets.cli.forget import forget
+from pricing_assets.cli.commands import forget
 from pricing_assets.errors import UserError
 from pricing_assets_tests.inputs.samples import METRICS, save
 from pricing_assets_tests.product import pricing, query, small_market
