@@ -3,7 +3,8 @@
 import csv
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,11 @@ from pricing_assets.warehouse.schema import identifier
 _ROWS_AT_A_TIME = 10_000
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, the header aside
 _EXACT_IN_A_SHEET = 10**15
-_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
+_SHEET_TYPES = (
+    *("tinyint", "smallint", "integer", "bigint", "hugeint"),
+    *("utinyint", "usmallint", "uinteger", "ubigint", "uhugeint"),
+    *("float", "double", "decimal", "boolean", "date"),
+)
 
 
 class QueryResult(NamedTuple):
@@ -30,6 +35,14 @@ class QueryResult(NamedTuple):
         cursor = self.connection.execute(self.relation.project(cells).sql_query())
         while rows := cursor.fetchmany(_ROWS_AT_A_TIME):
             yield rows
+
+    def rows(self, kept_types: Collection[str] = ()) -> Iterator[tuple[Any, ...]]:
+        """Other types become text, with dates, lists and booleans as in DuckDB's own output."""
+        cells = ", ".join(
+            f"#{number}" if kind.id in kept_types else f"#{number}::VARCHAR"
+            for number, kind in enumerate(self.relation.types, 1)
+        )
+        return chain.from_iterable(self.batches(cells))
 
 
 def export(result: QueryResult, file: Path) -> None:
@@ -48,26 +61,11 @@ def writer_for(file: Path) -> Callable[[QueryResult, Path], None]:
     return writers[file.suffix.lower()]
 
 
-def text_rows(result: QueryResult) -> Iterator[tuple[Any, ...]]:
-    """DuckDB spells the values, so that dates, lists and booleans look as in its own output."""
-    return _rows(result, lambda kind: "VARCHAR")
-
-
-def _rows(result: QueryResult, cast: Callable[[str], str | None]) -> Iterator[tuple[Any, ...]]:
-    """`cast` gives the type to convert each kind of column to, or None."""
-    cells = ", ".join(
-        f"#{number}::{cast(kind.id)}" if cast(kind.id) else f"#{number}"
-        for number, kind in enumerate(result.relation.types, 1)
-    )
-    for rows in result.batches(cells):
-        yield from rows
-
-
 def _csv(result: QueryResult, file: Path) -> None:
     with file.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_safe, result.relation.columns))
-        writer.writerows(map(spreadsheet_safe, row) for row in text_rows(result))
+        writer.writerows(map(spreadsheet_safe, row) for row in result.rows())
 
 
 def _parquet(result: QueryResult, file: Path) -> None:
@@ -80,15 +78,13 @@ def _workbook(result: QueryResult, file: Path) -> None:
     if result.relation.limit(1, offset=_SHEET_ROWS).project("1").fetchall():
         raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
-    native = (*_NUMBERS, "boolean", "date")
-    rows = _rows(result, lambda kind: None if kind.removeprefix("u") in native else "VARCHAR")
     with xlsxwriter.Workbook(file, options) as workbook:
         sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(result.relation.columns):
             sheet.set_column(column, column, max(12, len(name) + 2))
             sheet.write_string(0, column, name, bold)
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(result.rows(_SHEET_TYPES), 1):
             for column, value in enumerate(row):
                 if isinstance(value, float) and not math.isfinite(value):
                     value = str(value)
@@ -108,16 +104,15 @@ def _workbook(result: QueryResult, file: Path) -> None:
 def _geojson(result: QueryResult, file: Path) -> None:
     from pricing_assets.cli.geometry import geometries, require_location
 
-    names = [name.lower() for name in result.relation.columns]
+    columns, types = result.relation.columns, result.relation.types
+    names = [name.lower() for name in columns]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"GeoJSON needs unique column names. Rename one {repeated[0]} with AS.")
-    require_location(result.relation.columns)
+    require_location(columns)
     fields = [
         f"{identifier(name)} := "
         + (f"if(isfinite(#{n}), #{n}, NULL)" if kind.id in ("float", "double") else f"#{n}")
-        for n, (name, kind) in enumerate(
-            zip(result.relation.columns, result.relation.types, strict=True), 1
-        )
+        for n, (name, kind) in enumerate(zip(columns, types, strict=True), 1)
     ]
     batches = result.batches(f"to_json(struct_pack({', '.join(fields)}))")
     with file.open("w", encoding="utf-8") as stream:

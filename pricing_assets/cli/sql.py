@@ -10,7 +10,7 @@ from pathlib import Path
 
 import duckdb
 
-from pricing_assets.cli.export import QueryResult, export, text_rows, writer_for
+from pricing_assets.cli.export import QueryResult, export, writer_for
 from pricing_assets.cli.terminal import show, tell, write_csv
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
@@ -61,7 +61,7 @@ def _show_table(result: duckdb.DuckDBPyRelation) -> None:
 
 
 def _write_csv(result: QueryResult) -> None:
-    rows = text_rows(result)
+    rows = result.rows()
     first = list(islice(rows, 1))  # a query that fails prints no header
     write_csv(chain([result.relation.columns], first, rows))
 
