@@ -19,7 +19,7 @@ Codes = NDArray[np.integer[Any]]
 
 @dataclass(frozen=True)
 class Coded:
-    """A column as its distinct cells and each row's place among them.
+    """A dictionary-encoded column: its distinct cells, and each row's place among them.
 
     Values repeat so much that a row takes a byte or two, and each is parsed only once.
     """

@@ -3,8 +3,8 @@
 import gzip
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
@@ -27,10 +27,8 @@ _CHUNK_BYTES = 1 << 22
 def open_table(path: Path, search: HeaderSearch) -> Iterator[Part]:
     """The one table of the file that has a layout's needed columns, or else the nearest."""
     limits.refuse_above(path.stat().st_size, limits.MAX_BYTES, "bytes")
-    with _refusing_damage(), ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
-        parts = list(_parts(file, path.name, search, stack.enter_context, packings=0))
-        yield _choose(parts, search)
+    with _refusing_damage(), path.open("rb") as file:
+        yield _choose(list(_parts(file, path.name, search)), search)
 
 
 def _choose(parts: list[Part], search: HeaderSearch) -> Part:
@@ -54,26 +52,19 @@ def _choose(parts: list[Part], search: HeaderSearch) -> Part:
     return replace(best, warnings=[warning]) if others else best
 
 
-def _parts(
-    file: IO[bytes],
-    name: str,
-    search: HeaderSearch,
-    keep_open: Callable[[IO[bytes]], IO[bytes]],
-    packings: int,
-) -> Iterator[Part]:
+def _parts(file: IO[bytes], name: str, search: HeaderSearch, packings: int = 0) -> Iterator[Part]:
     limits.refuse_above(packings, _MAX_PACKINGS, "layers of packing")
     ending = PurePosixPath(name).suffix.lower()
     if packings and ending in (".zip", ".parquet", ".xlsx", ".xlsm"):
         file = _in_memory(file)
     match ending:
         case ".gz":
-            unpacked = keep_open(cast(IO[bytes], gzip.GzipFile(fileobj=file)))
-            yield from _parts(unpacked, name[:-3], search, keep_open, packings + 1)
+            unpacked = cast(IO[bytes], gzip.GzipFile(fileobj=file))
+            yield from _parts(unpacked, name[:-3], search, packings + 1)
         case ".zip":
             archive = zipfile.ZipFile(file)
             for member in _tables_in(archive):
-                unpacked = keep_open(archive.open(member))
-                yield from _parts(unpacked, member.filename, search, keep_open, packings + 1)
+                yield from _parts(archive.open(member), member.filename, search, packings + 1)
         case ".xlsx" | ".xlsm":
             yield from workbook_parts(file, search)
         case ".xls":

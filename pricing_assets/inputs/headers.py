@@ -43,19 +43,19 @@ class Header:
         return [group for group in self.layout.needed if not self.places.keys() & group]
 
     @property
+    def _others(self) -> dict[int, str]:
+        known = {position for places in self.places.values() for position in places}
+        return {at: cell for at, cell in enumerate(self.cells) if at not in known}
+
+    @property
     def unknown(self) -> dict[int, str]:
         """The other columns by position, without one that only numbers the rows."""
-        known = {position for places in self.places.values() for position in places}
-        return {
-            position: cell
-            for position, cell in enumerate(self.cells)
-            if position not in known and not _ROW_COUNTER.fullmatch(simplified(cell))
-        }
+        others = self._others.items()
+        return {at: cell for at, cell in others if not _ROW_COUNTER.fullmatch(simplified(cell))}
 
     @property
     def ignored(self) -> list[str]:
-        known = {position for places in self.places.values() for position in places}
-        return [cell for at, cell in enumerate(self.cells) if cell and at not in known]
+        return [cell for cell in self._others.values() if cell]
 
     @property
     def positions(self) -> list[int]:

@@ -49,7 +49,8 @@ class ParsedFile:
             for name, field in self.layout.fields.items()
             if field.column is not CURRENCY
         }
-        name = _repeated(self.name, len(numbers))
+        # Encoded, so that it takes one byte a row.
+        name = pa.DictionaryArray.from_arrays(np.zeros(len(numbers), np.int8), [self.name])
         return pa.table(arrays | {"source_file": name, "source_row": numbers})
 
     def reject(self, where: Mask, reason: str, details: pa.Array | None = None) -> None:
@@ -127,8 +128,3 @@ class ParsedFile:
             .append_column("detail", details.cast(pa.string()))
             for rows, reason, details in self._rejected or [nothing]
         )
-
-
-def _repeated(text: str, n: int) -> pa.Array:
-    """Encoded, so that it takes one byte a row."""
-    return pa.DictionaryArray.from_arrays(np.zeros(n, np.int8), [text])
