@@ -8,7 +8,7 @@ def warnings_sql(ledger: Table) -> str:
     return f"""
         SELECT
             sum(n_warnings),
-            array_to_string(max_by(source_file || ': ' || warnings, arrival, 5), ' ')
+            array_to_string(arg_max(source_file || ': ' || warnings, arrival, 5), ' ')
         FROM {ledger.name}
         WHERE n_warnings > 0 AND in_folder
     """
@@ -17,7 +17,7 @@ def warnings_sql(ledger: Table) -> str:
 def set_aside_sql(ledger: Table) -> str:
     """Counts the files that are set aside, and gives the reasons of the last few."""
     return f"""
-        SELECT count(*), array_to_string(max_by(source_file || ': ' || set_aside, arrival, 5), ' ')
+        SELECT count(*), array_to_string(arg_max(source_file || ': ' || set_aside, arrival, 5), ' ')
         FROM {ledger.name}
         WHERE set_aside IS NOT NULL
     """

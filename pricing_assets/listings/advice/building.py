@@ -18,21 +18,13 @@ from pricing_assets.listings.lets import LET_TYPE_SQL, shortest_stay
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.recommender.model import NO_MODEL
 from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import sql_beside
 
-_LISTINGS = f"""
-    SELECT
-        {", ".join([*similar.COLUMNS, *demand.COLUMNS, *AREAS])},
-        {LET_TYPE_SQL} AS let_type,
-        price,
-        listing_id IN ({PLACEHOLDER_IDS_SQL}) AS is_placeholder,
-        false AS is_untried,
-        recommended_price, price_low, price_high, reasons, expected_nights,
-        listing_id IN (SELECT listing_id FROM bin_predictions) AS has_bins
-    FROM modelled_listings
-    JOIN price_estimates USING (listing_id)
-    LEFT JOIN listing_revenue USING (listing_id)
-    ORDER BY listing_id
-"""
+_LISTINGS = sql_beside(__file__, "advised_listings").format(
+    columns=", ".join([*similar.COLUMNS, *demand.COLUMNS, *AREAS]),
+    let_type=LET_TYPE_SQL,
+    placeholder_ids=PLACEHOLDER_IDS_SQL,
+)
 
 
 def write_recommendations(run: Run, currency: str) -> None:

@@ -114,7 +114,9 @@ def confusion_matrix(tables: Reader, currency: str) -> Figure:
 
 
 def feature_importance(tables: Reader) -> Figure:
-    features = tables.rows("SELECT feature, importance FROM forest_features ORDER BY 2, 1")
+    features = tables.rows(
+        "SELECT feature, importance FROM forest_features ORDER BY importance, feature"
+    )
     names = [IN_WORDS.get(name, name.replace("_", " ").capitalize()) for name, _ in features]
     figure, (axes,) = new_figure("What the forest learns from", size=(9, 1.4 + 0.24 * len(names)))
     figure.subplots_adjust(left=0.28)

@@ -114,7 +114,8 @@ def _write_scores(run: Run, outcomes: pd.DataFrame, currency: str) -> None:
     run.report(FOREST_CONFUSION, plots=[matrix])
     figures: dict[str, float] = {}
     for metric, value, baseline in run.tables.rows(
-        "SELECT metric, value, baseline_value FROM forest_scores WHERE segment = 'all' ORDER BY 1"
+        "SELECT metric, value, baseline_value FROM forest_scores "
+        "WHERE segment = 'all' ORDER BY metric"
     ):
         figures |= {metric: value, f"baseline_{metric}": baseline}
     run.report(FOREST_MODEL, figures)

@@ -9,36 +9,14 @@ from pricing_assets.listings.comparables.tables import (
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
 
 # A warning only: listings come and go between snapshots, and that must not stop a refresh.
 CHOSEN_COMPARABLES_EXIST = Check(
     name="chosen_comparables_exist",
     table=COMPARABLE_LISTINGS,
     description="Ids in comparables_pinned or comparables_excluded that have no effect",
-    sql=f"""
-        WITH named AS (
-            SELECT unnest(flatten([
-                map_keys(comparables_pinned),
-                list_filter(map_keys(comparables_excluded), lambda id: id != '{EVERY_LISTING}'),
-                flatten(map_values(comparables_excluded))
-            ])) AS listing_id
-            FROM comparable_rules
-        ),
-        pinned AS (
-            SELECT unnest(flatten(map_values(comparables_pinned))) AS listing_id
-            FROM comparable_rules
-        ),
-        unused AS (
-            FROM named ANTI JOIN modelled_listings USING (listing_id)
-            UNION
-            FROM pinned ANTI JOIN comparable_pool USING (listing_id)
-        )
-        SELECT
-            count(*),
-            'They are not in the newest snapshot, or have no real price: '
-                || string_agg(listing_id, ', ' ORDER BY listing_id)
-        FROM unused
-    """,
+    sql=sql_beside(__file__, "unused_choices").format(every_listing=EVERY_LISTING),
 )
 
 

@@ -19,8 +19,9 @@ PRICES_COMPARABLE = Check(
     table=NEIGHBOURHOOD_PRICES,
     description="Changes in what price means between the two newest priced snapshots",
     sql="""
-        SELECT count(DISTINCT snapshot_date),
-               'Only one of them has prices that are quotes for a stay, so no change is stated.'
+        SELECT
+            count(DISTINCT snapshot_date),
+            'Only one of them has prices that are quotes for a stay, so no change is stated.'
         FROM neighbourhood_prices
         WHERE price_basis_changed
             AND snapshot_date = (SELECT max(snapshot_date) FROM neighbourhood_prices)

@@ -79,7 +79,7 @@ def _observe_listings(tables: Draft, settings: NeighbourhoodSettings) -> None:
     tables.execute(f"CREATE TEMP TABLE observed ({_OBSERVED})")
     names = ", ".join(column.split()[0] for column in _OBSERVED.split(", "))
     shapes = tables.read(NEIGHBOURHOOD_SHAPES)
-    for (day,) in tables.rows("SELECT DISTINCT snapshot_date FROM located ORDER BY 1"):
+    for (day,) in tables.rows("SELECT DISTINCT snapshot_date FROM located ORDER BY ALL"):
         rows = _snapshot(tables, day, shapes, settings)
         tables.execute(f"INSERT INTO observed SELECT {names} FROM snapshot", snapshot=rows)
 

@@ -30,8 +30,9 @@ FEW_REMOVED = Check(
     table=LISTING_OUTLIERS,
     description="Percentage of priced listings removed as outliers",
     sql="""
-        SELECT 100 * count(DISTINCT listing_id) / (SELECT count(price) FROM modelled_listings),
-               'The commonest reason is ' || mode(reason)
+        SELECT
+            100 * count(DISTINCT listing_id) / (SELECT count(price) FROM modelled_listings),
+            'The commonest reason is ' || mode(reason)
         FROM listing_outliers WHERE is_removed
     """,
     at_most=10,

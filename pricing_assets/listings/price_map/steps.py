@@ -11,8 +11,9 @@ BEATS_BASELINE = Check(
     table=VARIOGRAM_FIT,
     description="Kriging's held-out error as a ratio to that of one price per room type",
     sql="""
-        SELECT held_out_rmse / baseline_rmse,
-               'Above 1, location says little about price here, and the map is mostly noise.'
+        SELECT
+            held_out_rmse / baseline_rmse,
+            'Above 1, location says little about price here, and the map is mostly noise.'
         FROM variogram_fit WHERE is_selected AND baseline_rmse > 1e-9
     """,
     at_most=1,

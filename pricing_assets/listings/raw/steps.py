@@ -99,7 +99,7 @@ def load_listings(run: Run, settings: CityLoading) -> None:
 def choose_snapshot(run: Run, settings: Settings) -> None:
     """Take the listings of the newest snapshot that has prices and is not set aside."""
     [(day, name)] = run.tables.rows(
-        "SELECT max(snapshot_date), max_by(source_file, snapshot_date) "
+        "SELECT max(snapshot_date), arg_max(source_file, snapshot_date) "
         "FROM listing_files WHERE n_usable > 0 AND is_trusted"
     )
     select = sql_beside(__file__, "modelled_listings")

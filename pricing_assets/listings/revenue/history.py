@@ -35,7 +35,7 @@ def days_listed(listings: pd.DataFrame) -> pd.Series:
 
 def reviews_up_to(tables: Reader, day: pd.Timestamp) -> pd.DataFrame:
     """raw_reviews up to a snapshot's day, or no rows if they do not reach it."""
-    reviews = tables.frame("SELECT * FROM raw_reviews WHERE date <= $day", day=day)
+    reviews = tables.frame("FROM raw_reviews WHERE date <= $day", day=day)
     return reviews if (reviews["date"] >= _before(day, _REVIEWS_LAG_DAYS)).any() else reviews[:0]
 
 

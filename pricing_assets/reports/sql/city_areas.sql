@@ -1,11 +1,16 @@
 -- One room type, the commonest among nightly lets, so that neighbourhoods can be compared.
 WITH nightly AS (
     FROM neighbourhood_markets
-    WHERE let_type = 'nightly' AND snapshot_date = (SELECT max(snapshot_date) FROM modelled_listings)
+    WHERE let_type = 'nightly'
+        AND snapshot_date = (SELECT max(snapshot_date) FROM modelled_listings)
 ),
 
 commonest AS (
-    SELECT room_type FROM nightly GROUP BY room_type ORDER BY sum(n_listings) DESC, room_type LIMIT 1
+    SELECT room_type
+    FROM nightly
+    GROUP BY room_type
+    ORDER BY sum(n_listings) DESC, room_type
+    LIMIT 1
 )
 
 SELECT

@@ -9,5 +9,6 @@ SELECT hotel_id, advertiser_id, bid, recent_cpc, bid_change_pct, c2b_pct, click_
 FROM bid_plan
 LEFT JOIN tomorrow USING (hotel_id, advertiser_id)
 ORDER BY
-    abs(bid - recent_cpc) * usual_clickouts DESC NULLS LAST, expected_bookings DESC, hotel_id, advertiser_id
+    abs(bid - recent_cpc) * usual_clickouts DESC NULLS LAST,
+    expected_bookings DESC, hotel_id, advertiser_id
 LIMIT $most

@@ -7,4 +7,4 @@ FROM bin_ranges AS actual
 CROSS JOIN bin_ranges AS chosen
 LEFT JOIN outcomes
     ON outcomes.price_bin = actual.price_bin AND outcomes.predicted = chosen.price_bin
-GROUP BY ALL
+GROUP BY actual.price_bin, chosen.price_bin

@@ -16,9 +16,9 @@ SELECT
     'forest' AS model,
     segment,
     unnest(['accuracy', 'within_one_bin', 'mean_bin_error']) AS metric,
-    unnest([avg((miss = 0)::INT), avg((miss <= 1)::INT), avg(miss)]) AS value,
+    unnest([avg((miss = 0)::INTEGER), avg((miss <= 1)::INTEGER), avg(miss)]) AS value,
     unnest([
-        avg((baseline_miss = 0)::INT), avg((baseline_miss <= 1)::INT), avg(baseline_miss)
+        avg((baseline_miss = 0)::INTEGER), avg((baseline_miss <= 1)::INTEGER), avg(baseline_miss)
     ]) AS baseline_value,
     count(*) AS n_listings
 FROM misses

@@ -1,57 +1,64 @@
 -- Takes the table `observed` and the macro is_same_place.
 WITH snapshot_facts AS (
-    SELECT snapshot_date, avg(has_real_id::INTEGER) >= 0.9 AS has_ids,
-           count(nights) > 0 AS has_reviews,
-           if(count(price) > 0, bool_or(prices_are_quotes IS true), NULL) AS is_quoted
+    SELECT
+        snapshot_date, avg(has_real_id::INTEGER) >= 0.9 AS has_ids,
+        count(nights) > 0 AS has_reviews,
+        if(count(price) > 0, bool_or(prices_are_quotes IS true), NULL) AS is_quoted
     FROM observed
     JOIN listing_files USING (snapshot_date)
     GROUP BY snapshot_date
 ),
 
 snapshots AS (
-    SELECT snapshot_date, has_reviews,
-           lag(snapshot_date) OVER by_date AS previous_snapshot_date,
-           coalesce(has_ids AND lag(has_ids) OVER by_date, false) AS is_matched,
-           coalesce(is_quoted <> lag(is_quoted IGNORE NULLS) OVER by_date, false)
-               AS price_basis_changed
+    SELECT
+        snapshot_date, has_reviews,
+        lag(snapshot_date) OVER by_date AS previous_snapshot_date,
+        coalesce(has_ids AND lag(has_ids) OVER by_date, false) AS is_matched,
+        coalesce(is_quoted <> lag(is_quoted IGNORE NULLS) OVER by_date, false)
+            AS price_basis_changed
     FROM snapshot_facts
     WINDOW by_date AS (ORDER BY snapshot_date)
 ),
 
 -- Without a price, a listing is valued at its last one, or else at its like's median.
 carried AS (
-    SELECT observed.*, previous_snapshot_date,
-           snapshot_date - previous_snapshot_date AS days,
-           last_value(price IGNORE NULLS) OVER (PARTITION BY listing_id ORDER BY snapshot_date)
-               AS last_price
+    SELECT
+        observed.*, previous_snapshot_date,
+        snapshot_date - previous_snapshot_date AS days,
+        last_value(price IGNORE NULLS) OVER (PARTITION BY listing_id ORDER BY snapshot_date)
+            AS last_price
     FROM observed
     JOIN snapshots USING (snapshot_date)
 ),
 
 rated AS MATERIALIZED (
-    SELECT *, coalesce(
-        last_price,
-        median(last_price) OVER (PARTITION BY snapshot_date, room_type, let_type, neighbourhood),
-        median(last_price) OVER (PARTITION BY snapshot_date, room_type, let_type)
-    ) AS rate
+    SELECT
+        *,
+        coalesce(
+            last_price,
+            median(last_price)
+                OVER (PARTITION BY snapshot_date, room_type, let_type, neighbourhood),
+            median(last_price) OVER (PARTITION BY snapshot_date, room_type, let_type)
+        ) AS rate
     FROM carried
 ),
 
 present AS (
-    SELECT now.*, earlier.listing_id IS NULL AS is_entry,
-           -- A listing that returns after an absence brings older reviews with it.
-           CASE
-               WHEN NOT is_entry THEN now.number_of_reviews - earlier.number_of_reviews
-               WHEN now.days_reviewed <= now.days THEN now.number_of_reviews
-               ELSE least(now.reviews_l365d * now.days / 365, now.number_of_reviews)
-           END AS new_reviews,
-           if(
-               new_reviews IS NULL, NULL,
-               least(
-                   greatest(new_reviews, 0) * now.nights_per_review,
-                   $max_booked_nights * now.days / 365
-               )
-           ) AS new_nights
+    SELECT
+        now.*, earlier.listing_id IS NULL AS is_entry,
+        -- A listing that returns after an absence brings older reviews with it.
+        CASE
+            WHEN NOT is_entry THEN now.number_of_reviews - earlier.number_of_reviews
+            WHEN now.days_reviewed <= now.days THEN now.number_of_reviews
+            ELSE least(now.reviews_l365d * now.days / 365, now.number_of_reviews)
+        END AS new_reviews,
+        if(
+            new_reviews IS NULL, NULL,
+            least(
+                greatest(new_reviews, 0) * now.nights_per_review,
+                $max_booked_nights * now.days / 365
+            )
+        ) AS new_nights
     FROM rated AS now
     LEFT JOIN observed AS earlier
         ON earlier.snapshot_date = now.previous_snapshot_date
@@ -61,8 +68,9 @@ present AS (
 
 -- An exit is counted where the listing was last seen.
 gone AS (
-    SELECT snapshots.snapshot_date, earlier.neighbourhood_group, earlier.neighbourhood,
-           earlier.room_type, earlier.let_type, true AS is_exit
+    SELECT
+        snapshots.snapshot_date, earlier.neighbourhood_group, earlier.neighbourhood,
+        earlier.room_type, earlier.let_type, true AS is_exit
     FROM observed AS earlier
     JOIN snapshots ON snapshots.previous_snapshot_date = earlier.snapshot_date AND is_matched
     ANTI JOIN (FROM present WHERE NOT is_entry) AS stayed
@@ -72,17 +80,18 @@ gone AS (
 
 -- Sums are rounded, so that the order in which rows are added leaves no trace.
 totals AS (
-    SELECT snapshot_date, neighbourhood_group, neighbourhood, room_type, let_type,
-           count(listing_id) AS n_listings,
-           count(*) FILTER (nights > 0) AS n_active,
-           round(coalesce(fsum(nights), 0), 1) AS total_nights,
-           round(if(n_active = 0, 0, fsum(nights * rate)), 2) AS total_revenue,
-           median(nights) FILTER (nights > 0) AS median_nights,
-           median(nights * rate) FILTER (nights > 0) AS median_revenue,
-           count(*) FILTER (is_entry) AS n_entries,
-           count(*) FILTER (is_exit) AS n_exits,
-           round(if(n_listings = 0, 0, fsum(new_nights)), 1) AS total_new_nights,
-           round(if(total_new_nights = 0, 0, fsum(new_nights * rate)), 2) AS total_new_revenue
+    SELECT
+        snapshot_date, neighbourhood_group, neighbourhood, room_type, let_type,
+        count(listing_id) AS n_listings,
+        count(*) FILTER (nights > 0) AS n_active,
+        round(coalesce(fsum(nights), 0), 1) AS total_nights,
+        round(if(n_active = 0, 0, fsum(nights * rate)), 2) AS total_revenue,
+        median(nights) FILTER (nights > 0) AS median_nights,
+        median(nights * rate) FILTER (nights > 0) AS median_revenue,
+        count(*) FILTER (is_entry) AS n_entries,
+        count(*) FILTER (is_exit) AS n_exits,
+        round(if(n_listings = 0, 0, fsum(new_nights)), 1) AS total_new_nights,
+        round(if(total_new_nights = 0, 0, fsum(new_nights * rate)), 2) AS total_new_revenue
     FROM (FROM present UNION ALL BY NAME FROM gone)
     GROUP BY snapshot_date, neighbourhood_group, neighbourhood, room_type, let_type
 )

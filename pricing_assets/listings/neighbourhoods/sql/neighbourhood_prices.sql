@@ -1,15 +1,17 @@
 -- Takes the table `observed` and the macro is_same_place.
 WITH priced AS (
-    SELECT snapshot_date, listing_id, neighbourhood_group, neighbourhood, room_type, let_type,
-           latitude, longitude, price, has_real_id
+    SELECT
+        snapshot_date, listing_id, neighbourhood_group, neighbourhood, room_type, let_type,
+        latitude, longitude, price, has_real_id
     FROM observed
     WHERE price IS NOT NULL
 ),
 
 snapshots AS (
-    SELECT snapshot_date,
-           lag(snapshot_date) OVER by_date AS previous_snapshot_date,
-           coalesce(is_quoted <> lag(is_quoted) OVER by_date, false) AS price_basis_changed
+    SELECT
+        snapshot_date,
+        lag(snapshot_date) OVER by_date AS previous_snapshot_date,
+        coalesce(is_quoted <> lag(is_quoted) OVER by_date, false) AS price_basis_changed
     FROM (SELECT snapshot_date, prices_are_quotes IS true AS is_quoted FROM listing_files)
     SEMI JOIN priced USING (snapshot_date)
     WINDOW by_date AS (ORDER BY snapshot_date)
@@ -23,9 +25,10 @@ current_prices AS (
 
 -- An id that is only a row number matches a stranger, so the place must be the same too.
 compared AS (
-    SELECT now.*, now.let_type = 'nightly' AS is_nightly,
-           earlier.price IS NOT NULL AS is_same,
-           if(price_basis_changed, NULL, 100 * (now.price / earlier.price - 1)) AS change_pct
+    SELECT
+        now.*, now.let_type = 'nightly' AS is_nightly,
+        earlier.price IS NOT NULL AS is_same,
+        if(price_basis_changed, NULL, 100 * (now.price / earlier.price - 1)) AS change_pct
     FROM current_prices AS now
     LEFT JOIN (FROM priced WHERE has_real_id) AS earlier
         ON earlier.snapshot_date = now.previous_snapshot_date
@@ -57,6 +60,7 @@ SELECT
     count(*) FILTER (NOT is_nightly AND is_same) AS n_same_monthly_listings,
     median(change_pct) FILTER (NOT is_nightly) AS monthly_change_pct
 FROM compared
-GROUP BY snapshot_date, previous_snapshot_date, price_basis_changed,
-         neighbourhood_group, neighbourhood, room_type
+GROUP BY
+    snapshot_date, previous_snapshot_date, price_basis_changed,
+    neighbourhood_group, neighbourhood, room_type
 ORDER BY snapshot_date, neighbourhood_group, neighbourhood, room_type

@@ -1,8 +1,9 @@
 -- Takes the table `asked`. An id that is only a row number may be a stranger's too, so the place
 -- must also lie within $degrees of the listing.
 WITH matched AS (
-    SELECT asked.row, listed.listing_id,
-           asked.recommended_price / price_estimates.recommended_price AS price_ratio
+    SELECT
+        asked.row, listed.listing_id,
+        asked.recommended_price / price_estimates.recommended_price AS price_ratio
     FROM asked
     JOIN modelled_listings AS listed ON listed.listing_id = asked.listing_id::VARCHAR
     JOIN price_estimates ON price_estimates.listing_id = listed.listing_id
