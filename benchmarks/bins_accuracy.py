@@ -19,8 +19,8 @@ from pricing_assets.listings.bins import steps as bins
 from pricing_assets.listings.outliers import steps as outliers
 from pricing_assets.listings.quote import quote_listings
 from pricing_assets.listings.raw import steps as raw
-from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.places import read_places
+from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.listings.recommender import steps as recommender
 from pricing_assets.listings.revenue import steps as revenue
 from pricing_assets.pipeline.standalone import build

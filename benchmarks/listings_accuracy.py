@@ -21,8 +21,8 @@ from benchmarks.listings_peers import PEERS
 from benchmarks.listings_what_ifs import price_moves
 from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.outliers.steps import STEPS as OUTLIER_STEPS
-from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.places import read_places
+from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender

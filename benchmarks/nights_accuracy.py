@@ -27,7 +27,7 @@ from benchmarks.data import shared_data
 from benchmarks.nights_fit import DOWNLOADS, N_NIGHTS, fit_coefficients, read_download
 from pricing_assets.algorithms import cores
 from pricing_assets.listings.nights import inferred
-from pricing_assets.listings.nights.calendars import Calendar, paint, runs_of
+from pricing_assets.listings.nights.calendars import Calendar, label_runs, runs_of
 from pricing_assets.listings.nights.scoring import curve_r2
 
 EVENTS = {
@@ -176,7 +176,7 @@ def quick_signals(calendar: Calendar) -> pd.DataFrame:
     """The obvious model: the log-odds of short closed runs, detrended and split three ways."""
     rows, starts, stops = runs_of(calendar.is_closed)
     short = stops - starts <= 21
-    closed = paint(calendar.is_open.shape, rows[short], starts[short], stops[short]) > 0
+    closed = label_runs(calendar.is_open.shape, rows[short], starts[short], stops[short]) > 0
     odds = pd.Series(np.log((closed.sum(axis=0) + 1) / (calendar.is_open.sum(axis=0) + 1)))
     lead = np.log1p(np.arange(len(odds)))
     odds -= np.polyval(np.polyfit(lead, odds, 1), lead)

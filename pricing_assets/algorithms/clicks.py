@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.pooling.contest import Contest
 from pricing_assets.algorithms.pooling.market_level import MarketLevel
+from pricing_assets.algorithms.pooling.weights import ModelWeights
 
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
@@ -39,7 +39,7 @@ class ClickSmoother:
             shocks=(0.015, 0.03, 0.06, 0.12, 0.25, 0.5),
         )
         self._keep = 0.5 ** (1 / np.array([np.inf, *half_lives]))[:, None]
-        self._contest = Contest(np.zeros(len(self._keep)))
+        self._candidates = ModelWeights(np.zeros(len(self._keep)))
         # Under each half-life: a pair's clicks, and the market's since the pair appeared.
         self._clicks = np.zeros((len(self._keep), n_pairs))
         self._exposure = np.zeros_like(self._clicks)
@@ -66,7 +66,9 @@ class ClickSmoother:
         """Divide a day's total among the pairs."""
         known = slice(self.n_known)
         expected, if_any = (np.full(len(self._days), new) for new in self.forecast_new_pair())
-        expected[known] = total * (1 - self._new_share) * (self._contest.weights @ self._shares())
+        expected[known] = (
+            total * (1 - self._new_share) * (self._candidates.weights @ self._shares())
+        )
         if_any[known] = np.maximum(total * self._share_if_any[known], expected[known])
         usual = self._busy_silence[0] / self._busy_silence[1]
         silence = (self._silent_days + _PRIOR_DAYS * usual) / (self._days + _PRIOR_DAYS)
@@ -98,7 +100,7 @@ class ClickSmoother:
         self._days += counted
         self._silent_days += counted & (clicks == 0)
         active = np.flatnonzero(counted & (clicks > 0))
-        keep = self._contest.weights @ self._keep
+        keep = self._candidates.weights @ self._keep
         self._active_days[active] = 1 + keep * self._active_days[active]
         surprise = clicks[active] / total - self._share_if_any[active]
         self._share_if_any[active] += surprise / self._active_days[active]
@@ -131,4 +133,4 @@ class ClickSmoother:
 
         rates = self._shares() * clicks.sum() + _FLOOR
         poisson = np.log(rates) @ clicks
-        self._contest.add(poisson / (1 + self.dispersion * clicks @ clicks / clicks.sum()))
+        self._candidates.add(poisson / (1 + self.dispersion * clicks @ clicks / clicks.sum()))

@@ -9,7 +9,7 @@ from multiprocessing import get_context
 from typing import Any
 
 from pricing_assets.algorithms import cores
-from pricing_assets.cli import hide_scikit_learn, prepare_process
+from pricing_assets.cli.process import hide_scikit_learn, prepare_process
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home

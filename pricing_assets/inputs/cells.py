@@ -18,7 +18,7 @@ Codes = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True)
-class Coded:
+class DictionaryColumn:
     """A dictionary-encoded column: its distinct cells, and each row's place among them.
 
     Values repeat so much that a row takes a byte or two, and each is parsed only once.
@@ -43,7 +43,7 @@ class Coded:
         return cls(distinct, coded.indices.cast(narrowest).to_numpy())
 
     @classmethod
-    def joined(cls, blocks: Sequence["Coded"]) -> Self:
+    def joined(cls, blocks: Sequence["DictionaryColumn"]) -> Self:
         """One column from the blocks in which it was read."""
         if not blocks:
             return cls.of([])
@@ -65,7 +65,7 @@ class Coded:
 class Cells:
     """The rows that are not blank."""
 
-    columns: dict[int, Coded]
+    columns: dict[int, DictionaryColumn]
     """By position in the header."""
     row_numbers: NDArray[np.int32]
     malformed: dict[int, str] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import decoding, limits
-from pricing_assets.inputs.cells import Cells, Coded, Part
+from pricing_assets.inputs.cells import Cells, DictionaryColumn, Part
 from pricing_assets.inputs.headers import HEADER_ROWS, Header, HeaderSearch
 from pricing_assets.inputs.layout import Layout
 
@@ -55,7 +55,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None) -> Cells:
-    columns: dict[int, list[Coded]] = {position: [] for position in header.positions}
+    columns: dict[int, list[DictionaryColumn]] = {position: [] for position in header.positions}
     numbers = []
     malformed: dict[int, str] = {}
     last_row, n_kept, n_ragged, open_position = header.index + 1, 0, 0, None
@@ -69,7 +69,9 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
             is_kept = ~_is_blank(rows)
             is_kept[list(widths)] = True
             for position, blocks in columns.items():
-                blocks.append(Coded.of_array(rows[position].filter(is_kept).combine_chunks()))
+                blocks.append(
+                    DictionaryColumn.of_array(rows[position].filter(is_kept).combine_chunks())
+                )
             numbers.append(pa.array(np.flatnonzero(is_kept) + last_row + 1).cast(pa.int32()))
             for at, width in widths.items():
                 malformed[last_row + 1 + at] = (
@@ -86,7 +88,7 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
                 open_position = len(header.cells) - 1
     joined = {}
     for position in header.positions:
-        joined[position] = Coded.joined(columns.pop(position))
+        joined[position] = DictionaryColumn.joined(columns.pop(position))
         pa.default_memory_pool().release_unused()
     row_numbers = pa.chunked_array(numbers, pa.int32()).to_numpy()
     return Cells(joined, row_numbers, malformed, warnings, open_position)

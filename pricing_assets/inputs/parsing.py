@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import dates, numbers, words
-from pricing_assets.inputs.cells import Cell, Coded, Codes
+from pricing_assets.inputs.cells import Cell, Codes, DictionaryColumn
 from pricing_assets.inputs.layout import Field
 from pricing_assets.inputs.options import DecimalMark, Options
 
@@ -90,7 +90,7 @@ class TypedColumn:
         return pa.DictionaryArray.from_arrays(places, [f"{name} is {text}" for text in shown])
 
 
-def untyped(field: Field, coded: Coded) -> TypedColumn:
+def untyped(field: Field, coded: DictionaryColumn) -> TypedColumn:
     return TypedColumn(field, [*map(words.tidy, coded.cells())], [], coded.codes)
 
 

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import limits
-from pricing_assets.inputs.cells import Cells, Coded, Part
+from pricing_assets.inputs.cells import Cells, DictionaryColumn, Part
 from pricing_assets.inputs.headers import HEADER_ROWS, Header, HeaderSearch
 
 
@@ -54,7 +54,9 @@ def _read_sheet(sheet: CalamineSheet, header: Header) -> Cells:
         for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1)
         if number > header.index + 1 and any(str(cell).strip() for cell in row)
     }
-    columns = {at: Coded.of([row[at] for row in rows.values()]) for at in header.positions}
+    columns = {
+        at: DictionaryColumn.of([row[at] for row in rows.values()]) for at in header.positions
+    }
     return Cells(columns, np.array(list(rows), np.int32))
 
 
@@ -92,7 +94,7 @@ def parquet_part(file: IO[bytes], name: str, search: HeaderSearch) -> Part:
                     size += _text_bytes(batch[0])
                     limits.refuse_above(size, layout.max_bytes, "unpacked bytes")
                     blocks.append(_coded(batch[0]))
-                columns[at] = Coded.joined(blocks)
+                columns[at] = DictionaryColumn.joined(blocks)
         # Numbered as if a header stood in row 1, like the same table in any other format.
         return Cells(columns, np.arange(2, n_rows + 2, dtype=np.int32))
 
@@ -109,16 +111,16 @@ def _text_bytes(cells: pa.Array) -> int:
     return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
 
 
-def _coded(cells: pa.Array) -> Coded:
+def _coded(cells: pa.Array) -> DictionaryColumn:
     if pa.types.is_nested(cells.type):  # such as amenities, which text files hold as JSON
         as_json = partial(json.dumps, ensure_ascii=False, default=str)
         cells = pa.array([as_json(cell) if cell is not None else "" for cell in cells.to_pylist()])
     elif pa.types.is_null(cells.type):
         cells = cells.cast(pa.string())
     elif pa.types.is_dictionary(cells.type):  # the row group's, of which a batch may use little
-        used = Coded.of_array(cells.indices)
-        return Coded(cells.dictionary.take(used.distinct), used.codes)
-    return Coded.of_array(cells)
+        used = DictionaryColumn.of_array(cells.indices)
+        return DictionaryColumn(cells.dictionary.take(used.distinct), used.codes)
+    return DictionaryColumn.of_array(cells)
 
 
 @contextmanager

@@ -155,7 +155,7 @@ class Draft(Reader):
     def _select(self, table: Table) -> str:
         if table not in self._written:
             return super()._select(table)
-        written, column = f"SELECT * FROM {new_rows(table)}", self._written[table]
+        written, column = f"FROM {new_rows(table)}", self._written[table]
         if column is None:
             return written
         return f"{super()._select(table)} AND NOT {_is_replaced(table, column)} UNION ALL {written}"

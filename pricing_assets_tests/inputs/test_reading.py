@@ -17,13 +17,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pricing_assets.conversion.raw.layout import HOTELS, MARKET_LAYOUTS, METRICS, MarketReading
+from pricing_assets.conversion.raw.layout import HOTELS, MARKET_LAYOUTS, METRICS
+from pricing_assets.conversion.raw.settings import MarketReading
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import decoding, delimited
 from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.reading import naming, parse_file
-from pricing_assets.listings.raw.layout import CITY_LAYOUTS, LISTINGS, ListingsReading
+from pricing_assets.listings.raw.layout import CITY_LAYOUTS, LISTINGS
+from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets_tests.inputs import samples
 from pricing_assets_tests.inputs.samples import as_text, save, with_column, without_column
 

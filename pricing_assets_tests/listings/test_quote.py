@@ -6,8 +6,8 @@ from pricing_assets.errors import UserError
 from pricing_assets.listings.bins.steps import STEPS as BIN_STEPS
 from pricing_assets.listings.comparables.steps import STEPS as COMPARABLE_STEPS
 from pricing_assets.listings.quote import quote_listings
-from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.places import place_from_text, read_places
+from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.listings.recommender.steps import STEPS
 from pricing_assets.listings.revenue.steps import STEPS as REVENUE_STEPS
 from pricing_assets.listings.simulate import simulate_city

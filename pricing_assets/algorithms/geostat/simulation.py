@@ -4,21 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.tree import as_points
 
 _WAVES = 400
 _POINTS_AT_ONCE = 4096
-
-
-def simulate_values(points: ArrayLike, variogram: Variogram, seed: int) -> Floats:
-    """An exact multivariate normal draw with mean 0, nugget included. For a few thousand points."""
-    x, y = as_points(points).T
-    covariance = variogram.partial_sill * variogram.correlation(
-        np.hypot(x - x[:, None], y - y[:, None])
-    )
-    covariance += variogram.nugget * np.eye(len(x))
-    return np.linalg.cholesky(covariance) @ np.random.default_rng(seed).standard_normal(len(x))
 
 
 def exponential_field(points: ArrayLike, variance: float, range_m: float, seed: int) -> Floats:

@@ -13,7 +13,7 @@ from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.hurdle.stages import (
     STAGES,
-    Shape,
+    Hyperparameters,
     Stage,
     TrainingSet,
     load_booster,
@@ -30,10 +30,10 @@ _MIN_VALIDATION_DAYS = 4  # fewer say too little about a standard error
 
 def grid(
     trees: Sequence[int], rates: Sequence[float], depths: Sequence[int], leaves: Sequence[int]
-) -> list[Shape]:
+) -> list[Hyperparameters]:
     """Every distinct combination, the most cautious first."""
     shapes = {
-        Shape(n_trees, rate, depth, min(n_leaves, 2**depth))
+        Hyperparameters(n_trees, rate, depth, min(n_leaves, 2**depth))
         for n_trees, rate, depth, n_leaves in product(trees, rates, depths, leaves)
     }
     return sorted(
@@ -43,7 +43,7 @@ def grid(
 
 @dataclass(frozen=True)
 class Search:
-    shapes: list[Shape]
+    shapes: list[Hyperparameters]
     penalty: float
     training_days: int
     tuning_days: int
@@ -67,7 +67,7 @@ class Artifact:
 @dataclass(frozen=True)
 class Fit:
     models: dict[Stage, Artifact]
-    shapes: dict[Stage, Shape]
+    shapes: dict[Stage, Hyperparameters]
     losses: dict[Stage, Floats]
     """Validation log loss per click of each shape beside the other stage's choice; NaN if none."""
 
@@ -84,7 +84,7 @@ class Trainer:
         self._day_digests = rows.digests()
         self.validations: dict[int, Artifact] = {}
         """Each validated day's total log loss for every pair of shapes."""
-        self.fold_models: dict[tuple[int, Stage], dict[Shape, Artifact]] = {}
+        self.fold_models: dict[tuple[int, Stage], dict[Hyperparameters, Artifact]] = {}
         """By first day and stage, for the newest fold, which the next days may still fall in."""
 
     def fit(self, days: Sequence[int]) -> list[Fit]:
@@ -115,7 +115,9 @@ class Trainer:
         }
         return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
 
-    def _models(self, day: int, stage: Stage, shapes: Iterable[Shape]) -> dict[Shape, Artifact]:
+    def _models(
+        self, day: int, stage: Stage, shapes: Iterable[Hyperparameters]
+    ) -> dict[Hyperparameters, Artifact]:
         """A stage in each of these shapes, trained on the days before a day."""
         search, models = self._search, {}
         matrix = cache(lambda: self._rows.between(day - search.training_days, day).matrix(stage))
@@ -155,7 +157,7 @@ class Trainer:
                 ).tobytes()
             self.validations[day] = Artifact(digest, content)
 
-    def _fit_fold(self, task: tuple[int, Stage]) -> tuple[dict[Shape, Artifact], Floats]:
+    def _fit_fold(self, task: tuple[int, Stage]) -> tuple[dict[Hyperparameters, Artifact], Floats]:
         """A stage's models, and a row of forecasts per shape. Fewer trees are a prefix of more."""
         (start, stage), shapes = task, self._search.shapes
         most = max(shape.n_trees for shape in shapes)

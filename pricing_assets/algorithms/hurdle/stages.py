@@ -101,7 +101,7 @@ def _split(rate: Floats, any_booking: Floats) -> dict[Stage, Floats]:
 
 
 @dataclass(frozen=True)
-class Shape:
+class Hyperparameters:
     """One point of the search."""
 
     n_trees: int
@@ -110,7 +110,7 @@ class Shape:
     max_leaves: int
 
 
-def train(matrix: xgb.DMatrix | None, shape: Shape, penalty: float) -> xgb.Booster | None:
+def train(matrix: xgb.DMatrix | None, shape: Hyperparameters, penalty: float) -> xgb.Booster | None:
     """Fit one stage. One thread, so the trees are the same on any machine."""
     if matrix is None:
         return None

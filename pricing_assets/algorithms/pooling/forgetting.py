@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.algorithms.pooling.contest import Contest
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN
+from pricing_assets.algorithms.pooling.weights import ModelWeights
 
 _STABILITY = 20.0  # log prior per unit of daily retention: fast forgetting has to earn its place
 
@@ -24,26 +24,26 @@ class FadingCounts:
         self._drift = np.array([0.0, *(0.0 for _ in half_lives), *drifts])
         self._booked = np.zeros((len(self._keep), n_pairs))
         self._clicks = np.zeros((len(self._keep), n_pairs))
-        self._contest = Contest(-_STABILITY * (1 - self._keep + self._drift / 2))
+        self._candidates = ModelWeights(-_STABILITY * (1 - self._keep + self._drift / 2))
         self.daily_retention = 1.0
         """The share of all remembered clicks that outlasted the latest day."""
 
     def blend(self, n_pairs: int) -> tuple[Floats, Floats]:
         """The bookings and clicks to believe in, for the first `n_pairs` pairs."""
-        weights = self._contest.weights
+        weights = self._candidates.weights
         return weights @ self._booked[:, :n_pairs], weights @ self._clicks[:, :n_pairs]
 
     def fade(self, days: int, rates: Floats) -> None:
         """Let days pass for the first len(rates) pairs, whose rates are about these."""
         booked, clicks = self._booked[:, : len(rates)], self._clicks[:, : len(rates)]
-        before = self._contest.weights @ clicks.sum(axis=1)
+        before = self._candidates.weights @ clicks.sum(axis=1)
         information = days * rates * (1 - rates)
         for candidate, (keep, drift) in enumerate(zip(self._keep, self._drift, strict=True)):
             kept = keep**days / (1 + drift**2 * information * clicks[candidate])
             booked[candidate] *= kept
             clicks[candidate] *= kept
         self.daily_retention = float(
-            self._contest.weights @ clicks.sum(axis=1) / max(before, 1e-300)
+            self._candidates.weights @ clicks.sum(axis=1) / max(before, 1e-300)
         )
 
     def restate(self, old: Floats, new: Floats) -> None:
@@ -75,6 +75,6 @@ class FadingCounts:
         rates = np.clip(remembered / (self._clicks[:, pairs] + prior_clicks), MARGIN, 1 - MARGIN)
         log_likelihood = np.log(rates) @ booked + np.log1p(-rates) @ (clicks - booked)
         # Clicks of one pair and day are not independent: noisy days decide less.
-        rate = self._contest.weights @ rates
+        rate = self._candidates.weights @ rates
         dispersion = np.square(booked - clicks * rate).sum() / (clicks * rate * (1 - rate)).sum()
-        self._contest.add(log_likelihood / max(dispersion, 1.0))
+        self._candidates.add(log_likelihood / max(dispersion, 1.0))

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.pooling.contest import Contest
 from pricing_assets.algorithms.pooling.logit_normal import centre
 from pricing_assets.algorithms.pooling.posterior import posterior_moments
+from pricing_assets.algorithms.pooling.weights import ModelWeights
 
 # Each candidate is a standard deviation in log-odds, and a clumping. Bookings that come in clumps
 # scatter small rows but average out in large ones, and must not pass for noise in the rate.
@@ -23,12 +23,12 @@ class DailyNoise:
     """Candidates weighted by the likelihood of recent days."""
 
     def __init__(self) -> None:
-        self._contest = Contest(_CLUMPING_LOG_PRIOR * (_CLUMPINGS > 0))
+        self._candidates = ModelWeights(_CLUMPING_LOG_PRIOR * (_CLUMPINGS > 0))
 
     @property
     def sd(self) -> float:
         """In log-odds."""
-        return float(np.sqrt(self._contest.weights @ _SDS**2))
+        return float(np.sqrt(self._candidates.weights @ _SDS**2))
 
     def observe(self, booked: Floats, clicks: Floats, rate: Floats, variance: Floats) -> None:
         """Count a day's rows, given their expected rates and the variance of their log-odds."""
@@ -39,4 +39,4 @@ class DailyNoise:
         variance += _SDS[:, None] ** 2 + _CLUMPINGS[:, None] / (1 + clicks * rate * (1 - rate))
         mean = centre(rate.ravel(), np.sqrt(variance.ravel()))
         _, _, likelihood = posterior_moments(booked.ravel(), clicks.ravel(), mean, variance.ravel())
-        self._contest.add(likelihood.reshape(len(_SDS), -1).sum(axis=1))
+        self._candidates.add(likelihood.reshape(len(_SDS), -1).sum(axis=1))

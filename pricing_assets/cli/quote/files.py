@@ -7,8 +7,8 @@ from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import tell
 from pricing_assets.errors import UserError
 from pricing_assets.listings.quote import quote_listings
-from pricing_assets.listings.raw.layout import ListingsReading
 from pricing_assets.listings.raw.places import read_places
+from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.subjects import LISTINGS, SUBJECTS
 from pricing_assets.warehouse.published import reading

@@ -32,7 +32,9 @@ def report_features(run: Run) -> None:
     latest = days.iloc[-1]
     figures = {name: latest[name] for name in ("daily_retention", "pair_sd", "day_sd")}
     run.report(POOLING_DAYS, figures, [_learning(days)])
-    counts = run.tables.rows("SELECT kind, count(id) FROM pooled_effects GROUP BY kind ORDER BY 1")
+    counts = run.tables.rows(
+        "SELECT kind, count(id) FROM pooled_effects GROUP BY kind ORDER BY kind"
+    )
     run.report(POOLED_EFFECTS, {f"{kind}s": count for kind, count in counts})
 
     every = math.ceil(run.tables.value("SELECT count(*) FROM lag_features") / _CORRELATION_ROWS)

@@ -37,7 +37,9 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
     names = [column.name for column in POOLED_COLUMNS]
     signal_features = [name + suffix for suffix in SIGNAL_SUFFIXES for name in signals]
     features = np.full((len(rows), len(names) + len(signal_features)), np.nan, np.float32)
-    calendar = tables.rows("SELECT date, known_share, is_partial FROM conversion_days ORDER BY 1")
+    calendar = tables.rows(
+        "SELECT date, known_share, is_partial FROM conversion_days ORDER BY date"
+    )
     last_day = calendar[-1][0]
     calendar.append((last_day + timedelta(1), 1.0, True))
 

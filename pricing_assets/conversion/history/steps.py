@@ -5,24 +5,13 @@ from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.history.window import copy_window
 from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
 
 _NO_DAY_IS_MISSING = Check(
     "no_day_is_missing",
     CONVERSION_HISTORY,
     "Days of the window without any metrics, which count as unknown",
-    """
-    WITH present AS (SELECT DISTINCT date FROM conversion_history),
-    calendar AS (
-        SELECT unnest(generate_series(
-            greatest(max(date) - ($history_days::INTEGER - 1), (SELECT min(date) FROM raw_metrics)),
-            max(date),
-            INTERVAL 1 DAY
-        ))::DATE AS date
-        FROM present
-    )
-    SELECT count(*), 'The latest is ' || max(date) || '.'
-    FROM calendar ANTI JOIN raw_metrics USING (date)
-    """,
+    sql_beside(__file__, "missing_days"),
 )
 
 

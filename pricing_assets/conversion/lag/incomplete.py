@@ -47,19 +47,7 @@ def _steady_limit(clicks: pd.Series, week_before: pd.Series) -> pd.Series:
 
 def _most_advertisers_are_low(tables: Reader, day: pd.Timestamp) -> bool:
     median = tables.value(
-        """
-        SELECT quantile_cont(that_day / usual, 0.5) FROM (
-            SELECT
-                coalesce(sum(n_clickouts) FILTER (date = $day), 0) AS that_day,
-                coalesce(
-                    sum(n_clickouts) FILTER (date = $day::DATE - 7),
-                    sum(n_clickouts) FILTER (date < $day)
-                        / count(DISTINCT date) FILTER (date < $day)
-                ) AS usual
-            FROM conversion_history WHERE date BETWEEN $day::DATE - 7 AND $day
-            GROUP BY advertiser_id
-        ) WHERE usual >= $busy
-        """,
+        sql_beside(__file__, "median_advertiser"),
         day=day.date(),
         busy=_BUSY_CLICKS,
     )

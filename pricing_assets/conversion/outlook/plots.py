@@ -36,7 +36,7 @@ def the_week(tables: Reader) -> Figure:
         n_days=_PAST_DAYS,
     )
     week = tables.frame("""
-        SELECT * FROM (
+        FROM (
             SELECT
                 forecast_date AS date,
                 horizon_days,

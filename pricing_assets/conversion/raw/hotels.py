@@ -1,6 +1,6 @@
 """Working out raw_hotels from the ledger."""
 
-from pricing_assets.conversion.raw.layout import MarketReading
+from pricing_assets.conversion.raw.settings import MarketReading
 from pricing_assets.conversion.raw.tables import (
     HOTEL_ENTRIES,
     HOTEL_FILES,

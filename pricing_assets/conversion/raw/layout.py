@@ -1,11 +1,7 @@
-"""What hotels and metrics files look like, and the settings for reading them."""
+"""What hotels and metrics files look like."""
 
-from pydantic import field_validator
-
-from pricing_assets.inputs.layout import CURRENCY, Layout, check_mapping, fields_for
+from pricing_assets.inputs.layout import CURRENCY, Layout, fields_for
 from pricing_assets.inputs.limits import MAX_LINES
-from pricing_assets.inputs.options import Options
-from pricing_assets.pipeline.settings import Settings
 from pricing_assets.warehouse.schema import Column
 
 ALL = "all"
@@ -57,10 +53,3 @@ METRICS = Layout(
 )
 
 MARKET_LAYOUTS = (METRICS, HOTELS)
-
-
-class MarketReading(Settings, Options):
-    @field_validator("columns")
-    @classmethod
-    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
-        return check_mapping(columns, MARKET_LAYOUTS)

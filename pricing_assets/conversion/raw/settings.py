@@ -2,10 +2,20 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from pricing_assets.conversion.raw.layout import MarketReading
+from pricing_assets.conversion.raw.layout import MARKET_LAYOUTS
+from pricing_assets.inputs.layout import check_mapping
+from pricing_assets.inputs.options import Options
 from pricing_assets.ledger.settings import TrustSettings
+from pricing_assets.pipeline.settings import Settings
+
+
+class MarketReading(Settings, Options):
+    @field_validator("columns")
+    @classmethod
+    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
+        return check_mapping(columns, MARKET_LAYOUTS)
 
 
 class MetricsLoading(MarketReading, TrustSettings):

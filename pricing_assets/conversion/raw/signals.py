@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pricing_assets.inputs import numbers, words
-from pricing_assets.inputs.cells import Cell, Coded
+from pricing_assets.inputs.cells import Cell, DictionaryColumn
 from pricing_assets.inputs.layout import Field
 from pricing_assets.inputs.options import DecimalMark
 from pricing_assets.inputs.parsed_file import ParsedFile
@@ -65,7 +65,7 @@ def _name(header: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def _values(coded: Coded, file_mark: DecimalMark | None) -> Floats | None:
+def _values(coded: DictionaryColumn, file_mark: DecimalMark | None) -> Floats | None:
     """None for a column that is not numeric, or whose numbers are ambiguous."""
     if not _is_numeric(coded.cells(_CELLS_TO_TRY)):
         return None

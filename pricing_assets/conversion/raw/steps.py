@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pricing_assets.algorithms import cores
-from pricing_assets.conversion.raw.layout import MarketReading
-from pricing_assets.conversion.raw.settings import MetricsLoading
+from pricing_assets.conversion.raw.settings import MarketReading, MetricsLoading
 from pricing_assets.conversion.raw.tables import (
     HOTEL_ENTRIES,
     HOTEL_FILES,

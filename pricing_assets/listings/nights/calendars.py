@@ -53,7 +53,7 @@ class Calendar:
         """Closed in a run short enough to be guests' stays rather than the host's block."""
         rows, starts, stops = self.closed_runs
         short = stops - starts < MONTHLY_NIGHTS
-        return paint(self.is_open.shape, rows[short], starts[short], stops[short]) > 0
+        return label_runs(self.is_open.shape, rows[short], starts[short], stops[short]) > 0
 
 
 def read_calendar(tables: Reader) -> Calendar | None:
@@ -81,7 +81,7 @@ def read_calendar(tables: Reader) -> Calendar | None:
     stop = min(int(stops[stops <= usual_stop + _SCRAPE_DAYS].max()), first + _MOST_NIGHTS)
     starts, stops = (days.clip(first, stop) - first for days in (starts, stops))
     kept = starts < stops
-    run_of_night = paint((len(listings), stop - first), rows[kept], starts[kept], stops[kept])
+    run_of_night = label_runs((len(listings), stop - first), rows[kept], starts[kept], stops[kept])
 
     def by_night(column: str, missing: np.generic) -> NDArray[np.generic]:
         return np.concatenate([[missing], runs[column].to_numpy()[kept]])[run_of_night]
@@ -104,7 +104,7 @@ def runs_of(flags: Flags) -> tuple[Integers, Integers, Integers]:
     return rows[::2], columns[::2], columns[1::2]
 
 
-def paint(
+def label_runs(
     shape: tuple[int, ...], rows: Integers, starts: Integers, stops: Integers
 ) -> NDArray[np.int32]:
     """In each cell the number, from 1, of the run that covers it, or 0. Runs must not overlap."""

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nights.calendars import Calendar, paint, runs_of
+from pricing_assets.listings.nights.calendars import Calendar, label_runs, runs_of
 
 PACE_NIGHTS, _PACE_PERIODS = 30, 3
 _PEER_PRIOR = 2  # the weight, in comparables, of the city's listings of the same kind
@@ -18,7 +18,7 @@ def pace_factors(calendar: Calendar, comparables: pd.DataFrame, pace_pct: float)
     Peers are its comparables, filled in by the city's listings of its let type and room type.
     Nights that are not yet on sale count for nobody, so a period of only those has no pace.
     """
-    is_taken = paint(calendar.is_open.shape, *calendar.closed_runs) > 0
+    is_taken = label_runs(calendar.is_open.shape, *calendar.closed_runs) > 0
     periods = [slice(k * PACE_NIGHTS, (k + 1) * PACE_NIGHTS) for k in range(_PACE_PERIODS)]
     taken, still_open = (
         pd.DataFrame(np.column_stack([nights[:, period].sum(axis=1) for period in periods]))
@@ -45,7 +45,7 @@ def gap_dates(calendar: Calendar, most_nights: int) -> pa.ListArray:
     rows, starts, stops = runs_of(calendar.is_open)
     is_closed = np.pad(calendar.is_closed, ((0, 0), (1, 1)))
     is_gap = (stops - starts <= most_nights) & is_closed[rows, starts] & is_closed[rows, stops + 1]
-    in_gap = paint(calendar.is_open.shape, rows[is_gap], starts[is_gap], stops[is_gap])
+    in_gap = label_runs(calendar.is_open.shape, rows[is_gap], starts[is_gap], stops[is_gap])
     listings, nights = np.nonzero(in_gap)
     offsets = np.searchsorted(listings, np.arange(len(in_gap) + 1))
     return pa.ListArray.from_arrays(offsets, calendar.dates.to_numpy("datetime64[D]")[nights])

@@ -12,7 +12,7 @@ import shapely
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import limits
-from pricing_assets.inputs.cells import Cells, Coded
+from pricing_assets.inputs.cells import Cells, DictionaryColumn
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.options import Options
@@ -40,7 +40,7 @@ def read_shapes(path: Path, name: str, options: Options, city: str | None) -> Co
     if features:
         header.check(city or "NAME")
     columns = {
-        at: Coded.of(
+        at: DictionaryColumn.of(
             [str(v) if (v := given.get(keys[at])) is not None else "" for given in properties]
         )
         for at in header.positions

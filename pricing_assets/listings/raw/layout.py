@@ -1,13 +1,9 @@
-"""What the files of a city look like, and the settings for reading them."""
+"""What the files of a city look like."""
 
 from dataclasses import replace
 
-from pydantic import field_validator
-
-from pricing_assets.inputs.layout import CURRENCY, Layout, check_mapping, fields_for
-from pricing_assets.inputs.options import Options
+from pricing_assets.inputs.layout import CURRENCY, Layout, fields_for
 from pricing_assets.listings.raw.columns import LISTING_COLUMNS
-from pricing_assets.pipeline.settings import Settings
 from pricing_assets.warehouse.schema import Column
 
 LISTINGS = Layout(
@@ -72,10 +68,3 @@ NEIGHBOURHOODS = Layout(
 """Inside Airbnb's list of names. It tells nothing that the listings do not, so it is not stored."""
 
 CITY_LAYOUTS = (LISTINGS, CALENDAR, REVIEWS, NEIGHBOURHOODS)
-
-
-class ListingsReading(Settings, Options):
-    @field_validator("columns")
-    @classmethod
-    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
-        return check_mapping(columns, CITY_LAYOUTS)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.cells import Cells, Coded
+from pricing_assets.inputs.cells import Cells, DictionaryColumn
 from pricing_assets.inputs.headers import Header
 from pricing_assets.inputs.layout import Field, simplified, unknown_column
 from pricing_assets.inputs.options import Options
@@ -40,7 +40,7 @@ def place_from_text(values: Mapping[str, str]) -> pd.DataFrame:
                 if simplified(given) == "price"
                 else unknown_column(given, [PLACES])
             )
-        columns[name] = Coded.of([text])
+        columns[name] = DictionaryColumn.of([text])
     if missing := [name for (name,) in PLACES.needed if name not in columns]:
         raise UserError(f"A place needs {' and '.join(missing)}.")
     options = Options.model_construct(decimal_mark=".")

@@ -1,4 +1,4 @@
-"""Filling in what a place leaves unsaid from listings like it.
+"""Filling in what a place leaves unsaid from listings like it (hot-deck imputation).
 
 The models never met a listing without, say, a minimum stay, so their answer for one means nothing.
 Such a place is priced many times, each with one similar listing's details in its gaps. The mean is

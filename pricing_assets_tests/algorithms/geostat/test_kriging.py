@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from pricing_assets.algorithms.geostat.kriging import krige
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.projection import to_metres
-from pricing_assets.algorithms.geostat.simulation import simulate_values
+from pricing_assets_tests.algorithms.geostat.fields import simulate_values
 
 RANDOM = np.random.default_rng(0)
 POINTS, TARGETS = RANDOM.uniform(0, 5000, (150, 2)), RANDOM.uniform(-500, 5500, (131, 2))

@@ -7,8 +7,9 @@ from scipy.special import kv
 from pricing_assets.algorithms.geostat.fit import fit_variogram
 from pricing_assets.algorithms.geostat.kriging import krige
 from pricing_assets.algorithms.geostat.model import MODELS, Variogram
-from pricing_assets.algorithms.geostat.simulation import exponential_field, simulate_values
+from pricing_assets.algorithms.geostat.simulation import exponential_field
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram, sample_variogram
+from pricing_assets_tests.algorithms.geostat.fields import simulate_values
 from pricing_assets_tests.support import shared_data
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pricing_assets.listings.nights.calendars import Calendar, paint, runs_of
+from pricing_assets.listings.nights.calendars import Calendar, label_runs, runs_of
 from pricing_assets.listings.nights.demand import Bookings, fit_demand
 from pricing_assets.listings.nights.reviews import review_season
 from pricing_assets.listings.simulate import write_download
@@ -120,7 +120,7 @@ def test_a_season_from_few_reviews_is_drawn_towards_flat():
 @pytest.mark.parametrize("seed", range(5))
 def test_painting_runs_gives_back_their_flags(seed):
     flags = np.random.default_rng(seed).random((6, 9)) < 0.6
-    assert ((paint(flags.shape, *runs_of(flags)) > 0) == flags).all()
+    assert ((label_runs(flags.shape, *runs_of(flags)) > 0) == flags).all()
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ recommender AS (
                 value: 1 - avg(error ** 2) / nullif(round(var_pop(log_price), 12), 0),
                 baseline_value: 1 - avg(baseline_error ** 2) / nullif(round(var_pop(log_price), 12), 0)
             },
-            {metric: 'coverage_pct', value: 100 * avg(is_covered::INT), baseline_value: 80}
+            {metric: 'coverage_pct', value: 100 * avg(is_covered::INTEGER), baseline_value: 80}
         ], recursive := true),
         count(*) AS n_listings
     FROM segmented

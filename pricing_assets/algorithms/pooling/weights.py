@@ -7,7 +7,7 @@ from pricing_assets.algorithms.arrays import Floats
 _SCORE_MEMORY = 0.93  # a day's verdict on the candidates fades with a half-life of ten days
 
 
-class Contest:
+class ModelWeights:
     """Running log scores of a few candidates, as weights that add up to one."""
 
     def __init__(self, log_prior: Floats) -> None:

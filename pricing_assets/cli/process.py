@@ -1,0 +1,21 @@
+"""Setting a process up so that it starts quickly."""
+
+import atexit
+import gc
+import sys
+
+from pricing_assets.algorithms import cores
+
+
+def prepare_process() -> None:
+    """Settle what must be settled before the numerical libraries load."""
+    cores.keep_blas_to_one_thread()
+    # Importing makes a great many objects that never die. Sweeping them, early and at exit, would
+    # take a fifth of a quote's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def hide_scikit_learn() -> None:
+    """XGBoost imports it wherever it is installed, which takes longer than a quote."""
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
