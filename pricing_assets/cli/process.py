@@ -12,7 +12,7 @@ def prepare_process() -> None:
     cores.keep_blas_to_one_thread()
     # Importing makes a great many objects that never die. Sweeping them, early and at exit, would
     # take a fifth of a quote's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

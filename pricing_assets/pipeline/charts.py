@@ -37,6 +37,7 @@ mpl.rcParams.update(
         "grid.color": "#e8eaed",
         "legend.frameon": False,
         "text.color": INK,
+        "text.hinting": "no_hinting",  # hinting takes a sixth of the time to draw
         "text.parse_math": False,  # users' text, with its dollar signs, stays text
     }
 )
@@ -87,7 +88,13 @@ def png(figure: Figure, max_height: float = math.inf) -> bytes:
     with warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes; the tables have it in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(buffer, format="png", dpi=dpi, bbox_inches=bounds(figure))
+        figure.savefig(
+            buffer,
+            format="png",
+            dpi=dpi,
+            bbox_inches=bounds(figure),
+            pil_kwargs={"compress_level": 3},
+        )
     return buffer.getvalue()
 
 

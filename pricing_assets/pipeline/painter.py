@@ -77,7 +77,7 @@ def _png(figure: Figure | bytes) -> bytes:
 
 def _serve() -> None:
     """Ends when its input does, as it does if the run is killed."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)  # as for the commands
     from pricing_assets.pipeline.charts import new_figure
 
     _png(new_figure("", size=(2, 2))[0])  # loads the fonts while there is nothing else to do

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN, centre, expect, logistic, logit
-from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted
+from pricing_assets.algorithms.pooling.shifts import measure_shifts, shifted
 
 Stage = Literal["classifier", "regressor"]
 STAGES: tuple[Stage, ...] = ("classifier", "regressor")
@@ -88,11 +88,9 @@ def day_shocks(day: Integers, rate: Floats, clicks: Floats, booked: Floats) -> F
     When a whole market jumps, trees find some feature that dates the rows and chase a move that
     the pooled rate has followed already. So most of it is put in the training start.
     """
-    shock = np.zeros(len(day))
-    for each in np.unique(day):
-        rows = day == each
-        shock[rows], _ = measure_shift(booked[rows], clicks[rows], rate[rows], np.zeros(rows.sum()))
-    return _SHOCK_SHARE * shock
+    _, number = np.unique(day, return_inverse=True)
+    shock, _ = measure_shifts(number, booked, clicks, rate, 0)
+    return _SHOCK_SHARE * shock[number]
 
 
 def _split(rate: Floats, any_booking: Floats) -> dict[Stage, Floats]:

@@ -31,7 +31,7 @@ def logit(rate: Floats) -> Floats:
 def expect(function: Callable[[Floats], Floats], mean: Floats, sd: Floats) -> Floats:
     """The mean of function(rate), by Gauss-Hermite quadrature."""
     values = function(logistic(mean + NODES[:, None] * sd))
-    total: Floats = (WEIGHTS[:, None] * values).sum(axis=0)
+    total: Floats = np.einsum("n,np->p", WEIGHTS, values)  # unlike BLAS, the same for any batch
     return total
 
 

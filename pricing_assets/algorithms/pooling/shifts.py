@@ -8,14 +8,11 @@ becomes 66%. Near 100% the scale bends, so that no rate passes it. A shift adds 
 
 import numpy as np
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.logit_normal import logistic, logit, mean_rate
 
 _BEND = 0.05
-
-
-def _scale(rate: Floats) -> Floats:
-    return np.log(rate) - _BEND * np.log1p(-rate)
+_LIMIT = float(logit(np.array(1.0)))
 
 
 def _sensitivity(rate: Floats) -> Floats:
@@ -25,31 +22,48 @@ def _sensitivity(rate: Floats) -> Floats:
 
 def shifted(rate: Floats, shift: float | Floats) -> Floats:
     """The rate after a shift. The scale is concave in the log-odds, so Newton's steps are safe."""
-    target = _scale(rate) + shift
-    rate = logistic(logit(rate) + shift)
+    log_odds = logit(rate)
+    target = _BEND * log_odds + (1 - _BEND) * np.log(rate) + shift  # the scale, rearranged
+    log_odds = log_odds + shift
     for _ in range(4):
-        rate = logistic(logit(rate) + (target - _scale(rate)) * _sensitivity(rate))
-    return rate
+        log_odds = np.minimum(np.maximum(log_odds, -_LIMIT), _LIMIT)
+        rate = 1 / (1 + np.exp(-log_odds))
+        gap = target - _BEND * log_odds - (1 - _BEND) * np.log(rate)
+        log_odds += gap * _sensitivity(rate)
+    return logistic(log_odds)
+
+
+def measure_shifts(
+    day: Integers, booked: Floats, clicks: Floats, rate: Floats, variance: Floats | float
+) -> tuple[Floats, Floats]:
+    """Each day's common shift of outcomes from their expected rates, and its sampling variance.
+
+    `day` numbers the rows' days from 0. Rows count for less the larger the `variance` of their own
+    log-odds, so that one large pair is not taken for the market.
+    """
+    weight = _sensitivity(rate) / (1 + clicks * rate * (1 - rate) * variance)
+
+    def total(values: Floats) -> Floats:
+        return np.asarray(np.bincount(day, weight * values), float)
+
+    def information(rate: Floats) -> Floats:
+        # The 1 is a unit normal prior: a day without bookings has a finite shift.
+        return total(clicks * rate * (1 - rate) * _sensitivity(rate)) + 1
+
+    at_first = information(rate)
+    shift = np.clip(total(booked - clicks * rate) / at_first, -1, 1)
+    for _ in range(3):
+        moved = shifted(rate, shift[day])
+        shift += np.clip((total(booked - clicks * moved) - shift) / information(moved), -1, 1)
+    return shift, 1 / at_first
 
 
 def measure_shift(
     booked: Floats, clicks: Floats, rate: Floats, variance: Floats
 ) -> tuple[float, float]:
-    """The common shift of one day's outcomes from their expected rates, and its sampling variance.
-
-    Rows count for less the larger the `variance` of their own log-odds, so that one large pair is
-    not taken for the market.
-    """
-    sensitivity = _sensitivity(rate)
-    weight = sensitivity / (1 + clicks * rate * (1 - rate) * variance)
-    shift = 0.0
-    for _ in range(4):
-        moved = shifted(rate, shift)
-        # The 1s are a unit normal prior: a day without bookings has a finite shift.
-        slope = weight @ (booked - clicks * moved) - shift
-        curvature = weight @ (clicks * moved * (1 - moved) * _sensitivity(moved)) + 1
-        shift += float(np.clip(slope / curvature, -1, 1))
-    return shift, float(1 / (weight @ (clicks * rate * (1 - rate) * sensitivity) + 1))
+    """`measure_shifts` for a single day."""
+    [shift], [error] = measure_shifts(np.zeros(len(rate), np.intp), booked, clicks, rate, variance)
+    return float(shift), float(error)
 
 
 def summarise(
@@ -61,6 +75,6 @@ def summarise(
     come from already average over it.
     """
     rate = mean_rate(mean, np.sqrt(variance))
-    low, high = shifted(rate, -market_sd), shifted(rate, market_sd)
+    low, high = shifted(rate, np.array([[-market_sd], [market_sd]]))
     market_variance = np.square((logit(high) - logit(low)) / 2)
     return (low + high) / 2, np.sqrt(variance + market_variance + noise_sd**2)

@@ -55,7 +55,9 @@ def report_backtest(run: Run) -> None:
         ylabel="Actual rate (%)",
     )
     against.legend(loc="upper left", frameon=True)
-    spread.bar(residuals["points"], 100 * residuals["clicks"] / residuals["clicks"].sum())
+    shares = 100 * residuals["clicks"] / residuals["clicks"].sum()
+    edges = np.arange(residuals["points"].min() - 0.5, residuals["points"].max() + 1)
+    spread.hist(residuals["points"], list(edges), weights=shares, histtype="stepfilled")
     spread.set(
         title="Residuals (clipped at ±25)",
         xlabel="Actual − forecast rate (points)",

@@ -105,7 +105,8 @@ class DailyModels:
         them down either branch at random, as if they were very dear or very cheap.
         """
         last = self._signals.last
-        mean = pd.DataFrame(last).mean().to_numpy(float)
+        with np.errstate(invalid="ignore"):  # a signal that no pair has yet stays missing
+            mean = np.nansum(last, axis=0) / np.isfinite(last).sum(axis=0)
         filled = np.where(np.isnan(last[pairs]), mean, last[pairs])
         return np.hstack([filled, self._signals.departure(self._day)[pairs]])
 

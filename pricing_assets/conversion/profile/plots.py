@@ -94,7 +94,7 @@ def _bars(panels: list[Axes], table: pd.DataFrame, titles: dict[str, str], dimen
 
 def _distribution(rates: pd.DataFrame, zero_share: float) -> Figure:
     figure, (panel,) = new_figure("Conversion per pair and day")
-    panel.bar(rates["rate"], rates["n_rows"], width=1.9, align="edge")
+    panel.hist(rates["rate"], range(0, 101, 2), weights=rates["n_rows"], histtype="stepfilled")
     panel.set(
         title=f"Rows with a booking; the other {zero_share:.0%} are at zero",
         xlabel="Conversion (%)",

@@ -84,6 +84,11 @@ def test_a_shift_multiplies_low_rates_and_can_be_undone_and_measured(shift):
     )
 
 
+def test_a_large_shift_leaves_the_most_extreme_rates_at_their_bounds():
+    assert shifted(np.array([1e-7, 1e-6]), -4) == pytest.approx([1e-7, 1e-7])
+    assert 1 - shifted(np.array([1 - 1e-7]), 4) == pytest.approx([1e-7])
+
+
 def test_centre_inverts_mean_rate():
     random = np.random.default_rng(3)
     rate, sd = logistic(random.uniform(-9, 6, 500)), random.uniform(0, 1.5, 500)
