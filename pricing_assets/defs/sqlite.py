@@ -1,43 +1,47 @@
 """Upkeep of Dagster's SQLite history, for which Dagster has no API."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Engine, event
+from sqlalchemy import Dialect, Engine, event
 
 
 @contextmanager
 def flushed_once(folder: Path) -> Iterator[None]:
-    """Keep the databases under a folder open, and flush them when the block ends.
+    """Reuse the connections to the databases under a folder, and flush them when the block ends.
 
-    Dagster opens a connection for each event, and closing the last connection to a file flushes it,
+    Dagster opens several connections for each event, and closing the last one to a file flushes it,
     which in all takes longer than a small market's models.
 
     A power cut can now lose the latest events but damage no file, and the next run reports what
     Dagster has not heard of.
     """
-    kept: set[str] = set()
+    idle = defaultdict[str, list[sqlite3.Connection]](list)
 
-    def keep_open(connection: Any, _: Any) -> None:
-        if not isinstance(connection, sqlite3.Connection):
-            return
-        _, _, file = connection.execute("PRAGMA database_list").fetchone()
-        if Path(file).is_relative_to(folder):
-            connection.execute("PRAGMA synchronous = NORMAL")
-            if file not in kept:
-                idle = stack.enter_context(
-                    closing(sqlite3.connect(file, 60, check_same_thread=False))
-                )
-                # A new file has no log to hold on to until Dagster has set it up.
-                if idle.execute("PRAGMA journal_mode").fetchone() == ("wal",):
-                    kept.add(file)
+    class Reusable(sqlite3.Connection):
+        file = ""
+
+        def close(self) -> None:
+            idle[self.file].append(self)
+
+    def connect(dialect: Dialect, _: Any, arguments: Any, options: Any) -> Any:
+        if dialect.name != "sqlite" or not Path(file := arguments[0]).is_relative_to(folder):
+            return None
+        with suppress(IndexError):
+            return idle[file].pop()
+        connection = sqlite3.connect(file, **options, factory=Reusable)
+        stack.callback(sqlite3.Connection.close, connection)
+        connection.file = file
+        connection.execute("PRAGMA synchronous = NORMAL")
+        return connection
 
     with ExitStack() as stack:
-        event.listen(Engine, "connect", keep_open)
-        stack.callback(event.remove, Engine, "connect", keep_open)
+        event.listen(Engine, "do_connect", connect)
+        stack.callback(event.remove, Engine, "do_connect", connect)
         yield
 
 

@@ -73,11 +73,12 @@ def _forked(project: Project, subject: Subject, name: str, request: Request) -> 
                     raise item[0] from RuntimeError(item[1])
                 if run_id := (yield item):
                     ours.send(run_id)
-        except (EOFError, ConnectionError):
-            raise MemoryError(KILLED) from None
-        finally:
+        except BaseException as error:
             process.kill()
             process.join()
+            if isinstance(error, EOFError | ConnectionError):
+                raise MemoryError(KILLED) from None
+            raise
 
 
 def _relay(news: News, pipe: Connection) -> None:
