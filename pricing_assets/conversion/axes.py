@@ -1,12 +1,16 @@
 """Axes and labels that several conversion plots share."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullLocator
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _ID_LENGTH = 18
 
@@ -31,6 +35,8 @@ def label_days(panel: Axes, days: pd.Series, most: int = 4) -> None:
 
 def log_rate_axis(panel: Axes, rates: Sequence[float] | pd.Series) -> None:
     """A logarithmic x axis with plain numbers."""
+    from matplotlib.ticker import LogLocator, NullLocator
+
     decades = np.log10(np.max(rates) / np.min(rates))
     panel.set_xscale("log")
     panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 3 else (1,)))

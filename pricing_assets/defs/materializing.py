@@ -124,8 +124,7 @@ def _events(
     for table in (backlog.failed | awaited) - set(events):
         if earlier := _last_report(context, summary.builds, table):
             events[table] = partial(lambda event: event, earlier)
-    # Dagster notes the versions of an asset's inputs as it hears of it, so they come first.
-    return {table: events[table] for table in subject.lineage_order if table in events}
+    return events
 
 
 def _last_report(

@@ -44,31 +44,35 @@ def report(
     *,
     all_checks: bool,
 ) -> Iterator[Result]:
-    """`events` has each table after its sources. A failed run may have left any check red."""
-    waiting, latest = dict(events), cache(partial(latest_record, context))
+    """Sources come first, as Dagster notes the versions of an asset's inputs as it hears of it.
+
+    A failed run may have left any check red, hence `all_checks`.
+    """
+    waiting, latest = set(events), cache(partial(latest_record, context))
     linked = partial(_with_provenance, subject, table_versions(summary.builds), latest)
     try:
-        for table, make in events.items():
-            event = make()
-            if event.asset_key in context.selected_asset_keys:
-                version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
-                del waiting[table]  # Dagster holds interrupts back while it stores what is yielded
-                yield dg.MaterializeResult(
-                    asset_key=event.asset_key, metadata=event.metadata, data_version=version
-                )
-            else:
-                context.log_event(linked(table, event))
-                del waiting[table]
+        for table in subject.lineage_order:
+            if make := events.get(table):
+                event = make()
+                if event.asset_key in context.selected_asset_keys:
+                    version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
+                    waiting.remove(table)  # Dagster holds interrupts back while it stores this
+                    yield dg.MaterializeResult(
+                        asset_key=event.asset_key, metadata=event.metadata, data_version=version
+                    )
+                else:
+                    context.log_event(linked(table, event))
+                    waiting.remove(table)
+            for outcome, is_new in summary.outcomes:
+                if outcome.check.table.name == table.name:
+                    # A new event clears its asset's checks, so their stored results go with it.
+                    is_due = all_checks or is_new or table in events
+                    yield from _check(context, outcome, latest, is_due=is_due)
+                    if is_new and not outcome.passed:
+                        progress.warning("%s: warning: %s", context.partition_key, outcome)
     finally:  # terminated after the commit: the tables are published all the same
-        for table, make in waiting.items():
-            context.instance.report_runless_asset_event(linked(table, make()))
-
-    for outcome, is_new in summary.outcomes:
-        # A new event clears its asset's checks, so their stored results go with it.
-        is_due = all_checks or is_new or outcome.check.table in events
-        yield from _check(context, outcome, latest, is_due=is_due)
-        if is_new and not outcome.passed:
-            progress.warning("%s: warning: %s", context.partition_key, outcome)
+        for table in filter(waiting.__contains__, subject.lineage_order):
+            context.instance.report_runless_asset_event(linked(table, events[table]()))
     done = {tags.REPORTED: context.run.run_id, tags.TABLES: tables_digest(summary.builds)}
     context.instance.add_run_tags(context.run.run_id, done)
 

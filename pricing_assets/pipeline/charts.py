@@ -1,14 +1,20 @@
-"""The look that all plots share."""
+"""The look that all plots share. Matplotlib loads only once a figure is made."""
+
+from __future__ import annotations
 
 import io
 import math
 import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, TypeAlias
 
-import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-from matplotlib.transforms import Bbox
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Plot: TypeAlias = "Figure | Callable[[], Figure]"
+"""A figure, or a `partial` that makes one. A run leaves that work to the process that draws."""
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#2563a8",
@@ -22,25 +28,35 @@ INK, MUTED = "#24292f", "#57606a"
 
 _FOOTER, _FOOTER_INCHES = "footer", 0.24
 
-mpl.rcParams.update(
-    {
-        "axes.axisbelow": True,
-        "axes.edgecolor": GREY,
-        "axes.grid": True,
-        "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY]),
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlesize": 10.5,
-        "axes.titley": 1.0,  # a fixed place spares measuring every tick label
-        "figure.dpi": 100,
-        "font.size": 9.5,
-        "grid.color": "#e8eaed",
-        "legend.frameon": False,
-        "text.color": INK,
-        "text.hinting": "no_hinting",  # hinting takes a sixth of the time to draw
-        "text.parse_math": False,  # users' text, with its dollar signs, stays text
-    }
-)
+
+@cache
+def _use_style() -> None:
+    import matplotlib as mpl
+    from matplotlib.rcsetup import cycler
+
+    mpl.rcParams.update(
+        {
+            "axes.axisbelow": True,
+            "axes.edgecolor": GREY,
+            "axes.grid": True,
+            "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY]),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 10.5,
+            "axes.titley": 1.0,  # a fixed place spares measuring every tick label
+            "figure.dpi": 100,
+            "font.size": 9.5,
+            "grid.color": "#e8eaed",
+            "legend.frameon": False,
+            "text.color": INK,
+            "text.hinting": "no_hinting",  # hinting takes a sixth of the time to draw
+            "text.parse_math": False,  # users' text, with its dollar signs, stays text
+        }
+    )
+
+
+def figure_of(plot: Plot) -> Figure:
+    return plot() if callable(plot) else plot
 
 
 def new_figure(
@@ -51,6 +67,9 @@ def new_figure(
     Margins are fixed, as automatic layout doubles the drawing time; change them with
     `figure.subplots_adjust`. Mathtext is off, so give log axes a plain formatter.
     """
+    from matplotlib.figure import Figure
+
+    _use_style()
     width, height = size or (9.0, 0.9 + 3.2 * rows)
     figure = Figure(figsize=(width, height))
     figure.suptitle(title, x=0.15 / width, y=1 - 0.12 / height, ha="left", size=12.5, weight="bold")
@@ -83,6 +102,11 @@ def stamp(figure: Figure, partition: str, day: object = None, currency: str | No
 
 def png(figure: Figure, max_height: float = math.inf) -> bytes:
     """A figure that would be more than `max_height` pixels high is scaled down."""
+    from matplotlib.transforms import Bbox
+
+    _use_style()
+    strip = _FOOTER_INCHES * any(text.get_gid() == _FOOTER for text in figure.texts)
+    bounds = Bbox.from_extents(0, -strip, *figure.get_size_inches())
     dpi = min(figure.dpi, max_height / (figure.get_figheight() + _FOOTER_INCHES))
     buffer = io.BytesIO()
     with warnings.catch_warnings():
@@ -92,14 +116,7 @@ def png(figure: Figure, max_height: float = math.inf) -> bytes:
             buffer,
             format="png",
             dpi=dpi,
-            bbox_inches=bounds(figure),
+            bbox_inches=bounds,
             pil_kwargs={"compress_level": 3},
         )
     return buffer.getvalue()
-
-
-def bounds(figure: Figure) -> Bbox | None:
-    """The `bbox_inches` that takes in the footer when a stamped figure is saved."""
-    if not any(text.get_gid() == _FOOTER for text in figure.texts):
-        return None
-    return Bbox.from_extents(0, -_FOOTER_INCHES, *figure.get_size_inches())

@@ -1,7 +1,5 @@
 """Drawing a run's plots in a second process, while its steps go on in the first."""
 
-from __future__ import annotations
-
 import gc
 import pickle
 import subprocess
@@ -10,12 +8,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from pricing_assets.algorithms import cores
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pricing_assets.pipeline import charts
+from pricing_assets.pipeline.charts import Plot
 
 Image = Callable[[], bytes]
 """Waits for a PNG."""
@@ -24,12 +21,12 @@ Paint = Callable[[bytes], Image]
 _PIXELS = 680  # the height that the UI's dialog has in a window of 1280 by 800
 
 
-def pack(figure: Figure) -> bytes:
+def pack(plot: Plot, *footer: Any) -> bytes:
     """What `paint` takes. A process can pass it on without importing Matplotlib."""
     try:
-        return pickle.dumps(figure)
+        return pickle.dumps((plot, footer))
     except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
-        return pickle.dumps(_png(figure))
+        return pickle.dumps(_png((plot, footer)))
 
 
 @contextmanager
@@ -69,18 +66,18 @@ def _draw(packed: bytes) -> bytes:
     return _png(pickle.loads(packed))
 
 
-def _png(figure: Figure | bytes) -> bytes:
-    from pricing_assets.pipeline.charts import png
-
-    return figure if isinstance(figure, bytes) else png(figure, _PIXELS)
+def _png(job: tuple[Plot, tuple[Any, ...]] | bytes) -> bytes:
+    if isinstance(job, bytes):
+        return job
+    figure, footer = charts.figure_of(job[0]), job[1]
+    charts.stamp(figure, *footer)
+    return charts.png(figure, _PIXELS)
 
 
 def _serve() -> None:
     """Ends when its input does, as it does if the run is killed."""
     gc.set_threshold(1_000_000)  # as for the commands
-    from pricing_assets.pipeline.charts import new_figure
-
-    _png(new_figure("", size=(2, 2))[0])  # loads the fonts while there is nothing else to do
+    charts.png(charts.new_figure("", size=(2, 2))[0])  # loads the fonts before the first plot comes
     with suppress(EOFError):
         while True:
             pickle.dump(_png(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -72,12 +72,9 @@ def _new_plots(update: Update) -> Iterator[Plotted]:
     waiting = {t: each.report.plots for t, each in update.rewrites.items() if each.report.plots}
     if not waiting:
         return
-    from pricing_assets.pipeline.charts import stamp
-
     day = update.draft.value(update.subject.date_sql)
     labels = (getattr(settings, "currency", None) for settings in update.settings.values())
     currency = next(filter(None, labels), "the files' currency")
-    for table, figures in waiting.items():
-        while figures:
-            stamp(figure := figures.pop(0), update.draft.partition.name, day, currency)
-            yield Plotted(table, pack(figure))
+    for table, plots in waiting.items():
+        while plots:
+            yield Plotted(table, pack(plots.pop(0), update.draft.partition.name, day, currency))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import input_files
+from pricing_assets.pipeline.charts import figure_of
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.step import Report, Run, Step
 from pricing_assets.pipeline.update import run_step
@@ -92,6 +93,8 @@ def build(
             run = Run(draft, step.select(files), forced, forgotten)
             outcomes = run_step(step, run, step.settings(**own))
             result.reports |= {t.name: run.reports.get(t, Report()) for t in step.writes}
+            for report in run.reports.values():
+                report.plots = list(map(figure_of, report.plots))
             for outcome in outcomes:
                 assert outcome.passed or not outcome.check.blocking, (
                     outcome.check.table.name,

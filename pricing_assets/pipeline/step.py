@@ -6,15 +6,13 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import Any, get_type_hints
 
 from pricing_assets.inputs.files import InputFile
+from pricing_assets.pipeline.charts import Plot
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.schema import Table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Report:
     """What the UI shows for a table, beside its schema, row count and preview."""
 
     figures: dict[str, float] = field(default_factory=dict)
-    plots: list[Figure] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -74,7 +72,7 @@ class Run:
         self,
         table: Table,
         figures: Mapping[str, float] | None = None,
-        plots: Sequence[Figure] = (),
+        plots: Sequence[Plot] = (),
         note: str = "",
     ) -> None:
         """Add headline figures, plots or a plain-text note to a table that this step writes."""

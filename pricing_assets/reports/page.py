@@ -6,7 +6,6 @@ from typing import Any
 
 import jinja2
 import matplotlib
-from matplotlib.figure import Figure
 
 from pricing_assets.listings.advice.wording import money
 from pricing_assets.pipeline import charts
@@ -23,8 +22,8 @@ def render(
     """Every value is escaped, so users' text stays text."""
     name, day = tables.partition.name, tables.value(subject.date_sql)
 
-    def image(figure: Figure) -> str:
-        charts.stamp(figure, name, day, currency)
+    def image(plot: charts.Plot) -> str:
+        charts.stamp(figure := charts.figure_of(plot), name, day, currency)
         with matplotlib.rc_context({"savefig.dpi": _PRINT_DPI}):
             return "data:image/png;base64," + base64.b64encode(charts.png(figure)).decode()
 

@@ -24,10 +24,10 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
         axes.plot([1, 3, 2])
         if "lambda" in fate:
             axes.yaxis.set_major_formatter(lambda value, _: f"{value}%")
-        stamp(made, "nyc")
         return made
 
-    expected, before = png(figure()), set(psutil.Process().children())
+    stamp(stamped := figure(), "nyc")
+    expected, before = png(stamped), set(psutil.Process().children())
     monkeypatch.setenv("PRICING_THREADS", "2")
     with painter() as paint:
         [child] = set(psutil.Process().children()) - before
@@ -35,6 +35,6 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
             child.kill()
         elif fate == "lives":
             monkeypatch.setattr("pricing_assets.pipeline.charts.png", None)
-        image = paint(pack(figure()))
+        image = paint(pack(figure(), "nyc"))
         assert image() == expected
     assert not child.is_running()

@@ -1,14 +1,20 @@
 """What the UI and the report show of alerts."""
 
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
 from pricing_assets.conversion.axes import label_days, say_instead, short_id
-from pricing_assets.pipeline.charts import GREY, RED, new_figure
+from pricing_assets.pipeline.charts import GREY, RED, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_ALERTS = 12
 _KINDS = {"lost_bookings": "bookings", "lost_clicks": "clickouts", "cost_jump": "cost"}
@@ -22,12 +28,18 @@ def report_alerts(run: Run) -> None:
     run.report(CONVERSION_ALERTS, {"open": n_open, "closed": n_all - n_open}, plots)
 
 
-def alert_timeline(tables: Reader) -> Figure:
+def alert_timeline(tables: Reader) -> Plot:
     """The open alerts and the latest closed ones, each as the days that it lasted."""
     alerts = tables.frame(
         "FROM conversion_alerts ORDER BY is_open DESC, since DESC, alert_id LIMIT $most",
         most=_MOST_ALERTS,
     )
+    return partial(_timeline, alerts)
+
+
+def _timeline(alerts: pd.DataFrame) -> Figure:
+    from matplotlib.patches import Patch
+
     figure, (panel,) = new_figure("Latest breaks", size=(9, 2.2 + 0.28 * len(alerts)))
     if alerts.empty:
         panel.set_yticks([])

@@ -1,8 +1,12 @@
 """What the UI shows of the backtest and its scores."""
 
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from pricing_assets.conversion.backtest.tables import (
     CONVERSION_BACKTEST,
@@ -11,6 +15,9 @@ from pricing_assets.conversion.backtest.tables import (
 )
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, INK, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MODELS = {
     "hurdle": ("Forecast", BLUE),
@@ -46,6 +53,10 @@ def report_backtest(run: Run) -> None:
             sum(n_clickouts)::DOUBLE AS clicks
         FROM conversion_backtest GROUP BY points
     """)
+    run.report(CONVERSION_BACKTEST, plots=[partial(_errors, busiest, residuals)])
+
+
+def _errors(busiest: pd.DataFrame, residuals: pd.DataFrame) -> Figure:
     figure, (against, spread) = new_figure("The backtest, row by row", columns=2)
     against.scatter(busiest["c2b_pct"], busiest["actual"], s=7, alpha=0.3, linewidths=0)
     against.axline((0, 0), slope=1, color=INK, linewidth=0.8, label="Actual = forecast")
@@ -63,7 +74,7 @@ def report_backtest(run: Run) -> None:
         xlabel="Actual − forecast rate (points)",
         ylabel="Share of clickouts (%)",
     )
-    run.report(CONVERSION_BACKTEST, plots=[figure])
+    return figure
 
 
 def report_scores(run: Run) -> None:
@@ -74,9 +85,10 @@ def report_scores(run: Run) -> None:
     scores = table.pivot(index="metric", columns="model", values="value")
     figures = {str(name): value for name, value in scores["hurdle"][_HEADLINES].dropna().items()}
     figures["baseline_log_loss_per_click"] = scores["shrunk_rate"]["log_loss_per_click"]
-    run.report(CONVERSION_SCORES, figures, [_scores(scores)])
+    run.report(CONVERSION_SCORES, figures, [partial(_scores, scores)])
     run.report(
-        CONVERSION_CALIBRATION, plots=[_calibration(run.tables.read(CONVERSION_CALIBRATION))]
+        CONVERSION_CALIBRATION,
+        plots=[partial(_calibration, run.tables.read(CONVERSION_CALIBRATION))],
     )
 
 

@@ -1,12 +1,20 @@
 """What the UI and the report show of the bids."""
 
-from matplotlib.figure import Figure
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from pricing_assets.conversion.axes import say_instead
 from pricing_assets.conversion.bids.tables import BID_CURVE, BID_PLAN
-from pricing_assets.pipeline.charts import BLUE, GREY, ORANGE, new_figure
+from pricing_assets.pipeline.charts import BLUE, GREY, ORANGE, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _NO_COSTS = "The metrics have no cost, so spend and profit are unknown."
 _NO_VALUES = "Nothing says what a booking is worth, so the bids aim at bookings and not at profit."
@@ -25,9 +33,14 @@ def report_bids(run: Run) -> None:
     run.report(BID_PLAN, figures, [profit_against_budget(run.tables)], note)
 
 
-def profit_against_budget(tables: Reader) -> Figure:
+def profit_against_budget(tables: Reader) -> Plot:
     """Without values, bookings take the place of profit."""
     curve = tables.frame("FROM bid_curve ORDER BY expected_cost")
+    terms = tables.rows("SELECT bid_elasticity, max_bid_change_pct FROM bid_terms")
+    return partial(_curve, curve, terms)
+
+
+def _curve(curve: pd.DataFrame, terms: list[tuple[float, float]]) -> Figure:
     name = "bookings" if curve["expected_profit"].isna().all() and len(curve) else "profit"
     figure, (panel,) = new_figure(f"Tomorrow's {name} against the budget")
     if curve.empty:
@@ -45,7 +58,7 @@ def profit_against_budget(tables: Reader) -> Figure:
         if bids != "alternative":
             label += f": spend {cost.iloc[0]:,.0f}, {name} {gain.iloc[0]:,.0f}"
         panel.plot(cost, gain, style, color=colour, markersize=size, label=label)
-    elasticity, change = tables.rows("SELECT bid_elasticity, max_bid_change_pct FROM bid_terms")[0]
+    [(elasticity, change)] = terms
     panel.set(
         title=f"If clicks grow as the bid to the power {elasticity:g}, and bids move by at most "
         f"{change:g}%",

@@ -1,9 +1,12 @@
 """What the UI shows of the features."""
 
+from __future__ import annotations
+
 import math
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from pricing_assets.conversion.axes import label_days
 from pricing_assets.conversion.features.labels import in_words
@@ -15,6 +18,9 @@ from pricing_assets.conversion.features.tables import (
 )
 from pricing_assets.pipeline.charts import new_figure
 from pricing_assets.pipeline.step import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _CORRELATED = [
     *(column.name for column in LAG_COLUMNS),
@@ -31,7 +37,7 @@ def report_features(run: Run) -> None:
     days = run.tables.read(POOLING_DAYS).dropna()
     latest = days.iloc[-1]
     figures = {name: latest[name] for name in ("daily_retention", "pair_sd", "day_sd")}
-    run.report(POOLING_DAYS, figures, [_learning(days)])
+    run.report(POOLING_DAYS, figures, [partial(_learning, days)])
     counts = run.tables.rows(
         "SELECT kind, count(id) FROM pooled_effects GROUP BY kind ORDER BY kind"
     )
@@ -46,7 +52,7 @@ def report_features(run: Run) -> None:
         """,
         every=every,
     )
-    run.report(LAG_FEATURES, plots=[_correlations(sample.astype(float).corr())])
+    run.report(LAG_FEATURES, plots=[partial(_correlations, sample.astype(float).corr())])
 
 
 def _learning(days: pd.DataFrame) -> Figure:

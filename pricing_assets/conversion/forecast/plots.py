@@ -1,15 +1,23 @@
 """What the UI shows of the forecast and of how earlier ones turned out."""
 
+from __future__ import annotations
+
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from pricing_assets.conversion.axes import label_days, log_rate_axis, say_instead, short_id
 from pricing_assets.conversion.features.days import forecast_day
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FORECAST_OUTCOMES
-from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
+from pricing_assets.pipeline.charts import BLUE, ORANGE, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TOP_PAIRS = 12
 _DAYS_SHOWN = 90
@@ -42,14 +50,14 @@ def report_outcomes(run: Run) -> None:
         return
     names = ("forecast_bookings", "n_bookings", "log_loss")
     figures = {f"latest_{name}": outcomes[name].iloc[-1] for name in names}
-    run.report(FORECAST_OUTCOMES, figures, [_against_actual(_ISSUED, outcomes)])
+    run.report(FORECAST_OUTCOMES, figures, [partial(_against_actual, _ISSUED, outcomes)])
 
 
-def past_forecasts(tables: Reader) -> Figure:
+def past_forecasts(tables: Reader) -> Plot:
     """The forecasts that were issued or, until there are a few of those, the backtest."""
     outcomes = tables.read(FORECAST_OUTCOMES)
     if len(outcomes) >= _FEWEST_DAYS:
-        return _against_actual(_ISSUED, outcomes)
+        return partial(_against_actual, _ISSUED, outcomes)
     backtest = tables.frame("""
         SELECT
             forecast_date,
@@ -57,7 +65,7 @@ def past_forecasts(tables: Reader) -> Figure:
             sum(n_clickouts * known_share * c2b_pct) / 100 AS forecast_bookings
         FROM conversion_backtest GROUP BY forecast_date ORDER BY forecast_date
     """)
-    return _against_actual("Recent days, each forecast from the days before it", backtest)
+    return partial(_against_actual, "Recent days, each forecast from the days before it", backtest)
 
 
 def _against_actual(title: str, outcomes: pd.DataFrame) -> Figure:
@@ -76,9 +84,13 @@ def _against_actual(title: str, outcomes: pd.DataFrame) -> Figure:
     return figure
 
 
-def forecast_rates(tables: Reader) -> Figure:
+def forecast_rates(tables: Reader) -> Plot:
     day = forecast_day(tables)
     forecast = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
+    return partial(_rates, forecast, day)
+
+
+def _rates(forecast: pd.DataFrame, day: date) -> Figure:
     figure, (spread, busiest) = new_figure(f"Conversion forecast for {day}", columns=2)
     rates = forecast["c2b_pct"]
     edges = np.geomspace(rates.min() / 1.5, min(rates.max() * 1.5, 100), 41)

@@ -1,11 +1,13 @@
 """What the UI shows of the fitted stages."""
 
+from __future__ import annotations
+
 import json
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from pricing_assets.conversion.axes import say_instead
 from pricing_assets.conversion.features.labels import in_words
@@ -13,6 +15,9 @@ from pricing_assets.conversion.features.tables import SIGNAL_SUFFIXES
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
 from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TITLES = {"classifier": "Classifier: any booking", "regressor": "Regressor: rate if booked"}
 _TOP_FEATURES = 10
@@ -26,16 +31,20 @@ def report_hurdle(run: Run) -> None:
             run.report(HURDLE_MODELS, note=note)
         else:
             run.report(HURDLE_MODELS, {f"{stage}_trees": json.loads(settings)["n_trees"]})
-    run.report(HURDLE_MODELS, plots=[_importance(models)])
+    run.report(HURDLE_MODELS, plots=[partial(_importance, models.drop(columns="model"))])
     if tuning["log_loss"].isna().all():
         note = "There are too few days to validate on, so both stages take the most cautious shape."
         run.report(HURDLE_TUNING, note=note)
     else:
         chosen = tuning.loc[tuning["is_selected"], "log_loss"].iloc[0]
-        run.report(HURDLE_TUNING, {"validation_log_loss": chosen}, [_search(tuning, chosen)])
+        run.report(
+            HURDLE_TUNING, {"validation_log_loss": chosen}, [partial(_search, tuning, chosen)]
+        )
 
 
 def _importance(models: pd.DataFrame) -> Figure:
+    from matplotlib.patches import Patch
+
     figure, panels = new_figure("What each stage adds to the pooled rate", columns=2)
     figure.subplots_adjust(left=0.23, wspace=0.95)
     for panel, model in zip(panels, models.to_dict("records"), strict=True):

@@ -1,11 +1,18 @@
 """What the UI shows of late bookings."""
 
-from matplotlib.figure import Figure
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from pricing_assets.conversion.lag.tables import BOOKING_LAG
 from pricing_assets.pipeline.charts import BLUE, new_figure
 from pricing_assets.pipeline.step import Run
-from pricing_assets.warehouse.reader import Reader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SOURCES = {
     "exports": "Learned from days that were exported more than once",
@@ -20,13 +27,14 @@ def report_lag(run: Run) -> None:
     figures = {"known_on_the_last_day_pct": 100 * share}
     if share < 1:
         note = f"An export has {share:.0%} of its last day's bookings; the forecast allows for it."
-        run.report(BOOKING_LAG, figures, [late_bookings(run.tables)], note)
+        run.report(
+            BOOKING_LAG, figures, [partial(_late_bookings, run.tables.read(BOOKING_LAG))], note
+        )
     else:
         run.report(BOOKING_LAG, figures)
 
 
-def late_bookings(tables: Reader) -> Figure:
-    lag = tables.read(BOOKING_LAG)
+def _late_bookings(lag: pd.DataFrame) -> Figure:
     figure, (panel,) = new_figure("How late bookings arrive")
     bars = panel.bar(lag["age_days"], 100 * lag["known_share"], color=BLUE)
     panel.bar_label(bars, fmt="%.0f", padding=2)

@@ -1,13 +1,20 @@
 """What the UI and the report show of the week ahead."""
 
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
 import pandas as pd
-from matplotlib.figure import Figure
 
 from pricing_assets.conversion.axes import label_days
 from pricing_assets.conversion.outlook.tables import CONVERSION_OUTLOOK, OUTLOOK_SCORES
-from pricing_assets.pipeline.charts import BLUE, GREY, ORANGE, new_figure
+from pricing_assets.pipeline.charts import BLUE, GREY, ORANGE, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PAST_DAYS = 21
 
@@ -26,7 +33,7 @@ def report_outlook(run: Run) -> None:
         run.report(OUTLOOK_SCORES, {f"mean_{name}": error for name, error in errors.items()})
 
 
-def the_week(tables: Reader) -> Figure:
+def the_week(tables: Reader) -> Plot:
     """The market's recent days and its next seven, with the backtest's error at each horizon."""
     past = tables.frame(
         """
@@ -45,6 +52,10 @@ def the_week(tables: Reader) -> Figure:
             FROM conversion_outlook GROUP BY forecast_date, horizon_days
         ) LEFT JOIN outlook_scores USING (horizon_days) ORDER BY date
     """)
+    return partial(_past_and_week, past, week)
+
+
+def _past_and_week(past: pd.DataFrame, week: pd.DataFrame) -> Figure:
     figure, panels = new_figure("The week ahead", columns=2, size=(9, 4.3))
     for panel, name in zip(panels, ("clickouts", "bookings"), strict=True):
         panel.plot(past["date"], past[name], marker=".", color=BLUE, label="Actual")

@@ -1,16 +1,21 @@
 """What the UI shows of a market's profile."""
 
+from __future__ import annotations
+
 import calendar
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
 from pricing_assets.conversion.axes import label_days, say_instead, short_id
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_BARS = 12
 _DAILY = {
@@ -36,9 +41,9 @@ def report_profile(run: Run) -> None:
             "zero_share": whole["zero_share"],
         },
         [
-            _over_time(by["date"], by["weekday"]),
-            _groups(by["stars"], by["advertiser"]),
-            _distribution(rates, whole["zero_share"]),
+            partial(_over_time, by["date"], by["weekday"]),
+            partial(_groups, by["stars"], by["advertiser"]),
+            partial(_distribution, rates, whole["zero_share"]),
         ],
     )
 
@@ -79,6 +84,8 @@ def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
 
 
 def _bars(panels: list[Axes], table: pd.DataFrame, titles: dict[str, str], dimension: str) -> None:
+    from matplotlib.ticker import EngFormatter
+
     places = range(0, -len(table), -1)
     for panel, (name, title) in zip(panels, titles.items(), strict=True):
         panel.barh(places, table[name].astype(float).fillna(0), color=BLUE)
