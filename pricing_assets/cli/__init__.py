@@ -2,13 +2,14 @@
 
 import os
 import sys
+from contextlib import nullcontext
 
-from pricing_assets.cli.process import hide_scikit_learn, prepare_process
+from pricing_assets.cli.process import hide_scikit_learn, leaving_at_once, prepare_process
 
 
 def main() -> None:
     prepare_process()
-    if sys.argv[1:2] == ["quote"]:
+    if is_quote := sys.argv[1:2] == ["quote"]:
         hide_scikit_learn()
         # Pydantic would read every installed package's metadata, in search of plugins.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
@@ -17,7 +18,8 @@ def main() -> None:
     from pricing_assets.errors import UserError
 
     try:
-        app(prog_name="pricing")
+        with leaving_at_once() if is_quote else nullcontext():
+            app(prog_name="pricing")
     except (UserError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(1)

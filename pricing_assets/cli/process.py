@@ -2,7 +2,10 @@
 
 import atexit
 import gc
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pricing_assets.algorithms import cores
 
@@ -19,3 +22,15 @@ def prepare_process() -> None:
 def hide_scikit_learn() -> None:
     """XGBoost imports it wherever it is installed, which takes longer than a quote."""
     sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+
+
+@contextmanager
+def leaving_at_once() -> Iterator[None]:
+    """For a command that writes no file. Unloading libraries takes a twentieth of a quote."""
+    try:
+        yield
+    except SystemExit as end:
+        if end.code:
+            raise
+        sys.stdout.flush()
+        os._exit(0)

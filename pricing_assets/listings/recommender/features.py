@@ -182,6 +182,8 @@ def _day_numbers(dates: pd.Series) -> Floats:
 
 def _plain(texts: pd.Series) -> pd.Series:
     """In lower case, without accents, HTML tags or sums of money, which may be the price."""
+    if texts.isna().all():  # compiling the patterns would be a good part of one quote's time
+        return texts.astype("str")
     plain = pc.utf8_lower(pc.utf8_normalize(pa.array(texts.astype("str")), "NFKD"))
     plain = pc.replace_substring_regex(plain, r"\p{Mn}", "")
     plain = pc.replace_substring_regex(plain, r"<[^<>]*>|\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}", " ")
@@ -189,6 +191,8 @@ def _plain(texts: pd.Series) -> pd.Series:
 
 
 def _found(texts: pd.Series, pattern: str) -> pd.Series:
+    if texts.isna().all():
+        return texts.astype("str")
     found = pc.struct_field(pc.extract_regex(pa.array(texts), pattern), "found")
     return pd.Series(found, texts.index, dtype="str")
 
