@@ -46,17 +46,21 @@ docs: .venv/.runtime
 	$(BIN)/python -m pricing_assets.reference docs
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --without-pip .venv
+
+# Putting pip into the environment takes seconds, so that is left to uv where possible.
+own_pip = $(BIN)/python -m ensurepip --default-pip && $(BIN)/python -m pip install --quiet
 
 $(BIN)/uv: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet "uv>=0.9"
+	$(PYTHON) -m pip --python $(BIN)/python install --quiet "uv>=0.9" || ($(own_pip) "uv>=0.9")
 
 # uv installs far faster than pip, but does not read pip's settings for a mirror or a proxy.
-install = $(BIN)/uv pip install --quiet $(2) --python $(BIN)/python -e $(1) \
-	|| $(BIN)/python -m pip install --quiet -e $(1)
+install = $(BIN)/uv pip install --quiet $(2) --python $(BIN)/python pip -e $(1) \
+	|| ($(own_pip) -e $(1))
 
 .venv/.runtime: pyproject.toml | $(BIN)/uv
 	$(call install,.)
+	$(BIN)/python -m pricing_assets.algorithms.precompile >/dev/null 2>&1 &
 	touch $@
 
 .venv/.slow: pyproject.toml | $(BIN)/uv

@@ -23,7 +23,6 @@ from pricing_assets.pipeline.fingerprints import table_versions
 from pricing_assets.pipeline.head_start import take_over
 from pricing_assets.pipeline.painter import Image, Paint, painter
 from pricing_assets.pipeline.project import Project
-from pricing_assets.pipeline.scratch import sharing_cores
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary
 from pricing_assets.pipeline.update import CheckFailedError, Request
@@ -48,7 +47,6 @@ def materialize(
     with (
         _explained(context, subject, request),
         project.lock(subject.partition(name)),
-        sharing_cores(project.home),
         painter() as paint,
     ):
         project.shown_file(subject.partition(name)).unlink(missing_ok=True)

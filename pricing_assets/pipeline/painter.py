@@ -31,12 +31,12 @@ def pack(plot: Plot, *footer: Any) -> bytes:
 
 @contextmanager
 def painter() -> Iterator[Paint]:
-    """Matplotlib holds the GIL, so a thread would not do. With no core to spare, none is used.
+    """Matplotlib holds the GIL, so a thread would not do. On a single core, none is used.
 
     It is a plain subprocess, as `multiprocessing` would run the caller's script again, and is not
     allowed in a Celery worker.
     """
-    if cores.available() == 1:
+    if cores.total() == 1:
         yield lambda packed: partial(_draw, packed)
         return
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE

@@ -91,7 +91,8 @@ def _search(tree: Tree, easts: Floats, norths: Floats, excluded: Floats, count: 
     found, chosen = np.empty((len(easts), count), np.int64), np.empty(count + 1, np.int64)
     for packet in range(len(easts) // WIDTH):
         east, north, own = load(easts, packet), load(norths, packet), load(excluded, packet)
-        worst, filled, room = simd.repeat(np.inf), 0, count + slack
+        # A literal 0 would have `_thin` compiled twice.
+        worst, filled, room = simd.repeat(np.inf), int(np.int64(0)), count + slack
         waiting[0], depth = 1, 1
         store(gaps, 0, simd.repeat(0.0))
         while depth:
