@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from typing import Any
 
 from pricing_assets.algorithms import cores
@@ -39,14 +41,14 @@ def painter() -> Iterator[Paint]:
     if cores.total() == 1:
         yield lambda packed: partial(_draw, packed)
         return
-    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    ours, theirs = Pipe()
+    with theirs:
+        command = [sys.executable, "-P", "-m", __name__]
+        process = subprocess.Popen(command, stdin=theirs.fileno(), stderr=subprocess.DEVNULL)
 
-    def exchange(pickled: bytes) -> bytes:
-        assert process.stdin and process.stdout
-        process.stdin.write(pickled)
-        process.stdin.flush()
-        return bytes(pickle.load(process.stdout))
+    def exchange(packed: bytes) -> bytes:
+        ours.send_bytes(packed)
+        return ours.recv_bytes()
 
     def paint(packed: bytes) -> Image:
         drawn = queue.submit(exchange, packed)
@@ -58,8 +60,8 @@ def painter() -> Iterator[Paint]:
     finally:
         process.kill()
         queue.shutdown(cancel_futures=True)
-        with suppress(BrokenPipeError):
-            process.communicate()
+        process.wait()
+        ours.close()
 
 
 def _draw(packed: bytes) -> bytes:
@@ -78,10 +80,9 @@ def _serve() -> None:
     """Ends when its input does, as it does if the run is killed."""
     gc.set_threshold(1_000_000)  # as for the commands
     charts.png(charts.new_figure("", size=(2, 2))[0])  # loads the fonts before the first plot comes
-    with suppress(EOFError):
+    with suppress(EOFError), Connection(sys.stdin.fileno()) as run:
         while True:
-            pickle.dump(_png(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            run.send_bytes(_draw(run.recv_bytes()))
 
 
 if __name__ == "__main__":

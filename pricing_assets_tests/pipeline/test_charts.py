@@ -1,5 +1,9 @@
 import io
+import pickle
+import threading
+import time
 
+import numpy as np
 import psutil
 import pytest
 from matplotlib.image import imread
@@ -38,3 +42,20 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
         image = paint(pack(figure(), "nyc"))
         assert image() == expected
     assert not child.is_running()
+
+
+def test_a_painter_that_is_stopped_and_continued_sends_whole_images(monkeypatch):
+    """As by Ctrl-Z. That cuts a write short, and Python's unbuffered output drops the rest."""
+    monkeypatch.setenv("PRICING_THREADS", "2")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    large, before = np.random.default_rng(0).bytes(30_000_000), set(psutil.Process().children())
+    with painter() as paint:
+        [child] = set(psutil.Process().children()) - before
+        received, image = [], paint(pickle.dumps(large))
+        threading.Thread(target=lambda: received.append(image()), daemon=True).start()
+        deadline = time.monotonic() + 60
+        while not received and time.monotonic() < deadline:
+            child.suspend()
+            child.resume()
+            time.sleep(0.001)
+        assert received == [large]
