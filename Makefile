@@ -60,7 +60,7 @@ install = $(BIN)/uv pip install --quiet $(2) --python $(BIN)/python pip -e $(1) 
 
 .venv/.runtime: pyproject.toml | $(BIN)/uv
 	$(call install,.)
-	$(BIN)/python -m pricing_assets.algorithms.precompile >/dev/null 2>&1 &
+	$(BIN)/python -m pricing_assets.cli.precompile >/dev/null 2>&1 &
 	touch $@
 
 .venv/.slow: pyproject.toml | $(BIN)/uv

@@ -72,7 +72,7 @@ def _start_dagster(services: Services, home: Home, port: int, workers: int) -> N
     python, folder = [sys.executable, "-m"], home.private / "logs"
     address = ["--host", HOST, "--port", str(port)]
     services.start("webserver", [*python, "dagster_webserver", *address, *_CODE], cwd=folder)
-    services.start("daemon", [*python, "dagster._daemon", "run", *_CODE], cwd=folder)
     services.wait_until("webserver", lambda: is_listening(port))
+    services.start("daemon", [*python, "dagster._daemon", "run", *_CODE], cwd=folder)
     for name in (f"worker-{number + 1}" for number in range(workers)):
         services.start(name, cluster.worker_command(home, name), cwd=folder)

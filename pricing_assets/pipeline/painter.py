@@ -5,9 +5,9 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
@@ -33,14 +33,33 @@ def pack(plot: Plot, *footer: Any) -> bytes:
 
 @contextmanager
 def painter() -> Iterator[Paint]:
-    """Matplotlib holds the GIL, so a thread would not do. On a single core, none is used.
+    """The second process starts once a core is free. Until then, plots wait or are drawn here."""
+    waiting: list[bytes] = []
+    sent: dict[bytes, Future[bytes]] = {}
+    with ExitStack() as stack:
+        second = cache(lambda: stack.enter_context(_second_process()))
+
+        def image(packed: bytes) -> bytes:
+            drawn = sent.get(packed)
+            return drawn.result() if drawn and not drawn.exception() else _draw(packed)
+
+        def paint(packed: bytes) -> Image:
+            waiting.append(packed)
+            if cores.available() > 1:
+                sent.update({each: second()(each) for each in waiting})
+                waiting.clear()
+            return partial(image, packed)
+
+        yield paint
+
+
+@contextmanager
+def _second_process() -> Iterator[Callable[[bytes], Future[bytes]]]:
+    """Matplotlib holds the GIL, so a thread would not do.
 
     It is a plain subprocess, as `multiprocessing` would run the caller's script again, and is not
     allowed in a Celery worker.
     """
-    if cores.total() == 1:
-        yield lambda packed: partial(_draw, packed)
-        return
     ours, theirs = Pipe()
     with theirs:
         command = [sys.executable, "-P", "-m", __name__]
@@ -50,13 +69,9 @@ def painter() -> Iterator[Paint]:
         ours.send_bytes(packed)
         return ours.recv_bytes()
 
-    def paint(packed: bytes) -> Image:
-        drawn = queue.submit(exchange, packed)
-        return lambda: _draw(packed) if drawn.exception() else drawn.result()
-
     queue = ThreadPoolExecutor(1)
     try:
-        yield paint
+        yield lambda packed: queue.submit(exchange, packed)
     finally:
         process.kill()
         queue.shutdown(cancel_futures=True)
@@ -79,7 +94,6 @@ def _png(job: tuple[Plot, tuple[Any, ...]] | bytes) -> bytes:
 def _serve() -> None:
     """Ends when its input does, as it does if the run is killed."""
     gc.set_threshold(1_000_000)  # as for the commands
-    charts.png(charts.new_figure("", size=(2, 2))[0])  # loads the fonts before the first plot comes
     with suppress(EOFError), Connection(sys.stdin.fileno()) as run:
         while True:
             run.send_bytes(_draw(run.recv_bytes()))

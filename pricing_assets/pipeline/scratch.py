@@ -10,7 +10,6 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from pricing_assets.algorithms import cores
 from pricing_assets.home import Home
 
 _HEAD_START = ".early"
@@ -42,11 +41,6 @@ def live_runs(home: Home, *, this_machine: bool = False) -> set[str]:
     with _guard(home):
         folders = [f for f in _root(home).glob(f"{machine}/*") if f.suffix != _HEAD_START]
         return {folder.name for folder in folders if is_held(folder / "alive.lock")}
-
-
-def sharing_cores(home: Home) -> AbstractContextManager[None]:
-    """Within it, `cores.available` is this run's share among the machine's runs."""
-    return cores.shared_between(lambda: len(live_runs(home, this_machine=True)))
 
 
 def clear_dead_runs(home: Home) -> set[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline import checks, fingerprints, scratch
 from pricing_assets.pipeline.checks import Outcome
@@ -225,7 +226,7 @@ def updating(
 ) -> Iterator[Update]:
     """The caller holds `project.lock`, from before `project.stored` was first read."""
     with (
-        scratch.sharing_cores(project.home),
+        cores.shared_between(lambda: len(scratch.live_runs(project.home, this_machine=True))),
         project.warehouse.draft(subject.partition(name), scratch_folder / "spill") as draft,
     ):
         yield Update(project, subject, draft, request)

@@ -34,12 +34,12 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
     expected, before = png(stamped), set(psutil.Process().children())
     monkeypatch.setenv("PRICING_THREADS", "2")
     with painter() as paint:
+        image = paint(pack(figure(), "nyc"))
         [child] = set(psutil.Process().children()) - before
         if fate == "is killed":
             child.kill()
         elif fate == "lives":
             monkeypatch.setattr("pricing_assets.pipeline.charts.png", None)
-        image = paint(pack(figure(), "nyc"))
         assert image() == expected
     assert not child.is_running()
 
@@ -50,8 +50,8 @@ def test_a_painter_that_is_stopped_and_continued_sends_whole_images(monkeypatch)
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
     large, before = np.random.default_rng(0).bytes(30_000_000), set(psutil.Process().children())
     with painter() as paint:
-        [child] = set(psutil.Process().children()) - before
         received, image = [], paint(pickle.dumps(large))
+        [child] = set(psutil.Process().children()) - before
         threading.Thread(target=lambda: received.append(image()), daemon=True).start()
         deadline = time.monotonic() + 60
         while not received and time.monotonic() < deadline:

@@ -1,0 +1,41 @@
+"""Compiling bytecode and kernels after an install: `python -m pricing_assets.cli.precompile`.
+
+It is meant to go on beside the first run, so it starts with what that run does not: the numerical
+libraries, while the run loads Dagster, and then the kernels of a city's last steps.
+"""
+
+from importlib import import_module
+
+_STEPS_THAT_LOAD_MOST = (
+    "pricing_assets.inputs.reading",
+    "pricing_assets.conversion.hurdle.fitting",
+    "pricing_assets.listings.outliers.cleaning",
+    "pricing_assets.listings.price_map.fitting",
+)
+
+
+def precompile() -> None:
+    for name in _STEPS_THAT_LOAD_MOST:
+        import_module(name)
+    _call_kernels()
+
+
+def _call_kernels() -> None:
+    import numpy as np
+    from scipy import sparse
+
+    from pricing_assets.algorithms.forest.growing import grow_forest
+    from pricing_assets.algorithms.forest.predicting import probabilities
+    from pricing_assets.algorithms.geostat.kriging import krige
+    from pricing_assets.algorithms.geostat.model import Variogram
+    from pricing_assets.algorithms.ridge import fit_ridges
+
+    points, rows = np.random.default_rng(0).random((500, 2)), np.arange(500)
+    values, matrix, bounds = points[:, 0], sparse.csc_array(points), np.zeros(2)
+    probabilities(grow_forest(points, rows % 2, 2, n_trees=10, max_depth=2), points)
+    fit_ridges(matrix, values, points, rows, lower=bounds, penalty=1, group_scale=1, robust_scale=1)
+    krige(points, values, points, Variogram("exponential", 1.0, 1.0, 1.0))
+
+
+if __name__ == "__main__":
+    precompile()
