@@ -1,7 +1,7 @@
 """Compiling bytecode and kernels after an install: `python -m pricing_assets.cli.precompile`.
 
 It is meant to go on beside the first run, so it starts with what that run does not: the numerical
-libraries, while the run loads Dagster, and then the kernels of a city's last steps.
+libraries, while the run loads Dagster; then the kernels of a city's last steps; then the UI.
 """
 
 from importlib import import_module
@@ -18,6 +18,7 @@ def precompile() -> None:
     for name in _STEPS_THAT_LOAD_MOST:
         import_module(name)
     _call_kernels()
+    import_module("dagster_webserver.cli")
 
 
 def _call_kernels() -> None:
