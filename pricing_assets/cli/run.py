@@ -21,6 +21,9 @@ from pricing_assets.subjects import BY_COLUMN, SUBJECTS, open_project
 from pricing_assets.warehouse import published
 from pricing_assets.warehouse.schema import Partition
 
+# A fork keeps what is imported. This process has no threads, and has loaded no numerical library.
+_CAN_FORK = sys.platform == "linux"
+
 
 def refresh(
     home: Home, only: Mapping[str, Sequence[str]], force: bool, overrides: Mapping[str, Any]
@@ -83,7 +86,7 @@ def _head_start(
     project: Project, due: Sequence[Partition], overrides: Mapping[str, Any], force: bool
 ) -> AbstractContextManager[None]:
     """Several partitions keep the cores busy as it is."""
-    if len(due) != 1 or cores.total() == 1 or sys.platform != "linux" or "dagster" in sys.modules:
+    if len(due) != 1 or cores.total() == 1 or not _CAN_FORK or "dagster" in sys.modules:
         return nullcontext()
     subject = BY_COLUMN[due[0].column]
     _hide_unused(project.home)
@@ -117,7 +120,8 @@ def _in_processes(
     from pebble import ProcessExpired, ProcessPool
 
     n_workers = min(cores.concurrent_runs(), len(partitions))
-    with ProcessPool(n_workers, initializer=_start_worker, context=get_context("spawn")) as pool:
+    context = get_context("fork" if _CAN_FORK else "spawn")
+    with ProcessPool(n_workers, initializer=_start_worker, context=context) as pool:
         try:
             futures = [pool.schedule(task, [partition]) for partition in partitions]
             return [
