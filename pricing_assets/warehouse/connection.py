@@ -1,5 +1,6 @@
 """Opening DuckDB the same way everywhere."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ STORAGE_VERSION = "v1.4.0"
 _MOST_BYTES_BEFORE_SPILLING = 3 * 10**9
 
 _idle: list[Connection] = []
+os.register_at_fork(before=_idle.clear)  # which ends their threads, as a child would lack them
 
 
 def connect(spill: Path | None = None) -> Connection:
@@ -33,7 +35,7 @@ def borrowed() -> Iterator[Connection]:
     try:
         database = _idle.pop()
     except IndexError:
-        database = connect().execute("SET threads = 1")  # so that it is safe to fork
+        database = connect()
     with database.cursor() as session:
         yield _quietened(session)
     _idle.append(database)
