@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 import matplotlib
+from matplotlib.figure import Figure
 
 from pricing_assets.listings.advice.wording import money
 from pricing_assets.pipeline import charts
@@ -22,8 +23,8 @@ def render(
     """Every value is escaped, so users' text stays text."""
     name, day = tables.partition.name, tables.value(subject.date_sql)
 
-    def image(plot: charts.Plot) -> str:
-        charts.stamp(figure := charts.figure_of(plot), name, day, currency)
+    def image(figure: Figure) -> str:
+        charts.stamp(figure, name, day, currency)
         with matplotlib.rc_context({"savefig.dpi": _PRINT_DPI}):
             return "data:image/png;base64," + base64.b64encode(charts.png(figure)).decode()
 
@@ -35,6 +36,7 @@ def render(
         lstrip_blocks=True,
     )
     engine.filters |= {"image": image, "money": _money, "number": _number, "day": _day}
+    engine.filters["figure"] = charts.figure_of
     page = engine.get_template(f"{template}.html")
     return page.render(name=name, day=day, currency=currency, **values)
 

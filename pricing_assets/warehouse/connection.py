@@ -17,7 +17,6 @@ STORAGE_VERSION = "v1.4.0"
 _MOST_BYTES_BEFORE_SPILLING = 3 * 10**9
 
 _idle: list[Connection] = []
-os.register_at_fork(before=_idle.clear)  # which ends their threads, as a child would lack them
 
 
 def connect(spill: Path | None = None) -> Connection:
@@ -39,6 +38,14 @@ def borrowed() -> Iterator[Connection]:
     with database.cursor() as session:
         yield _quietened(session)
     _idle.append(database)
+
+
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop().close()
+
+
+os.register_at_fork(before=_close_idle)  # a child would have them without their threads
 
 
 def _quietened(session: Connection) -> Connection:

@@ -8,7 +8,7 @@ from pricing_assets.conversion.forecast.plots import past_forecasts
 from pricing_assets.conversion.outlook.plots import the_week
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.errors import UserError
-from pricing_assets.pipeline.charts import png
+from pricing_assets.pipeline.charts import figure_of, png
 from pricing_assets_tests.conversion.markets import PAIR, metrics_of, run, small_market
 
 METRICS, HOTELS, _ = small_market(n_hotels=12, n_days=5)
@@ -81,7 +81,7 @@ def test_an_odd_market_gets_a_sensible_forecast(tmp_path, name):
         assert all(png(plot) for report in result.reports.values() for plot in report.plots)
         with result.reader() as tables:
             for plot in (alert_timeline, profit_against_budget, the_week, past_forecasts):
-                assert png(plot(tables))
+                assert png(figure_of(plot(tables)))
 
 
 def test_without_any_click_the_message_says_so(tmp_path):

@@ -7,10 +7,11 @@ import signal
 import dagster as dg
 import pytest
 
-from pricing_assets.defs import materializing, tags
-from pricing_assets.pipeline.summary import as_text
+from pricing_assets.defs import materializing, metadata, tags
+from pricing_assets.pipeline.summary import Summary, as_text
 from pricing_assets.pipeline.update import Update
-from pricing_assets_tests.defs.shop import NAMES, hooks, reported
+from pricing_assets.warehouse.builds import Build
+from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
 
 BINS_ONWARDS = {"bins", "bin_sizes", "labels", "summary", "alerts"}
 
@@ -234,3 +235,11 @@ def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executo
 )
 def test_users_text_stays_text_in_markdown(text, markdown):
     assert as_text(text) == markdown
+
+
+def test_a_plot_that_cannot_be_drawn_says_so_and_hides_no_other():
+    summary = Summary({"load": Build(versions={"raw_numbers": "1"})}, {CITIES.arrivals: {}}, [])
+    event = metadata.materialization(CITIES.arrivals, "a", summary, [lambda: 1 / 0, lambda: b"ok"])
+    fault, drawn = event.metadata["plots"].value.split("\n\n")
+    assert "could not be drawn: ZeroDivisionError" in fault
+    assert drawn == "![plot](data:image/png;base64,b2s=)"

@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 import subprocess
@@ -34,11 +35,12 @@ def test_kills_of_whole_runs(tmp_path, n_kills):
     seconds, whole = time.monotonic() - began, [modelled(start), modelled(home)]
     assert whole[0] != whole[1]
 
+    named = os.environ | {"PRICING_HOME": str(home)}  # by which its forks are found too
     for _ in range(n_kills):
         if modelled(home) == whole[1]:  # otherwise the next run also meets what the kill left
             shutil.rmtree(home)
             shutil.copytree(start, home, symlinks=True)
-        with subprocess.Popen([*PRICING, "run", "--home", home], stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen([*PRICING, "run"], stderr=subprocess.DEVNULL, env=named) as run:
             with suppress(subprocess.TimeoutExpired):  # most often near the commit
                 run.wait(moments.triangular(0, seconds, seconds))
             for victim in moments.choice([[run], processes_of(home)]) or [run]:
