@@ -49,10 +49,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv --without-pip .venv
 
 # Putting pip into the environment takes seconds, so that is left to uv where possible.
-own_pip = $(BIN)/python -m ensurepip --default-pip && $(BIN)/python -m pip install --quiet
+own_pip = $(BIN)/python -m ensurepip --default-pip >/dev/null && $(BIN)/python -m pip install --quiet
 
 $(BIN)/uv: | $(BIN)/python
-	$(PYTHON) -m pip --python $(BIN)/python install --quiet "uv>=0.9" || ($(own_pip) "uv>=0.9")
+	$(PYTHON) -m pip --python $(BIN)/python install --quiet "uv>=0.9" 2>/dev/null \
+		|| ($(own_pip) "uv>=0.9")
 
 # uv installs far faster than pip, but does not read pip's settings for a mirror or a proxy.
 install = $(BIN)/uv pip install --quiet $(2) --python $(BIN)/python pip -e $(1) \

@@ -25,7 +25,7 @@ def forget_partition(home: Home, column: str, name: str) -> None:
     with project.lock(partition):  # lets a run under way finish first
         _require_stored(project, subject, name)
         project.warehouse.forget(partition)
-        history.erase(home, subject, name)
+        history.erase(project, subject, name)
     show(f"Forgot {partition}.")
     if name in subject.folders(home):
         tell(f"{subject.name}/{name} still has files, which the next refresh will load again.")

@@ -4,6 +4,7 @@ It is meant to go on beside the first run, so it starts with what that run does 
 libraries, while the run loads Dagster; then the kernels of a city's last steps; then the UI.
 """
 
+import signal
 from importlib import import_module
 
 _STEPS_THAT_LOAD_MOST = (
@@ -39,4 +40,5 @@ def _call_kernels() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell starts background jobs deaf to Ctrl-C
     precompile()

@@ -21,7 +21,7 @@ from pricing_assets.subjects import BY_COLUMN, SUBJECTS, open_project
 from pricing_assets.warehouse import published
 from pricing_assets.warehouse.schema import Partition
 
-# A fork keeps what is imported. This process has no threads, and has loaded no numerical library.
+# A fork keeps what is imported. This process has loaded no numerical library to hinder that.
 _CAN_FORK = sys.platform == "linux"
 
 
@@ -67,7 +67,7 @@ def take_back(home: Home, subject: Subject, name: str, files: Sequence[str]) -> 
 
     _show_progress()
     run_id = launch.refresh(home, subject, name, {}, forgotten=files)
-    history.erase(home, subject, name, keep=[str(run_id)])
+    history.erase(open_project(home), subject, name, keep=[str(run_id)])
 
 
 def _notify(home: Home) -> None:

@@ -11,7 +11,6 @@ import dagster as dg
 
 from pricing_assets.defs import sqlite, tags
 from pricing_assets.defs.instance import open_instance
-from pricing_assets.home import Home
 from pricing_assets.pipeline import scratch
 from pricing_assets.pipeline.fingerprints import tables_digest
 from pricing_assets.pipeline.project import Project
@@ -144,13 +143,14 @@ def prune(instance: dg.DagsterInstance, project: Project, subject: Subject) -> N
                 _delete(instance, run)
 
 
-def erase(home: Home, subject: Subject, name: str, keep: Collection[str] = ()) -> None:
+def erase(project: Project, subject: Subject, name: str, keep: Collection[str] = ()) -> None:
     """Delete a partition's finished runs, whose previews and plots show what was forgotten."""
-    with open_instance(home) as instance:
+    with open_instance(project.home) as instance:
+        fail_dead_runs(instance, project)  # their scratch folders may hold rows too
         for run in list(runs_of(instance, subject, name)):
             if run.is_finished and run.run_id not in keep:
                 _delete(instance, run)
-    sqlite.wipe_free_space(home.private / "dagster")
+    sqlite.wipe_free_space(project.home.private / "dagster")
 
 
 def _delete(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:

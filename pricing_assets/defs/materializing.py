@@ -50,11 +50,12 @@ def materialize(
         painter() as paint,
     ):
         project.shown_file(subject.partition(name)).unlink(missing_ok=True)
-        _tag_start(context, project, subject)
+        inputs_digest = _tag_start(context, project, subject)
         builds = project.builds(subject, name)
         backlog = history.backlog(context.instance, subject, name, builds)
         request = replace(request, wanted=_wanted(context, subject, backlog, builds))
-        news = take_over(request) or running.run(project, subject, name, request, scratch)
+        news = take_over(request, inputs_digest)
+        news = news or running.run(project, subject, name, request, scratch)
         with closing(news):
             summary, images = _follow(context, subject, news, paint)
             events = _events(context, subject, backlog, summary, images)
@@ -147,13 +148,16 @@ def _also_awaited(context: Context, subject: Subject, rewritten: set[Table]) -> 
     return awaited
 
 
-def _tag_start(context: Context, project: Project, subject: Subject) -> None:
+def _tag_start(context: Context, project: Project, subject: Subject) -> str:
+    """Returns the digest of the inputs."""
     run, name = context.run, context.partition_key
     found = history.state_tags(project, subject, name)
+    inputs_digest = found[tags.INPUTS]
     if run.tags.get(tags.TRIGGER) == tags.AUTOMATION and not run.parent_run_id:
         # The sensor's digest stays: a worker with another release would never satisfy it.
         del found[tags.INPUTS]
     context.instance.add_run_tags(run.run_id, found)
+    return inputs_digest
 
 
 @contextmanager

@@ -89,6 +89,7 @@ def stamp(figure: Figure, partition: str, day: object = None, currency: str | No
 
     The footer gets a strip of its own below the figure, so it covers nothing.
     """
+    _use_style()
     parts = [partition[:60]]
     parts += [f"data to {day}"] if day else []
     parts += [f"amounts in {currency}"] if currency else []

@@ -8,41 +8,73 @@ import signal
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing import Pipe, get_context, parent_process
 from multiprocessing.connection import Connection
 
+from filelock import Timeout
+
 from pricing_assets.pipeline import running, scratch
 from pricing_assets.pipeline.project import Project
-from pricing_assets.pipeline.running import Begun, News
+from pricing_assets.pipeline.running import News
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary
 from pricing_assets.pipeline.update import Request
 
 KILLED = "Its process was killed, perhaps for lack of memory."
 
-_started: list[tuple[Request, News]] = []
+
+@dataclass(frozen=True)
+class _Fork:
+    request: Request
+    inputs_digest: str
+    pipe: Connection
+    held: ExitStack
+    """The partition's lock, the scratch folder and the process."""
+
+
+@dataclass(frozen=True)
+class _Failed:
+    error: Exception
+    traceback: str
+
+
+_started: list[_Fork] = []
 
 
 @contextmanager
 def head_start(project: Project, subject: Subject, name: str, request: Request) -> Iterator[None]:
     """Begin the run that is launched within. Nothing is committed unless that run takes it over."""
-    with closing(_forked(project, subject, name, request)) as news:
-        next(news)
-        _started.append((request, news))
-        try:
-            yield
-        finally:
-            _started.clear()
+    with ExitStack() as held:
+        with suppress(Timeout):  # behind another run, there is no time to gain
+            held.enter_context(project.lock(subject.partition(name)).acquire(blocking=False))
+            folder = held.enter_context(scratch.head_start_folder(project.home))
+            inputs_digest, (ours, theirs) = project.inputs_digest(subject, name), Pipe()
+
+            def build() -> None:
+                afresh = Project(project.home, project.subjects)  # now that the lock is held
+                _send(running.run(afresh, subject, name, request, folder), theirs)
+
+            with theirs:
+                (process := get_context("fork").Process(target=build)).start()
+            held.callback(process.kill)
+            held.callback(_started.clear)
+            _started.append(_Fork(request, inputs_digest, ours, held))
+        yield
 
 
-def take_over(request: Request) -> News | None:
-    """The run that has begun, unless Dagster's history turns out to call for more."""
-    if _started:
-        expected, news = _started.pop()
-        if expected == request:
-            return news
-        news.close()
+def take_over(request: Request, inputs_digest: str) -> News | None:
+    """The run that has begun, unless a file has changed since or more is now asked for.
+
+    A run that was tagged with inputs that it never read would keep the sensor from loading them.
+    """
+    if not _started:
+        return None
+    fork = _started.pop()
+    if (fork.request, fork.inputs_digest) == (request, inputs_digest):
+        return _receive(fork)
+    fork.held.close()
     return None
 
 
@@ -55,33 +87,7 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _forked(project: Project, subject: Subject, name: str, request: Request) -> News:
-    with project.lock(subject.partition(name)), scratch.head_start_folder(project.home) as folder:
-        ours, theirs = Pipe()
-
-        def build() -> None:
-            afresh = Project(project.home, project.subjects)  # now that the lock is held
-            _relay(running.run(afresh, subject, name, request, folder), theirs)
-
-        process = get_context("fork").Process(target=build)
-        process.start()
-        theirs.close()
-        try:
-            yield Begun(())
-            while item := ours.recv():
-                if isinstance(item, tuple):
-                    raise item[0] from RuntimeError(item[1])
-                if run_id := (yield item):
-                    ours.send(run_id)
-        except BaseException as error:
-            process.kill()
-            process.join()
-            if isinstance(error, EOFError | ConnectionError):
-                raise MemoryError(KILLED) from None
-            raise
-
-
-def _relay(news: News, pipe: Connection) -> None:
+def _send(news: News, pipe: Connection) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):  # the parent decides whether it is too late
         signal.signal(stop, signal.SIG_IGN)
     exit_with_parent()
@@ -93,4 +99,16 @@ def _relay(news: News, pipe: Connection) -> None:
                     news.send(pipe.recv())
         pipe.send(None)
     except Exception as error:
-        pipe.send((error, traceback.format_exc()))
+        pipe.send(_Failed(error, traceback.format_exc()))
+
+
+def _receive(fork: _Fork) -> News:
+    with fork.held:
+        try:
+            while (item := fork.pipe.recv()) and not isinstance(item, _Failed):
+                if run_id := (yield item):
+                    fork.pipe.send(run_id)
+        except (EOFError, OSError):
+            raise MemoryError(KILLED) from None
+        if item:
+            raise item.error from RuntimeError(item.traceback)

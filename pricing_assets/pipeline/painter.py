@@ -33,7 +33,7 @@ def pack(plot: Plot, *footer: Any) -> bytes:
 
 @contextmanager
 def painter() -> Iterator[Paint]:
-    """The second process starts once a core is free. Until then, plots wait or are drawn here."""
+    """The second process starts once the run has two cores. Without it, plots are drawn here."""
     waiting: list[bytes] = []
     sent: dict[bytes, Future[bytes]] = {}
     with ExitStack() as stack:

@@ -98,7 +98,7 @@ class Reader:
         frames = {name: data for name, data in arguments.items() if _is_tabular(data)}
         with self._store_for(_stored_under(tables)):
             try:
-                for name in (words & self._views.keys()) - self._visible.keys():
+                for name in (self._views.keys() - self._visible.keys()) & {*map(str.lower, words)}:
                     self.connection.execute(f"DROP VIEW temp.{name}")
                     del self._views[name]
                 for table in tables:

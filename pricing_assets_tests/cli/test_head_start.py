@@ -62,6 +62,18 @@ def test_a_refusal_comes_back_as_the_runs_reason(home):
     assert contents(home) == before
 
 
+def test_a_file_that_arrives_while_dagster_loads_is_in_the_run(home):
+    """The run is tagged with the files that it finds, and the sensor takes those as loaded."""
+    folder = home / "conversion" / "small"
+    late = "ymd,hotel_id,advertiser_id,n_clickouts,n_bookings\n20230806,late,1,9,1\n"
+    (home / "assets.py").write_text(  # which Dagster loads after the fork
+        f"import pathlib, time\ntime.sleep(0.5)\n"
+        f"pathlib.Path({str(folder / 'metrics-2.csv')!r}).write_text({late!r})"
+    )
+    pricing(home, "run", "--force")
+    assert query(home, "SELECT n_clickouts FROM raw_metrics WHERE hotel_id = 'late'") == [(9,)]
+
+
 @pytest.mark.parametrize("victim", ["the fork", "the command", "Ctrl-C"])
 def test_an_end_before_the_commit_leaves_no_change_and_no_process(home, victim):
     before = (home / "pricing.duckdb").resolve()

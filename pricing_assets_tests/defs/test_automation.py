@@ -136,7 +136,10 @@ def test_erasing_a_partitions_history_leaves_no_trace_and_the_others_whole(shop)
     shop.drop("b", 1)
     shop.drop("b", 1, "s3cret.txt")  # a check names it
     shop.run("b")
-    history.erase(shop.project.home, CITIES, "b")
+    spilled = shop.root / ".pricing" / "scratch" / "host" / "killed" / "spill"
+    spilled.mkdir(parents=True)
+    history.erase(shop.project, CITIES, "b")
+    assert not spilled.exists()
     files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
     assert not [path for path in files if b"s3cret" in path.read_bytes()]
     latest = shop.instance.get_latest_materialization_event(dg.AssetKey("summary"))

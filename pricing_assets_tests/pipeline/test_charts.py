@@ -30,11 +30,11 @@ def test_a_second_process_draws_the_same_image(monkeypatch, fate):
             axes.yaxis.set_major_formatter(lambda value, _: f"{value}%")
         return made
 
-    stamp(stamped := figure(), "nyc")
+    stamp(stamped := figure(), "a$_^b", None, "$")
     expected, before = png(stamped), set(psutil.Process().children())
     monkeypatch.setenv("PRICING_THREADS", "2")
     with painter() as paint:
-        image = paint(pack(figure(), "nyc"))
+        image = paint(pack(figure(), "a$_^b", None, "$"))
         [child] = set(psutil.Process().children()) - before
         if fate == "is killed":
             child.kill()

@@ -71,6 +71,18 @@ def test_a_step_cannot_touch_tables_that_it_does_not_declare(tmp_path):
         run_step(tmp_path, lambda tables: tables.clear(TOTALS))
 
 
+@pytest.mark.parametrize("spelling", ["sales", "SALES"])
+def test_nor_one_that_an_earlier_step_has_read(tmp_path, spelling):
+    def body(tables):
+        tables.write(SALES, sales((1, 1, 2.0)))
+        assert tables.value("SELECT count(*) FROM sales") == 1
+        tables.show([])
+        tables.value(f"SELECT count(*) FROM {spelling}")
+
+    with pytest.raises(duckdb.CatalogException):
+        run_step(tmp_path, body)
+
+
 def test_a_select_takes_parameters_and_frames_and_checks_see_the_result(tmp_path):
     def body(tables):
         tables.write(SALES, sales((1, 1, 2.0), (2, 1, 3.0)))
