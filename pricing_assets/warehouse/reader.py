@@ -58,6 +58,11 @@ class Reader:
         with self._bound(sql, arguments) as parameters:
             return self.connection.sql(sql, params=parameters).to_arrow_table()
 
+    def large_frame(self, sql: str, /, **arguments: Any) -> pd.DataFrame:
+        """By way of Arrow, for millions of texts. Integers with a NULL among them become floats."""
+        frame: pd.DataFrame = self.arrow(sql, **arguments).to_pandas(date_as_object=False)
+        return frame
+
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
         with self._bound(sql, arguments) as parameters:
             return self.connection.execute(sql, parameters).fetchall()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.normal import Z_80
 
 NODES, _RAW_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
@@ -35,11 +36,13 @@ def expect(function: Callable[[Floats], Floats], mean: Floats, sd: Floats) -> Fl
     return total
 
 
+@blockwise
 def mean_rate(mean: Floats, sd: Floats) -> Floats:
     """The mean rate, which for rare bookings lies above the rate at the mean log-odds."""
     return expect(lambda rate: rate, mean, sd)
 
 
+@blockwise
 def centre(rate: Floats, sd: Floats) -> Floats:
     """The mean log-odds that gives this mean rate: the inverse of `mean_rate`."""
     target = logit(rate)

@@ -7,13 +7,14 @@ a small market takes to learn.
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
-_BLOCK = 4096  # pairs whose working arrays stay in the processor's cache
 _LOG_WEIGHTS = (np.log(WEIGHTS) + NODES**2 / 2)[:, None]
 _POWERS = NODES ** np.arange(3)[:, None]
 
 
+@blockwise
 def posterior_moments(
     booked: Floats, clicks: Floats, mean: Floats, variance: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -23,16 +24,6 @@ def posterior_moments(
     the peak keeps the skew that a Laplace approximation loses, which matters because most pairs
     have no booking or one.
     """
-    out = np.empty((3, len(booked)))
-    for start in range(0, len(booked), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        out[:, block] = _moments(booked[block], clicks[block], mean[block], variance[block])
-    return out[0], out[1], out[2]
-
-
-def _moments(
-    booked: Floats, clicks: Floats, mean: Floats, variance: Floats
-) -> tuple[Floats, Floats, Floats]:
     peak, curvature = _mode(booked, clicks, mean, variance)
     scale = 1 / np.sqrt(curvature)
     x = peak + NODES[:, None] * scale

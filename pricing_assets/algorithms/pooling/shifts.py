@@ -9,6 +9,7 @@ becomes 66%. Near 100% the scale bends, so that no rate passes it. A shift adds 
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.pooling.logit_normal import logistic, logit, mean_rate
 
 _BEND = 0.05
@@ -20,6 +21,7 @@ def _sensitivity(rate: Floats) -> Floats:
     return 1 / (1 - (1 - _BEND) * rate)
 
 
+@blockwise
 def shifted(rate: Floats, shift: float | Floats) -> Floats:
     """The rate after a shift. The scale is concave in the log-odds, so Newton's steps are safe."""
     log_odds = logit(rate)

@@ -27,7 +27,7 @@ def clickouts_at_recent_cpc(
 
     `pairs` has the rows of bid_inputs.sql.
     """
-    rows = tables.frame(sql_beside(__file__, "paid_clicks"))
+    rows = tables.large_frame(sql_beside(__file__, "paid_clicks"))
     # A jump in cost was no bid, and brought no clicks.
     prices = pairs[_PAIR].assign(recent=pairs["recent_cpc"].where(pairs["cost_jump_since"].isna()))
     rows = rows.merge(prices, how="left")

@@ -37,9 +37,8 @@ def with_signals(
     signals = [name for name in features if name not in LAG_FEATURES.names]
     # Numbered in the query, as SQL takes two names that differ in case for one.
     columns = "".join(f", signal_features[{literal(s)}] AS _{n}" for n, s in enumerate(signals))
-    rows = tables.frame(
-        f"SELECT * EXCLUDE (signal_features) {columns} FROM ({select})", **arguments
-    )
+    query = f"SELECT * EXCLUDE (signal_features) {columns} FROM ({select})"
+    rows = tables.large_frame(query, **arguments)
     return rows.rename(columns={f"_{number}": name for number, name in enumerate(signals)})
 
 

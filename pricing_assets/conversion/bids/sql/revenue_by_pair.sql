@@ -2,6 +2,7 @@
 -- hotel that has not been seen. Recent days count for more, as prices follow the season.
 WITH valued AS (
     SELECT
+        date,
         hotel_id,
         advertiser_id,
         n_bookings,
@@ -16,13 +17,15 @@ by_pair AS (
     SELECT
         hotel_id,
         advertiser_id,
-        round(sum(weight * n_bookings), 9) AS bookings,
-        round(greatest(sum(weight * revenue), 0), 9) AS revenue,
+        -- In order, or the threads would decide the last digit.
+        sum(weight * n_bookings ORDER BY date) AS bookings,
+        greatest(sum(weight * revenue ORDER BY date), 0) AS revenue,
         -- The scatter of a single booking's value around the pair's mean, relative to that mean.
         count(*) - 1 AS degrees,
         round(
-            sum(revenue ** 2 / n_bookings) / nullif(sum(revenue) / sum(n_bookings), 0) ** 2
-                - sum(n_bookings),
+            sum(revenue ** 2 / n_bookings ORDER BY date)
+                / nullif(sum(revenue ORDER BY date) / sum(n_bookings ORDER BY date), 0) ** 2
+                - sum(n_bookings ORDER BY date),
             6
         ) AS scatter
     FROM valued
