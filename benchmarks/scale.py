@@ -38,7 +38,7 @@ def history(home: Path, days: int) -> Cost:
     next_day = write_market(folder, scenario=scenario).next_day.query("n_clickouts > 0")
     cost_of(home, "run")
     name = f"metrics_{scenario.first_day + timedelta(days)}.csv"
-    next_day.drop(columns="true_rate").to_csv(folder / name, index=False)
+    next_day.filter(regex="^(?!true_)").to_csv(folder / name, index=False)
     return cost_of(home, "run")
 
 
