@@ -51,7 +51,7 @@ def fit_ridges(
     # Sums over rows are in double precision. In single, a large city's would lose the little
     # variance of a nearly constant column, and its steps would overshoot without bound.
     exact = full.astype(np.float64)
-    squared = exact.power(2)
+    squared = sparse.csc_array((exact.data**2, exact.indices, exact.indptr), exact.shape)
     bounds = np.append(lower, np.full(members.shape[1], -np.inf)).astype(np.float32)
 
     def fit(first: int) -> RidgeFits:

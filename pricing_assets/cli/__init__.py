@@ -4,13 +4,19 @@ import os
 import sys
 from contextlib import nullcontext
 
-from pricing_assets.cli.process import hide_scikit_learn, leaving_at_once, prepare_process
+from pricing_assets.cli.process import (
+    hide_scikit_learn,
+    keep_freed_memory,
+    leaving_at_once,
+    prepare_process,
+)
 
 
 def main() -> None:
     prepare_process()
     if is_quote := sys.argv[1:2] == ["quote"]:
         hide_scikit_learn()
+        keep_freed_memory()
         # Pydantic would read every installed package's metadata, in search of plugins.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from pricing_assets.cli.commands import app

@@ -1,6 +1,7 @@
 """Setting a process up so that it starts quickly."""
 
 import atexit
+import ctypes
 import gc
 import os
 import sys
@@ -8,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pricing_assets.algorithms import cores
+
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3
 
 
 def prepare_process() -> None:
@@ -17,6 +20,14 @@ def prepare_process() -> None:
     # take a fifth of a quote's time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+
+
+def keep_freed_memory() -> None:
+    """For a short command. Taking fresh pages for each array adds 4% to a quote."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # the GNU C library's
+        for option in (_M_TOP_PAD, _M_MMAP_THRESHOLD):
+            mallopt(option, 32 << 20)
 
 
 def hide_scikit_learn() -> None:

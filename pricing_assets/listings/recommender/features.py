@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import is_monthly, shortest_stay
 from pricing_assets.listings.sizes import BEDROOMS, GUESTS, with_sizes
@@ -87,10 +88,17 @@ _DECIMAL = r"(?P<found>\d+(?:\.\d+)?)"
 _POOR_RATING = 3
 _DAY = np.timedelta64(1, "D")
 _SQUARE_FEET_PER_METRE = 10.76
+_ROWS_AT_ONCE = 12_500  # Arrow searches text on one thread, but frees the GIL
 
 
 def features_of(listings: pd.DataFrame) -> pd.DataFrame:
     """NUMBERS as floats, LABELS, and TEXTS in plain form. What a listing does not state is null."""
+    starts = range(0, max(len(listings), 1), _ROWS_AT_ONCE)
+    parts = cores.in_parallel(lambda at: _features(listings.iloc[at : at + _ROWS_AT_ONCE]), starts)
+    return parts[0] if len(parts) == 1 else pd.concat(parts)
+
+
+def _features(listings: pd.DataFrame) -> pd.DataFrame:
     title = _with_digits(_plain(listings["name"]))
     kind = _found(title, _GENERATED)
     is_own_title = kind.isna()
