@@ -47,8 +47,10 @@ def with_areas(
 
 def with_city_areas(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     """`with_areas`, by the city's modelled_listings and neighbourhood_shapes."""
-    known = tables.arrow(f"SELECT latitude, longitude, {', '.join(AREAS)} FROM modelled_listings")
-    return with_areas(places, known.to_pandas(), tables.read(NEIGHBOURHOOD_SHAPES))
+    known = tables.large_frame(
+        f"SELECT latitude, longitude, {', '.join(AREAS)} FROM modelled_listings"
+    )
+    return with_areas(places, known, tables.read(NEIGHBOURHOOD_SHAPES))
 
 
 def _is_located(rows: pd.DataFrame) -> NDArray[np.bool_]:

@@ -20,7 +20,7 @@ def comparables_for(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
     settings = ComparableSettings.model_construct(
         **dict(zip(COMPARABLE_RULES.names, rules, strict=True))
     )
-    pool = tables.arrow("FROM comparable_pool ORDER BY listing_id").to_pandas()
+    pool = tables.large_frame("FROM comparable_pool ORDER BY listing_id")
     found = find_comparables(traits_of(places), pool, settings)
     return found.set_axis(places.index[found.index])
 
