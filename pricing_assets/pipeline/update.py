@@ -62,6 +62,7 @@ class Update:
     def __init__(self, project: Project, subject: Subject, draft: Draft, request: Request):
         self.subject = subject
         self.draft = draft
+        draft.show(subject.tables)  # between steps, for their counts, previews and dates
         self._project = project
         self._request = request
         self._name = name = draft.partition.name
@@ -95,7 +96,6 @@ class Update:
                 raise CheckFailedError(outcome)
 
         versions, seconds = dict(before.versions), time.perf_counter() - start
-        self.draft.show(self.subject.tables)
         for table in sorted(step.writes, key=lambda table: bool(table.view)):
             is_new = forced or table in request.wanted or table.name not in versions
             sources_changed = any(source in self.rewrites for source in table.sources)

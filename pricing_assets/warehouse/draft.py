@@ -48,6 +48,7 @@ class Draft(Reader):
     def limited_to(self, reads: Sequence[Table], writes: Sequence[Table]) -> Iterator[None]:
         """Hide every other table, so that the declared lineage is the true one."""
         self.connection.execute(f"SET threads = {cores.available()}")
+        before = self._visible
         self.show([*reads, *writes])
         self._writable = {table.name for table in writes}
         self._versions |= {table.name: table.version for table in writes}
@@ -57,7 +58,7 @@ class Draft(Reader):
         try:
             yield
         finally:
-            self._visible, self._writable = {}, set()
+            self._visible, self._writable = before, set()
             for (name,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE temporary"):
                 self.connection.execute(f"DROP TABLE temp.{identifier(name)}")
 
