@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import dagster as dg
@@ -15,7 +14,7 @@ import duckdb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.defs import history, metadata, tags
-from pricing_assets.defs.reporting import Context, Events, Result, latest_record, progress, report
+from pricing_assets.defs.reporting import Context, Result, latest_record, progress, report
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline import running
@@ -58,11 +57,11 @@ def materialize(
         news = news or running.run(project, subject, name, request, scratch)
         with closing(news):
             summary, images = _follow(context, subject, news, paint)
-            events = _events(context, subject, backlog, summary, images)
+            repeated = _repeated(context, subject, backlog, summary)
             _stop_if_canceled(context)
             with _uninterrupted(), suppress(StopIteration):
                 news.send(run.run_id)
-        yield from report(context, subject, summary, events, all_checks=bool(backlog))
+        yield from report(context, subject, summary, images, repeated, all_checks=bool(backlog))
 
 
 def _selected(context: Context, subject: Subject) -> set[Table]:
@@ -105,25 +104,17 @@ def _follow(
     return item, images
 
 
-def _events(
-    context: Context,
-    subject: Subject,
-    backlog: history.Backlog,
-    summary: Summary,
-    images: dict[Table, list[Image]],
-) -> Events:
-    """The events to send once the tables are published."""
-    events: Events = {
-        table: partial(
-            metadata.materialization, table, context.partition_key, summary, images[table]
-        )
-        for table in summary.entries
+def _repeated(
+    context: Context, subject: Subject, backlog: history.Backlog, summary: Summary
+) -> dict[Table, dg.AssetMaterialization]:
+    """The earlier events of unchanged tables that Dagster must hear of again."""
+    rewritten = set(summary.entries)
+    awaited = _also_awaited(context, subject, rewritten) & _selected(context, subject)
+    return {
+        table: earlier
+        for table in (backlog.failed | awaited) - rewritten
+        if (earlier := _last_report(context, summary.builds, table))
     }
-    awaited = _also_awaited(context, subject, set(events)) & _selected(context, subject)
-    for table in (backlog.failed | awaited) - set(events):
-        if earlier := _last_report(context, summary.builds, table):
-            events[table] = partial(lambda event: event, earlier)
-    return events
 
 
 def _last_report(

@@ -5,7 +5,7 @@ asset's. For the others we do it, or the UI would show them as unsynced and as n
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import get_args, get_type_hints
 
@@ -14,14 +14,13 @@ import dagster as dg
 from pricing_assets.defs import metadata, tags
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import code_version, table_versions, tables_digest
+from pricing_assets.pipeline.painter import Image
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary
 from pricing_assets.warehouse.schema import Table
 
 Context = dg.AssetExecutionContext
 Result = dg.MaterializeResult[None] | dg.AssetCheckResult
-Events = dict[Table, Callable[[], dg.AssetMaterialization]]
-"""Each is made when it is due, so that the last plots are drawn while the first events go out."""
 Latest = Callable[[Table], dg.EventLogRecord | None]
 
 progress = logging.getLogger("pricing_assets.progress")
@@ -40,20 +39,32 @@ def report(
     context: Context,
     subject: Subject,
     summary: Summary,
-    events: Events,
+    images: Mapping[Table, Sequence[Image]],
+    repeated: Mapping[Table, dg.AssetMaterialization],
     *,
     all_checks: bool,
 ) -> Iterator[Result]:
     """Sources come first, as Dagster notes the versions of an asset's inputs as it hears of it.
 
+    `repeated` has earlier events to send again, for tables that the run left as they were.
     A failed run may have left any check red, hence `all_checks`.
     """
-    waiting, latest = set(events), cache(partial(latest_record, context))
+
+    def event_for(table: Table) -> dg.AssetMaterialization:
+        """Made only when due, so that the last plots are drawn while the first events go out."""
+        if table in repeated:
+            return repeated[table]
+        return metadata.materialization(
+            table, context.partition_key, summary, images.get(table, ())
+        )
+
+    order, latest = subject.lineage_order, cache(partial(latest_record, context))
+    waiting = [table for table in order if table in summary.entries or table in repeated]
     linked = partial(_with_provenance, subject, table_versions(summary.builds), latest)
     try:
-        for table in subject.lineage_order:
-            if make := events.get(table):
-                event = make()
+        for table in order:
+            if has_event := table in waiting:
+                event = event_for(table)
                 if event.asset_key in context.selected_asset_keys:
                     version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
                     waiting.remove(table)  # Dagster holds interrupts back while it stores this
@@ -66,13 +77,13 @@ def report(
             for outcome, is_new in summary.outcomes:
                 if outcome.check.table.name == table.name:
                     # A new event clears its asset's checks, so their stored results go with it.
-                    is_due = all_checks or is_new or table in events
+                    is_due = all_checks or is_new or has_event
                     yield from _check(context, outcome, latest, is_due=is_due)
                     if is_new and not outcome.passed:
                         progress.warning("%s: warning: %s", context.partition_key, outcome)
     finally:  # terminated after the commit: the tables are published all the same
-        for table in filter(waiting.__contains__, subject.lineage_order):
-            context.instance.report_runless_asset_event(linked(table, events[table]()))
+        for table in waiting:
+            context.instance.report_runless_asset_event(linked(table, event_for(table)))
     done = {tags.REPORTED: context.run.run_id, tags.TABLES: tables_digest(summary.builds)}
     context.instance.add_run_tags(context.run.run_id, done)
 
