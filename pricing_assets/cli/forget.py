@@ -79,7 +79,6 @@ def _require_stored(project: Project, subject: Subject, name: str) -> None:
 
 
 def _ledgers(project: Project, subject: Subject, name: str) -> list[Deliveries]:
-
     tables = list(filter(is_ledger, subject.tables))
     with project.warehouse.reading() as connection:
         reader = Reader(connection, subject.partition(name), tables)

@@ -1,7 +1,6 @@
 """Setting a process up so that it starts quickly."""
 
 import atexit
-import ctypes
 import gc
 import os
 import sys
@@ -24,6 +23,8 @@ def prepare_process() -> None:
 
 def keep_freed_memory() -> None:
     """For a short command. Taking fresh pages for each array adds 4% to a quote."""
+    import ctypes
+
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # the GNU C library's
         for option in (_M_TOP_PAD, _M_MMAP_THRESHOLD):
