@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pricing_assets.cli.options import City, Csv, HomeOption, Market, check_out
+from pricing_assets.cli.options import City, Csv, HomeOption, Market
 from pricing_assets.cli.quote.command import quote
-from pricing_assets.cli.terminal import show, tell
+from pricing_assets.cli.report import report
+from pricing_assets.cli.terminal import show
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 
@@ -96,26 +97,7 @@ def sql(
 
 
 app.command()(quote)
-
-
-@app.command()
-def report(
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
-    city: City = None,
-    host: Annotated[str | None, typer.Option(help="Report on this host's units.")] = None,
-    market: Market = None,
-    home: HomeOption = None,
-) -> None:
-    """Write one self-contained page on a city, a host or a market."""
-    if (city is None) == (market is None) or (market and host):
-        raise UserError("Give --city, with or without --host; or --market.")
-    check_out(out, (".html", ".htm"))
-    from pricing_assets.cli.report import city_page, market_page
-
-    found = Home.find(home)
-    page = city_page(found, city or "", host) if market is None else market_page(found, market)
-    out.write_text(page, encoding="utf-8")
-    tell(f"Wrote {out}.")
+app.command()(report)
 
 
 @app.command()
