@@ -10,11 +10,12 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pricing_assets.inputs.files import InputFile
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Step
-from pricing_assets.warehouse.builds import Build
+from pricing_assets.warehouse.builds import Build, overrides_behind
 
 _PACKAGE = Path(__file__).parent.parent
 # Code that decides no table's rows.
@@ -38,7 +39,12 @@ def fingerprint(
         [(file.name, file.digest) for file in step.select(files)],
         [versions.get(table.name) for table in step.reads],
         is_cleared(step, builds),
+        inherited_overrides(step, builds),
     )
+
+
+def inherited_overrides(step: Step, builds: Mapping[str, Build]) -> dict[str, Any]:
+    return overrides_behind(builds, [table.name for table in step.reads])
 
 
 def is_cleared(step: Step, builds: Mapping[str, Build]) -> bool:

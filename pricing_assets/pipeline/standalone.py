@@ -53,6 +53,7 @@ def build(
     given: Mapping[Table, pd.DataFrame] | None = None,
     forced: bool = False,
     forgotten: Sequence[str] = (),
+    is_trial: bool = False,
     partition: Partition | None = None,
     **settings: Any,
 ) -> Result:
@@ -90,7 +91,7 @@ def build(
                 draft.write(table, frame.assign(**{n: None for n in table.names if n not in frame}))
         for step in steps:
             own = {name: settings[name] for name in step.settings.model_fields if name in settings}
-            run = Run(draft, step.select(files), forced, forgotten)
+            run = Run(draft, step.select(files), forced, forgotten, is_trial)
             outcomes = run_step(step, run, step.settings(**own))
             result.reports |= {t.name: run.reports.get(t, Report()) for t in step.writes}
             for report in run.reports.values():

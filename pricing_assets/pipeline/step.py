@@ -58,6 +58,8 @@ class Run:
     """Whether files that are already loaded must be read again."""
     forgotten: Sequence[str] = ()
     """The files that `pricing forget --file` takes back in this run."""
+    is_trial: bool = False
+    """Whether the step reflects one run's own settings. It must then add nothing to a record."""
     used: Sequence[str] | None = None
     """Set it to the names of the files that are of this step's kind, if not all of them are."""
     is_empty: bool = False
@@ -93,6 +95,7 @@ class Step:
     writes: tuple[Table, ...]
     checks: tuple[Check, ...]
     files: str | None
+    about_today: bool
     lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
     kept: Mapping[Table, str] = field(compare=False)
 
@@ -114,6 +117,7 @@ def step(
     reads: Sequence[Table] = (),
     checks: Sequence[Check] = (),
     files: str | None = None,
+    about_today: bool = False,
     lineage: Mapping[Table, Sequence[Table]] | None = None,
     kept: Mapping[Table, str] | None = None,
 ) -> Callable[[Callable[[Run, Any], None]], Step]:
@@ -124,6 +128,7 @@ def step(
     case does not matter. `lineage` gives the sources of each written table that does not follow
     from exactly `reads`; they may be among `writes`. `kept` gives, for a table that holds history,
     the SQL condition of the rows that stay when the partition is left with nothing to model.
+    A run that looks back with `--as-of` leaves a step that is `about_today` alone.
     """
 
     def declare(function: Callable[[Run, Any], None]) -> Step:
@@ -136,6 +141,7 @@ def step(
             writes=tuple(writes),
             checks=tuple(checks),
             files=files,
+            about_today=about_today,
             lineage=lineage or {},
             kept=kept or {},
         )

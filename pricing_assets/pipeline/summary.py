@@ -49,7 +49,7 @@ def _entries(table: Table, update: Update) -> dict[str, Any]:
         entries["preview"] = _preview(table, update.draft, rewrite.n_rows)
     if rewrite.report.notes:
         entries["note"] = " ".join(rewrite.report.notes)
-    overrides = update.overrides_behind(rewrite.step)
+    overrides = update.builds[rewrite.step.name].overrides
     listed = ", ".join(f"{name} = {json.dumps(value)}" for name, value in overrides.items())
     entries["overrides"] = listed or "none: all is as in pricing.toml"
     entries["dagster/row_count"] = rewrite.n_rows

@@ -84,7 +84,8 @@ class Update:
         before = self.builds.get(step.name, Build(code=code))
         # New code may read the same file differently.
         forced = request.forced or before.code != code
-        run = Run(self.draft, step.select(self._files), forced, request.forgotten)
+        overrides = fingerprints.inherited_overrides(step, self.builds) | self._own_overrides(step)
+        run = Run(self.draft, step.select(self._files), forced, request.forgotten, bool(overrides))
         if fingerprints.is_cleared(step, self.builds):
             step_to_run = replace(step, function=lambda *_: self._clear(step), checks=())
         else:
@@ -109,7 +110,7 @@ class Update:
             code,
             {table.name: versions[table.name] for table in step.writes},
             before.written_by,
-            self._own_overrides(step),
+            overrides,
             [file.name for file in run.files] if run.used is None else list(run.used),
             run.is_empty,
             {outcome.check.key: (outcome.value, outcome.detail) for outcome in outcomes},
@@ -147,15 +148,6 @@ class Update:
             overdue = f"No new {fresh.table.name.removeprefix('raw_')} have arrived."
             outcomes.append(Outcome(fresh, days, overdue if days > overdue_days else ""))
         return outcomes
-
-    def overrides_behind(self, step: Step) -> dict[str, Any]:
-        """The settings other than `pricing.toml`'s that a step's tables reflect."""
-        behind, found = {step}, dict[str, Any]()
-        for earlier in reversed(self.subject.steps):
-            if earlier in behind:
-                behind.update(self.subject.upstream(earlier))
-                found |= self.builds[earlier.name].overrides
-        return found
 
     def _clear(self, step: Step) -> None:
         for table in step.writes:

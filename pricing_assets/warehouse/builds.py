@@ -1,7 +1,7 @@
 """`meta.builds`: which inputs each step's stored tables were built from."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -28,7 +28,7 @@ class Build:
     written_by: dict[str, str] = field(default_factory=dict)
     """The run that last wrote each table."""
     overrides: dict[str, Any] = field(default_factory=dict)
-    """The run's own settings, where they differed from `pricing.toml`."""
+    """A run's own settings, not `pricing.toml`'s, that this step or an earlier one has used."""
     used_files: list[str] = field(default_factory=list)
     is_empty: bool = False
     """Whether a loading step was left with nothing to model."""
@@ -59,6 +59,12 @@ def read(connection: Connection) -> dict[Partition, dict[str, Build]]:
         build = Build(fingerprint, **json.loads(details or "{}"))
         found.setdefault(Partition(column, name), {})[step] = build
     return found
+
+
+def overrides_behind(builds: Mapping[str, Build], tables: Collection[str]) -> dict[str, Any]:
+    """The settings on trial that any of these tables reflect."""
+    writers = (build for build in builds.values() if not build.versions.keys().isdisjoint(tables))
+    return {name: value for build in writers for name, value in build.overrides.items()}
 
 
 def record(

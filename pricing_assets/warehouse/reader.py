@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pricing_assets.errors import UserError
+from pricing_assets.warehouse import builds
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.schema import Partition, Table, identifier
 
@@ -71,6 +72,11 @@ class Reader:
         """The first value of the first row, or None if there is no row."""
         rows = self.rows(sql, **arguments)
         return rows[0][0] if rows else None
+
+    def trial(self, *tables: Table) -> dict[str, Any]:
+        """The settings on trial that these published tables reflect, or else that any does."""
+        stored = builds.read(self.connection).get(self.partition, {})
+        return builds.overrides_behind(stored, [table.name for table in tables] or self._visible)
 
     def _select(self, table: Table) -> str:
         if self._stored_versions.get(table.name, table.version) != table.version:
