@@ -10,7 +10,7 @@ from pricing_assets.warehouse.schema import Partition, Table, create_statements
 
 # Raise this whenever a released table's columns change, so that older releases leave the file
 # alone. If rows must move too, add `sql/format_<n>.sql`.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 CREATE = f"""
     CREATE TABLE store.meta.warehouse AS

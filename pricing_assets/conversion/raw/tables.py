@@ -32,6 +32,7 @@ OPTIONAL_METRICS = (
     Column("cost", "DOUBLE", "What the clickouts cost; null if no file says."),
     Column("revenue", "DOUBLE", "What the bookings brought; null if no file says."),
     Column("impressions", "DOUBLE", "Times the offer was shown; null if no file says."),
+    Column("bid", "DOUBLE", "The bid that stood that day; null if no file says.", 0),
     Column("signals", "MAP(VARCHAR, DOUBLE)", "The file's other numeric columns, by header."),
 )
 EXPORT_DATE = Column("export_date", "DATE", "The last day that had metrics once it had arrived.")

@@ -423,3 +423,8 @@ def test_each_oddity_of_a_real_file_is_counted(run, folder):
         "duplicate_rows": 5,
         "hotels_missing_from_hotels_file": 5,
     }
+
+
+def test_the_bid_that_stood_is_kept(run, folder):
+    save(folder / "metrics.csv", with_column(metrics([1, 2], 10), "bid", [0.5, ""]))
+    assert run()["raw_metrics"]["bid"].fillna(-1).tolist() == [0.5, -1]

@@ -3,7 +3,7 @@
 SELECT
     date,
     hash(sum(hash(hash(
-        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals
+        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals
     )))) AS page,
     min(source_row) AS first_row,
     count(*) AS n_rows

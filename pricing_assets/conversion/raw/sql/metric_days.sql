@@ -4,7 +4,7 @@ SELECT
     count(*) FILTER (n_clickouts = 0) AS n_without_clicks,
     count(*) FILTER (n_bookings > n_clickouts) AS n_overbooked,
     hash(sum(hash(hash(
-        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals
+        hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals
     )))) AS digest
 FROM raw_metrics
 SEMI JOIN redone_days USING (date)

@@ -9,6 +9,6 @@ WITH figures AS (
 
 SELECT
     market, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions,
-    signals, arrival, export_date, figures.source_file, source_row
+    bid, signals, arrival, export_date, figures.source_file, source_row
 FROM figures
 JOIN metric_deliveries USING (market, arrival)

@@ -5,7 +5,7 @@ WITH sent AS (
     SELECT
         date, hotel_id, advertiser_id, part, series, file_id, arrival, batch, source_file,
         first_row + row_offset AS source_row,
-        struct_pack(n_clickouts, n_bookings, cost, revenue, impressions, signals) AS figure,
+        struct_pack(n_clickouts, n_bookings, cost, revenue, impressions, bid, signals) AS figure,
         lag(figure) OVER (
             PARTITION BY date, hotel_id, advertiser_id, file_id ORDER BY arrival
         ) AS own_before

@@ -1,6 +1,6 @@
 -- Most days come from one delivery, and are spared the comparison of pairs.
 SELECT
-    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals,
+    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals,
     source_file, first_row + row_offset - top_row AS source_row, arrival
 FROM staged_metric_entries
 JOIN (
@@ -14,6 +14,6 @@ JOIN (
 UNION ALL
 
 SELECT
-    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, signals,
+    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals,
     source_file, source_row, arrival
 FROM (FROM contested_figures WHERE replaced_by IS NULL ORDER BY date)

@@ -7,7 +7,7 @@ WITH stored AS (
 
     SELECT
         only_page AS page, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue,
-        impressions, signals, source_row - top_row AS row_offset
+        impressions, bid, signals, source_row - top_row AS row_offset
     FROM raw_metrics
     JOIN metric_day_states USING (date)
     WHERE date BETWEEN $first AND $last AND only_page IS NOT NULL
@@ -15,7 +15,7 @@ WITH stored AS (
 
 SELECT
     content, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions,
-    signals, top_row + row_offset AS row_offset
+    bid, signals, top_row + row_offset AS row_offset
 FROM stored
 JOIN page_holders USING (date, page)
 WHERE NOT is_read

@@ -12,7 +12,7 @@ WITH moments AS (
 spans AS (
     SELECT
         date, hotel_id, advertiser_id, part, n_clickouts, n_bookings, cost, revenue, impressions,
-        signals, arrival AS since,
+        bid, signals, arrival AS since,
         lead(arrival) OVER (PARTITION BY date, hotel_id, advertiser_id, part ORDER BY arrival)
             AS until
     FROM part_figures
@@ -25,6 +25,7 @@ SELECT
     sum(cost ORDER BY part) AS cost,
     sum(revenue ORDER BY part) AS revenue,
     sum(impressions ORDER BY part) AS impressions,
+    arg_max(bid, (n_clickouts, part)) AS bid,
     arg_max(signals, (n_clickouts, part)) AS signals
 FROM moments
 JOIN spans USING (date, hotel_id, advertiser_id)
