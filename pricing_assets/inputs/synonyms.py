@@ -57,6 +57,7 @@ _HEADERS = {
         "conversion value, total conv. value, metrics.conversions_value"
     ),
     "impressions": "impr., hotel impr, hotel impressions, metrics.impressions",
+    "bid": "keyword max cpc, max. cpc",
     "stars": "star rating",
     "n_reviews": "number of reviews, num reviews, review count",
     "booking_value": "average booking value, avg. booking value",

@@ -46,6 +46,7 @@ METRICS = Layout(
         ),
         cost="money",
         revenue="money",
+        bid="money",
         impressions="count",
         bid="money",
     ),

@@ -125,9 +125,13 @@ def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
     rows = rows[np.argsort(dates.ranks()[dates.codes[rows]], kind="stable")]
     figures = _figures(file, rows)
     signals = {name: values[rows] for name, values in signals.items()}
+    if bid := file.columns.get("bid"):  # a bid of zero is how exports say that there is none
+        signals["bid"] = np.array([value or None for value in bid.values], float)[bid.codes[rows]]
     if is_split:
         firsts, figures, signals = split_rows.summed(keys[rows], figures, signals)
         rows = rows[firsts]
+    if bid:
+        figures["bid"] = signals.pop("bid")
     given = file.table(rows)
     columns = {name: given[name] for name in given.column_names}
     for name, values in figures.items():

@@ -39,6 +39,13 @@ def test_split_rows_are_summed_and_exact_duplicates_are_not(read):
         assert found.rejected["reason"].to_pylist() == ["duplicate row"]
 
 
+@pytest.mark.parametrize("header", ["Bid", "Max. CPC", "Keyword max CPC"])
+def test_a_bid_is_neither_summed_nor_a_signal(read, header):
+    rows = ["7,desktop,30,1,0.40", "7,mobile,10,0,0.40", "8,mobile,0,0,1.25", "9,mobile,3,0, --"]
+    found = read(f"hotel,device,clicks,bookings,{header}", *rows)
+    assert values(found, "bid", "signals") == [(0.4, None), (1.25, None), (None, None)]
+
+
 def test_hours_tell_rows_apart(tmp_path):
     text = "date,hotel,clicks,bookings\n2023-08-01 09:00,7,5,0\n2023-08-01 10:00,7,5,0\n"
     found = read_market_file(save(tmp_path / "a.csv", text), Options())
