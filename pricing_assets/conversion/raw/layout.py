@@ -48,7 +48,6 @@ METRICS = Layout(
         revenue="money",
         bid="money",
         impressions="count",
-        bid="money",
     ),
     needed=(("date",), ("hotel_id", "advertiser_id"), ("n_clickouts",), ("n_bookings",)),
     max_rows=MAX_LINES,

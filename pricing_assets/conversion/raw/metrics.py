@@ -181,7 +181,7 @@ METRICS = Source(
     entries={
         # While staged, rows have no page, and their offset counts from the top of the file.
         METRIC_ENTRIES: (
-            "SELECT * EXCLUDE (source_file, bid) RENAME (source_row AS row_offset) FROM parsed"
+            "SELECT * EXCLUDE (source_file) RENAME (source_row AS row_offset) FROM parsed"
         ),
         METRIC_PAGES: sql_beside(__file__, "file_pages"),
         METRIC_REJECTIONS: f"SELECT {', '.join(METRIC_REJECTIONS.names[1:])} FROM rejected",
