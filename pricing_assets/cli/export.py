@@ -1,9 +1,12 @@
 """`pricing sql --out`: a query's result as a file of the kind that its ending names."""
 
 import csv
+import datetime as dt
 import json
 import math
+import re
 from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +21,7 @@ from pricing_assets.warehouse.schema import identifier
 
 _ROWS_AT_A_TIME = 10_000
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, the header aside
-_EXACT_IN_A_SHEET = 10**15
+_SHEET_DIGITS, _SHEET_FIRST_YEAR = 15, 1900
 _SHEET_TYPES = (
     *("tinyint", "smallint", "integer", "bigint", "hugeint"),
     *("utinyint", "usmallint", "uinteger", "ubigint", "uhugeint"),
@@ -69,7 +72,14 @@ def _csv(result: QueryResult, file: Path) -> None:
 
 
 def _parquet(result: QueryResult, file: Path) -> None:
-    result.relation.write_parquet(str(file.absolute()))
+    """Parquet has no 128-bit integer, the type of a sum, and DuckDB would write it as a double."""
+    cells = []
+    for number, (name, kind) in enumerate(
+        zip(result.relation.columns, result.relation.types, strict=True), 1
+    ):
+        exact, is_huge = re.subn(r"\bU?HUGEINT\b", "DECIMAL(38, 0)", str(kind))
+        cells.append(f"#{number}{f'::{exact}' if is_huge else ''} AS {identifier(name)}")
+    result.relation.project(", ".join(cells)).write_parquet(str(file.absolute()))
 
 
 def _workbook(result: QueryResult, file: Path) -> None:
@@ -86,9 +96,7 @@ def _workbook(result: QueryResult, file: Path) -> None:
             sheet.write_string(0, column, name, bold)
         for number, row in enumerate(result.rows(_SHEET_TYPES), 1):
             for column, value in enumerate(row):
-                if isinstance(value, float) and not math.isfinite(value):
-                    value = str(value)
-                if isinstance(value, int) and abs(value) >= _EXACT_IN_A_SHEET:
+                if _is_altered_by_a_sheet(value):
                     value = str(value)
                 if not isinstance(value, str):
                     sheet.write(number, column, value)
@@ -101,25 +109,30 @@ def _workbook(result: QueryResult, file: Path) -> None:
                     )
 
 
+def _is_altered_by_a_sheet(value: object) -> bool:
+    if isinstance(value, int | Decimal):
+        return abs(value) >= 10**_SHEET_DIGITS or Decimal(f"{value:.{_SHEET_DIGITS}g}") != value
+    if isinstance(value, dt.date):
+        return value.year < _SHEET_FIRST_YEAR
+    return isinstance(value, float) and not math.isfinite(value)
+
+
 def _geojson(result: QueryResult, file: Path) -> None:
     from pricing_assets.cli.geometry import geometries, require_location
 
-    columns, types = result.relation.columns, result.relation.types
+    columns = result.relation.columns
     names = [name.lower() for name in columns]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"GeoJSON needs unique column names. Rename one {repeated[0]} with AS.")
     require_location(columns)
-    fields = [
-        f"{identifier(name)} := "
-        + (f"if(isfinite(#{n}), #{n}, NULL)" if kind.id in ("float", "double") else f"#{n}")
-        for n, (name, kind) in enumerate(zip(columns, types, strict=True), 1)
-    ]
+    fields = [f"{identifier(name)} := #{number}" for number, name in enumerate(columns, 1)]
     batches = result.batches(f"to_json(struct_pack({', '.join(fields)}))")
     with file.open("w", encoding="utf-8") as stream:
         stream.write('{"type": "FeatureCollection", "features": [')
         separator = "\n"
         for rows in batches:
-            batch = [json.loads(text) for (text,) in rows]
+            # JSON has no NaN or infinity.
+            batch = [json.loads(text, parse_constant=lambda _: None) for (text,) in rows]
             for properties, geometry in zip(batch, geometries(batch), strict=True):
                 properties.pop("geometry", None)
                 feature = {"type": "Feature", "geometry": geometry, "properties": properties}

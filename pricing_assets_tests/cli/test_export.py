@@ -4,6 +4,7 @@ import json
 
 import duckdb
 import openpyxl
+import pyarrow.parquet as pq
 import pytest
 import shapely
 from pyproj import Geod
@@ -81,3 +82,48 @@ def test_a_refused_export_leaves_the_earlier_file(tmp_path, name, sql, message):
     with pytest.raises(UserError, match=message):
         exported(tmp_path, name, sql)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_parquet_keeps_every_digit_of_a_sum(tmp_path):
+    sql = "SELECT sum(n) AS total, [{'a': sum(n)}] AS nested FROM (VALUES (%d)) AS t(n)"
+    file = exported(tmp_path, "a.parquet", sql % (2**53 + 1))
+    assert pq.read_table(file).to_pylist() == [{"total": 2**53 + 1, "nested": [{"a": 2**53 + 1}]}]
+
+
+def test_a_workbook_holds_as_text_what_a_cell_would_alter(tmp_path):
+    sql = "SELECT 12345678901234.5678, 0.1234567890123456789, 1.25::DECIMAL(38, 20), "
+    sql += "DATE '1850-01-02'"
+    sheet = openpyxl.load_workbook(exported(tmp_path, "a.xlsx", sql)).active
+    expected = ["12345678901234.5678", "0.1234567890123456789", 1.25, "1850-01-02"]
+    assert [cell.value for cell in sheet[2]] == expected
+
+
+def features(tmp_path, sql):
+    text = exported(tmp_path, "a.geojson", sql).read_text()
+    return json.loads(text, parse_constant=pytest.fail)["features"]
+
+
+def test_nested_numbers_that_json_lacks_become_null(tmp_path):
+    sql = "SELECT 1 AS latitude, 2 AS longitude, [{'a': 'inf'::FLOAT}], [1, 'nan'::DOUBLE] AS b"
+    [feature] = features(tmp_path, sql)
+    assert list(feature["properties"].values())[2:] == [[{"a": None}], [1, None]]
+
+
+def test_outlines_run_counterclockwise_and_their_holes_clockwise(tmp_path):
+    outline = shapely.Polygon(
+        shapely.box(0, 0, 3, 3, ccw=False).exterior, [shapely.box(1, 1, 2, 2).exterior]
+    )
+    sql = f"SELECT unnest(['{shapely.to_geojson(outline)}', NULL]) AS geometry"
+    first, second = features(tmp_path, sql)
+    outer, hole = map(shapely.LinearRing, first["geometry"]["coordinates"])
+    assert outer.is_ccw
+    assert not hole.is_ccw
+    assert second["geometry"] is None
+
+
+@pytest.mark.parametrize("longitude", [179.999, -179.999])
+def test_a_cell_is_cut_at_the_antimeridian(tmp_path, longitude):
+    sql = f"SELECT -16.8 AS latitude, {longitude} AS longitude, 1000 AS cell_size_m"
+    cell = shapely.geometry.shape(features(tmp_path, sql)[0]["geometry"])
+    assert (cell.bounds[0], cell.bounds[2], len(cell.geoms)) == (-180, 180, 2)
+    assert Geod(ellps="sphere").geometry_area_perimeter(cell)[0] == pytest.approx(1e6, rel=1e-3)

@@ -37,6 +37,9 @@ def read_shapes(path: Path, name: str, options: Options, city: str | None) -> Co
     properties = [feature.get("properties") or {} for feature in features]
     keys = list(dict.fromkeys(key for given in properties for key in given))
     header = HeaderSearch([SHAPES], options, name).among([keys])
+    if header.missing and len(texts := _text_properties(properties)) == 1:
+        options = options.model_copy(update={"columns": {"neighbourhood": texts[0]}})
+        header = HeaderSearch([SHAPES], options, name).among([keys])
     if features:
         header.check(city or "NAME")
     columns = {
@@ -66,6 +69,13 @@ def read_shapes(path: Path, name: str, options: Options, city: str | None) -> Co
         "geometry": [shapely.to_geojson(shapely.MultiPolygon(found)) for found in areas.values()],
     }
     return file.contents(pa.table(shapes, pa.schema(dict.fromkeys(shapes, pa.large_string()))))
+
+
+def _text_properties(properties: list[dict[str, Any]]) -> list[str]:
+    """Those that could name an area. Codes such as "0042" count only where nothing has words."""
+    texts = [(k, v) for given in properties for k, v in given.items() if isinstance(v, str)]
+    worded = [(key, text) for key, text in texts if any(map(str.isalpha, text))]
+    return list({key for key, _ in worded or texts})
 
 
 def _features(path: Path) -> list[dict[str, Any]]:
