@@ -35,7 +35,8 @@ _UNKNOWN_ROOM_TYPE = "Its room type is none of this city's ({}), so it is priced
 _ABOUT_COMPARABLES = f"""
     SELECT
         listing_id AS comparable_id, name, property_type, pool.room_type, pool.bedrooms,
-        pool.accommodates, pool.minimum_nights AS shortest_stay, expected_nights,
+        pool.accommodates, pool.minimum_nights AS shortest_stay,
+        listing_revenue.* EXCLUDE (listing_id),
         {", ".join(f"modelled_listings.{name}" for name in OF_COMPARABLES)}
     FROM (FROM comparable_pool WHERE list_contains($ids::VARCHAR[], listing_id)) AS pool
     JOIN modelled_listings USING (listing_id)
@@ -136,7 +137,7 @@ def _answers(
     # Revenue knows a listing by its id and location, and a what-if keeps the listing's record.
     as_stored = places.assign(**places[_LOCATION].iloc[0]) if listed else places
     return places.assign(
-        **quote_revenue(tables, as_stored)[list(REVENUE)],
+        **quote_revenue(tables, as_stored),
         **bins[list(BIN)],
         bin_chances=nearby_chances(tables, bins["probabilities"], places["recommended_price"]),
     )

@@ -8,6 +8,7 @@ from pricing_assets.listings.raw.tables import (
     CALENDAR_ENTRIES,
     CALENDAR_LINKS,
     CITY_LEDGER,
+    CURRENT_LISTINGS,
     LISTING_ENTRIES,
     LISTING_FILES,
     MODELLED_LISTINGS,
@@ -95,7 +96,10 @@ def load_listings(run: Run, settings: CityLoading) -> None:
     raise UserError(f"{names}: no row has a price. Add a snapshot that has prices.")
 
 
-@step(reads=[RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES], writes=[MODELLED_LISTINGS])
+@step(
+    reads=[RAW_LISTINGS, REJECTED_LISTINGS, LISTING_ENTRIES, LISTING_FILES],
+    writes=[MODELLED_LISTINGS, CURRENT_LISTINGS],
+)
 def choose_snapshot(run: Run, settings: Settings) -> None:
     """Take the listings of the newest snapshot that has prices and is not set aside."""
     [(day, name)] = run.tables.rows(

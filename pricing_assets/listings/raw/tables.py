@@ -23,6 +23,8 @@ SNAPSHOT_DATE = Column("snapshot_date", "DATE", "The day the snapshot stands for
 LISTING_ID = Column("listing_id", "VARCHAR", "The listing.", required=True)
 PRICE_REASONS = ("unreadable price", "no price", "price not above zero")
 """A row rejected for one of these is still a listing, and gets a recommendation."""
+SAME_PLACE_DEGREES = 0.01
+"""About a kilometre. A listing does not move further, whatever its id says."""
 _NEVER_NULL = ("listing_id", "latitude", "longitude", "room_type")
 _LISTING_NAMES = ", ".join(identifier(column.name) for column in LISTING_COLUMNS)
 
@@ -91,6 +93,22 @@ MODELLED_LISTINGS = Table(
         SNAPSHOT_DATE,
         *(replace(column, required=column.name in _NEVER_NULL) for column in LISTING_COLUMNS),
     ),
+)
+
+CURRENT_LISTINGS = Table(
+    name="current_listings",
+    description=(
+        "The listings of the newest snapshot that is not set aside. If it has no prices, each "
+        "keeps the one that it has in modelled_listings."
+    ),
+    grain=MODELLED_LISTINGS.grain,
+    key=("listing_id",),
+    internal=True,
+    columns=MODELLED_LISTINGS.columns,
+    view=sql_beside(__file__, "current_listings").format(
+        listing_columns=_LISTING_NAMES, price_reasons=PRICE_REASONS, degrees=SAME_PLACE_DEGREES
+    ),
+    sources=(MODELLED_LISTINGS, LISTING_ENTRIES, LISTING_FILES),
 )
 
 _RUN_OF_NIGHTS = (

@@ -59,8 +59,8 @@ SELECT unnest([
     ),
     (
         SELECT format(
-            'revenue: a nightly let with guests last year typically earns {:,.0f} in {:.0f} nights',
-            median(typical_revenue), median(listing_revenue.expected_nights)
+            'revenue: the median nightly let with guests earned {:,.0f} last year, in {:.0f} nights',
+            median(revenue_l365d), median(nights_l365d)
         )
         FROM listing_revenue
         JOIN price_recommendations USING (listing_id)
