@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from pricing_assets.errors import UserError
@@ -9,6 +10,7 @@ from pricing_assets.listings.advice import plots as advice_plots
 from pricing_assets.listings.advice.tables import CHANGES
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
+from pricing_assets.listings.neighbourhoods.largest import largest_areas
 from pricing_assets.listings.nights import plots as night_plots
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.price_map.plots import price_map
@@ -40,9 +42,9 @@ def city_report(tables: Reader, currency: str) -> str:
         factors=night_plots.factors_by_night(tables) if has_calendar else None,
         basis=tables.value("SELECT mode(basis) FROM market_calendar"),
         events=records(tables, "FROM market_events ORDER BY first_date"),
-        price_ranges=area_plots.price_ranges(tables, currency),
+        price_ranges=area_plots.price_ranges(largest_areas(tables), currency),
         areas=records(tables, sql_beside(__file__, "city_areas"), most=_MOST_AREAS),
-        trend=area_plots.market_trend(tables),
+        trend=partial(area_plots.market_trend, tables.frame("FROM neighbourhood_markets")),
         snapshots=records(tables, sql_beside(__file__, "city_snapshots")),
         accuracy=_accuracy(tables),
     )

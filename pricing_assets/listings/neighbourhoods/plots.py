@@ -1,4 +1,4 @@
-"""Prices, revenue and the trend by neighbourhood, from the two neighbourhood tables."""
+"""Prices, revenue and the trend by neighbourhood, from the neighbourhood tables."""
 
 import numpy as np
 import pandas as pd
@@ -6,39 +6,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pricing_assets.listings.labels import shortened
-from pricing_assets.listings.neighbourhoods.tables import (
-    NEIGHBOURHOOD_MARKETS,
-    NEIGHBOURHOOD_PRICES,
-)
-from pricing_assets.listings.regions import shown_let_type
+from pricing_assets.listings.neighbourhoods.tables import FEWEST_FOR_A_MEDIAN
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
-from pricing_assets.warehouse.reader import Reader
 
 _MOST_NEIGHBOURHOODS = 15
-_FEWEST_LISTINGS = 5
 _LONGEST_NAME = 28
 _MOST_SNAPSHOTS, _MOST_DATE_LABELS = 24, 4
-_MONTHLY_COLUMNS = {
-    "n_listings": "n_monthly_listings",
-    **{name: f"monthly_{name}" for name in ("p25", "p50", "p75", "p90")},
-    "n_same_listings": "n_same_monthly_listings",
-    "same_listing_change_pct": "monthly_change_pct",
-}
 
 
-def price_ranges(tables: Reader, currency: str) -> Figure:
-    """The largest neighbourhoods of the newest priced snapshot, for its commonest room type."""
-    rows = _newest(tables.read(NEIGHBOURHOOD_PRICES))
-    let_type = shown_let_type(rows["n_listings"].sum(), rows["n_monthly_listings"].sum())
-    if let_type == "monthly":
-        rows = rows.assign(**{name: rows[monthly] for name, monthly in _MONTHLY_COLUMNS.items()})
-    rows = _largest(rows, "n_listings").sort_values("p50", kind="stable")
-    is_compared = rows["n_same_listings"] >= _FEWEST_LISTINGS
+def price_ranges(areas: pd.DataFrame, currency: str) -> Figure:
+    """`areas` comes from `largest_areas`."""
+    rows = areas[:_MOST_NEIGHBOURHOODS].sort_values("p50", kind="stable")
+    is_compared = (rows["n_same_hosts"] >= FEWEST_FOR_A_MEDIAN).any()
     figure, panels = _ranking(
         "Prices in the largest neighbourhoods (listings in brackets)",
-        rows.assign(let_type=let_type),
+        rows,
         "n_listings",
-        n_panels=2 if is_compared.any() else 1,
+        n_panels=2 if is_compared else 1,
     )
     axes, positions = panels[0], np.arange(len(rows))
     axes.hlines(positions, rows["p75"], rows["p90"], color=GREY, label="To the 90th percentile")
@@ -46,21 +30,14 @@ def price_ranges(tables: Reader, currency: str) -> Figure:
     axes.plot(rows["p50"], positions, "o", color="white", mec=INK, label="Median")
     axes.set(xlabel=f"Price per night ({currency})", xlim=(0, None))
     figure.legend(loc="lower center", ncols=3)
-    if is_compared.any():
-        _changes(panels[1], rows, rows["same_listing_change_pct"].where(is_compared))
+    if is_compared:
+        _changes(panels[1], rows)
     return figure
 
 
-def neighbourhood_revenue(tables: Reader, currency: str) -> Figure | None:
-    """None for a city whose files show no reviews."""
-    rows = _newest(tables.read(NEIGHBOURHOOD_MARKETS).dropna(subset="median_revenue"))
-    counts = rows.groupby("let_type")["active_listings"].sum()
-    rows = rows[
-        rows["let_type"] == shown_let_type(counts.get("nightly", 0), counts.get("monthly", 0))
-    ]
-    if rows.empty:
-        return None
-    rows = _largest(rows, "active_listings").sort_values("median_revenue", kind="stable")
+def neighbourhood_revenue(areas: pd.DataFrame, currency: str) -> Figure:
+    """`areas` are those of `largest_areas` that have a median revenue."""
+    rows = areas[:_MOST_NEIGHBOURHOODS].sort_values("median_revenue", kind="stable")
     title = "What an active listing earned last year (active listings in brackets)"
     figure, (revenue, nights) = _ranking(title, rows, "active_listings", n_panels=2)
     revenue.barh(np.arange(len(rows)), rows["median_revenue"], 0.6, color=GREEN)
@@ -70,14 +47,11 @@ def neighbourhood_revenue(tables: Reader, currency: str) -> Figure | None:
     return figure
 
 
-def market_trend(tables: Reader) -> Figure | None:
-    """Supply and demand by snapshot. None for a city that has only one."""
-    rows = tables.read(NEIGHBOURHOOD_MARKETS)
+def market_trend(markets: pd.DataFrame) -> Figure:
+    """Supply and demand by snapshot, from the rows of neighbourhood_markets."""
     counted = ["n_listings", "active_listings", "nights", "entries", "exits"]
-    rows[counted] = rows[counted].astype(float)
+    rows = markets.astype(dict.fromkeys(counted, float))
     totals = rows.groupby("snapshot_date")[counted].sum(min_count=1).tail(_MOST_SNAPSHOTS)
-    if len(totals) < 2:
-        return None
     by_let = rows.groupby(["let_type", "snapshot_date"])[counted].sum(min_count=1)
     figure, (supply, turnover, demand, each) = new_figure("Market trend", 2, 2, size=(9, 5.8))
     positions = np.arange(len(totals))
@@ -112,17 +86,6 @@ def market_trend(tables: Reader) -> Figure | None:
     return figure
 
 
-def _newest(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.query("snapshot_date == snapshot_date.max()")
-
-
-def _largest(rows: pd.DataFrame, count: str) -> pd.DataFrame:
-    """The commonest room type's largest neighbourhoods, without tiny ones if there are others."""
-    rows = rows[rows["room_type"] == rows.groupby("room_type")[count].sum().idxmax()]
-    least = _FEWEST_LISTINGS if rows[count].max() >= _FEWEST_LISTINGS else 1
-    return rows[rows[count] >= least].nlargest(_MOST_NEIGHBOURHOODS, count)
-
-
 def _ranking(
     title: str, rows: pd.DataFrame, count: str, n_panels: int
 ) -> tuple[Figure, list[Axes]]:
@@ -145,8 +108,8 @@ def _ranking(
     return figure, panels
 
 
-def _changes(axes: Axes, rows: pd.DataFrame, changes: pd.Series) -> None:
-    since = rows["previous_snapshot_date"].iloc[0]
+def _changes(axes: Axes, rows: pd.DataFrame) -> None:
+    changes, since = rows["change_pct"], rows["previous_snapshot_date"].iloc[0]
     axes.set_title(f"The same listings since {since:%Y-%m-%d}", loc="left")
     if rows["price_basis_changed"].any():
         text = "Not comparable: in just one of the\ntwo snapshots, prices are\nquotes for a stay"
@@ -156,9 +119,8 @@ def _changes(axes: Axes, rows: pd.DataFrame, changes: pd.Series) -> None:
     axes.barh(np.arange(len(rows)), changes, 0.6, color=np.where(changes >= 0, GREEN, RED))
     axes.axvline(0, color=INK, lw=0.8)
     low, high = axes.get_xlim()
-    axes.set(xlabel="Median change in price (%)", xlim=(low, high + 0.5 * (high - low)))
-    # Far fewer listings are in both snapshots than in the brackets on the left.
-    for row, (n, change) in enumerate(zip(rows["n_same_listings"], changes, strict=True)):
-        text = f"only {n}" if pd.isna(change) else f"{n:,} listings"
+    axes.set(xlabel="The median host's change in price (%)", xlim=(low, high + 0.5 * (high - low)))
+    for row, (n, change) in enumerate(zip(rows["n_same_hosts"], changes, strict=True)):
+        text = "too few hosts" if pd.isna(change) else f"{n:,} hosts"
         place = axes.get_yaxis_transform()
         axes.text(0.99, row, text, transform=place, ha="right", va="center", color="#57606a")

@@ -2,6 +2,7 @@
 
 from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSettings
 from pricing_assets.listings.neighbourhoods.tables import (
+    NEIGHBOURHOOD_BEDROOMS,
     NEIGHBOURHOOD_MARKETS,
     NEIGHBOURHOOD_PRICES,
 )
@@ -33,7 +34,7 @@ _SOURCES = (RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES
 
 @step(
     reads=[*_SOURCES, RAW_REVIEWS],
-    writes=[NEIGHBOURHOOD_PRICES, NEIGHBOURHOOD_MARKETS],
+    writes=[NEIGHBOURHOOD_PRICES, NEIGHBOURHOOD_MARKETS, NEIGHBOURHOOD_BEDROOMS],
     checks=[PRICES_COMPARABLE],
     lineage={NEIGHBOURHOOD_PRICES: _SOURCES},
 )

@@ -1,6 +1,7 @@
-"""Building neighbourhood_prices and neighbourhood_markets."""
+"""Building the neighbourhood tables."""
 
 from datetime import date
+from functools import partial
 
 import pandas as pd
 
@@ -8,8 +9,12 @@ from pricing_assets.listings import earth
 from pricing_assets.listings.areas import AREAS, with_areas
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots
+from pricing_assets.listings.neighbourhoods.largest import largest_areas
 from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSettings
 from pricing_assets.listings.neighbourhoods.tables import (
+    FEWEST_FOR_A_MEDIAN,
+    MOST_BEDROOMS,
+    NEIGHBOURHOOD_BEDROOMS,
     NEIGHBOURHOOD_MARKETS,
     NEIGHBOURHOOD_PRICES,
 )
@@ -18,6 +23,8 @@ from pricing_assets.listings.outliers.tables import PLACEHOLDER
 from pricing_assets.listings.raw.identity import MADE_ID
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS
 from pricing_assets.listings.revenue import history, occupancy
+from pricing_assets.listings.sizes import with_sizes
+from pricing_assets.pipeline.charts import Plot
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
@@ -32,7 +39,8 @@ _OBSERVED = (
     "snapshot_date DATE, listing_id VARCHAR, neighbourhood_group VARCHAR, neighbourhood VARCHAR, "
     "room_type VARCHAR, let_type VARCHAR, latitude DOUBLE, longitude DOUBLE, price DOUBLE, "
     "is_placeholder BOOLEAN, has_real_id BOOLEAN, number_of_reviews DOUBLE, "
-    "reviews_l365d DOUBLE, nights_per_review DOUBLE, nights DOUBLE, days_reviewed DOUBLE"
+    "reviews_l365d DOUBLE, nights_per_review DOUBLE, nights DOUBLE, days_reviewed DOUBLE, "
+    "host_id VARCHAR, bedrooms INTEGER"
 )
 
 
@@ -44,13 +52,23 @@ def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
             per_degree=earth.METRES_PER_DEGREE, metres=settings.same_listing_distance_m
         )
     )
-    tables.write(NEIGHBOURHOOD_PRICES, sql_beside(__file__, "neighbourhood_prices"))
+    tables.write(
+        NEIGHBOURHOOD_PRICES,
+        sql_beside(__file__, "neighbourhood_prices"),
+        fewest_hosts=FEWEST_FOR_A_MEDIAN,
+    )
+    tables.execute(f"CREATE TEMP TABLE rated AS {sql_beside(__file__, 'rated_listings')}")
+    tables.write(NEIGHBOURHOOD_BEDROOMS, sql_beside(__file__, "neighbourhood_bedrooms"))
     tables.write(
         NEIGHBOURHOOD_MARKETS,
         sql_beside(__file__, "neighbourhood_markets"),
         max_booked_nights=settings.max_booked_nights,
     )
+    _report(run, settings.currency)
 
+
+def _report(run: Run, currency: str) -> None:
+    tables = run.tables
     rows = tables.read(NEIGHBOURHOOD_PRICES)
     newest = rows[rows["snapshot_date"] == rows["snapshot_date"].max()]
     figures = {
@@ -61,15 +79,20 @@ def summarise(run: Run, settings: NeighbourhoodSettings) -> None:
             newest[["n_same_listings", "n_same_monthly_listings"]].sum().sum()
         ),
     }
-    run.report(NEIGHBOURHOOD_PRICES, figures, [plots.price_ranges(tables, settings.currency)])
+    areas = largest_areas(tables)
+    run.report(NEIGHBOURHOOD_PRICES, figures, [partial(plots.price_ranges, areas, currency)])
     totals = tables.frame(
         "SELECT sum(active_listings) AS active_listings, sum(entries) AS entries, "
         "sum(exits) AS exits FROM neighbourhood_markets "
         "GROUP BY snapshot_date ORDER BY snapshot_date DESC LIMIT 1"
     )
-    drawn = [plots.market_trend(tables), plots.neighbourhood_revenue(tables, settings.currency)]
+    markets, drawn = tables.read(NEIGHBOURHOOD_MARKETS), list[Plot]()
+    if markets["snapshot_date"].nunique() > 1:
+        drawn.append(partial(plots.market_trend, markets))
+    if len(earning := areas[areas["active_listings"].fillna(0) >= FEWEST_FOR_A_MEDIAN]):
+        drawn.append(partial(plots.neighbourhood_revenue, earning, currency))
     figures = {str(name): int(total) for name, total in totals.iloc[0].dropna().items()}
-    run.report(NEIGHBOURHOOD_MARKETS, figures, [figure for figure in drawn if figure])
+    run.report(NEIGHBOURHOOD_MARKETS, figures, drawn)
 
 
 def _observe_listings(tables: Draft, settings: NeighbourhoodSettings) -> None:
@@ -104,6 +127,7 @@ def _snapshot(
     return listings.assign(
         price=listings["price"].mask(is_placeholder),
         is_placeholder=is_placeholder,
+        bedrooms=with_sizes(listings)["bedrooms"].clip(0, MOST_BEDROOMS) // 1,
         reviews_l365d=occupancy.reviews_last_year(listings),
         nights_per_review=occupancy.nights_per_review(listings, settings),
         nights=occupancy.nights_last_year(listings, settings),

@@ -11,6 +11,19 @@ _SEGMENT = (
     Column("room_type", "VARCHAR", "The room type."),
 )
 _SEGMENT_KEY = tuple(column.name for column in _SEGMENT)
+_N_LISTINGS = Column("n_listings", "INTEGER", "Listings, priced or not.", 0, required=True)
+_ACTIVE = Column("active_listings", "INTEGER", "Those with a review in the last year.", 0)
+_MEDIANS = (
+    Column("median_nights", "DOUBLE", "The median nights of an active listing.", 0, 365),
+    Column("median_revenue", "DOUBLE", "The median revenue of an active listing.", 0),
+)
+_LARGEST_HOST = Column(
+    "largest_host_pct", "DOUBLE", "The share of n_listings that the largest host has.", 0, 100
+)
+
+MOST_BEDROOMS = 4
+FEWEST_FOR_A_MEDIAN = 5
+"""A convention: the hosts behind a change in price, or the listings behind a median on a page."""
 
 NEIGHBOURHOOD_PRICES = Table(
     name="neighbourhood_prices",
@@ -34,8 +47,8 @@ NEIGHBOURHOOD_PRICES = Table(
         Column(
             "same_listing_change_pct",
             "DOUBLE",
-            "The median change in their own prices since then, in percent. It is null if there are "
-            "none, or if price_basis_changed.",
+            "The change in their own prices since then: the median of each host's median. It is "
+            f"null with fewer than {FEWEST_FOR_A_MEDIAN} hosts, or if price_basis_changed.",
             -100,
         ),
         Column(
@@ -53,6 +66,8 @@ NEIGHBOURHOOD_PRICES = Table(
         Column(
             "monthly_change_pct", "DOUBLE", "As same_listing_change_pct, for monthly lets.", -100
         ),
+        Column("n_same_hosts", "INTEGER", "The hosts of n_same_listings.", 0),
+        Column("n_same_monthly_hosts", "INTEGER", "The hosts of n_same_monthly_listings.", 0),
     ),
 )
 
@@ -69,12 +84,11 @@ NEIGHBOURHOOD_MARKETS = Table(
     columns=(
         *_SEGMENT,
         LET_TYPE,
-        Column("n_listings", "INTEGER", "Listings, priced or not.", 0, required=True),
-        Column("active_listings", "INTEGER", "Those with a review in the last year.", 0),
+        _N_LISTINGS,
+        _ACTIVE,
         Column("nights", "DOUBLE", "Their booked nights in the last 365 days.", 0),
         Column("revenue", "DOUBLE", "Those nights at each listing's price.", 0),
-        Column("median_nights", "DOUBLE", "The median nights of an active listing.", 0, 365),
-        Column("median_revenue", "DOUBLE", "The median revenue of an active listing.", 0),
+        *_MEDIANS,
         Column("previous_snapshot_date", "DATE", "The snapshot before this one."),
         Column("entries", "INTEGER", "Listings that were not in it; null without real ids.", 0),
         Column("exits", "INTEGER", "Its listings that have gone; null without real ids.", 0),
@@ -86,5 +100,35 @@ NEIGHBOURHOOD_MARKETS = Table(
             "Whether price means something else than in the snapshot before, so that their "
             "revenues cannot be compared.",
         ),
+        _LARGEST_HOST,
+    ),
+)
+
+NEIGHBOURHOOD_BEDROOMS = Table(
+    name="neighbourhood_bedrooms",
+    title="Neighbourhoods by bedrooms",
+    description=(
+        "What a place of each size asks and earns, so that an area of large houses can be compared "
+        "with one of studios. Nights are those of the last 365 days, estimated from reviews."
+    ),
+    grain="snapshot, neighbourhood, room type, let type and number of bedrooms",
+    key=(*_SEGMENT_KEY, "let_type", "bedrooms"),
+    preview="ORDER BY snapshot_date DESC, n_listings DESC",
+    columns=(
+        *_SEGMENT,
+        LET_TYPE,
+        Column(
+            "bedrooms",
+            "INTEGER",
+            f"0 for a studio, {MOST_BEDROOMS} for that many or more; null if the file and the "
+            "title do not say.",
+            0,
+            MOST_BEDROOMS,
+        ),
+        _N_LISTINGS,
+        Column("median_price", "DOUBLE", "The median asking price in the snapshot.", 0),
+        _ACTIVE,
+        *_MEDIANS,
+        _LARGEST_HOST,
     ),
 )

@@ -141,3 +141,36 @@ def test_markets_leave_unknown_what_the_files_cannot_tell(tmp_path):
     rows = summarised(tmp_path, y2021=bare, y2022=bare[5:])["neighbourhood_markets"]
     assert rows["n_listings"].sum() == 155
     assert rows[["active_listings", "nights", "revenue", "entries", "exits"]].isna().all(axis=None)
+
+
+def test_one_host_does_not_set_a_trend_and_a_few_hosts_state_none(tmp_path):
+    first = snapshot(24).assign(
+        neighbourhood=["Fenway"] * 20 + ["Hamlet"] * 4,
+        host_id=["agency"] * 15 + [f"host {n}" for n in range(9)],
+    )
+    second = first.assign(price=first["price"] * ([0.8] * 15 + [1.02] * 5 + [3.9] * 4))
+    result = summarised(tmp_path, y2021=first, y2022=second)
+    fenway, hamlet = result["neighbourhood_prices"][2:].itertuples()
+    assert (fenway.n_same_listings, fenway.n_same_hosts) == (20, 6)
+    assert fenway.same_listing_change_pct == pytest.approx(2)
+    assert np.isnan(hamlet.same_listing_change_pct)
+    assert result["neighbourhood_markets"]["largest_host_pct"].tolist() == [75, 25] * 2
+
+
+def test_figures_by_bedrooms_take_the_size_from_the_title_where_the_file_has_none(tmp_path):
+    rows = snapshot(6).assign(
+        neighbourhood="Hill",
+        host_id=["a", "b", "c", "c", "d", "e"],
+        name=["Sunny studio", "Flat", "Flat", "Flat", "Villa", "Flat"],
+        bedrooms=[None, 2, 2, 2, 7, None],
+        price=[80, 100, 120, 200, 250, 90],
+        number_of_reviews_ltm=[10, 0, 5, 10, 1, 0],
+    )
+    found = summarised(tmp_path, y2021=rows)["neighbourhood_bedrooms"]
+    shown = ["bedrooms", "n_listings", "median_price", "median_revenue", "largest_host_pct"]
+    assert found[shown].astype(float).fillna(-1).round().to_numpy().tolist() == [
+        [0, 1, 80, 60 * 80, 100],
+        [2, 3, 120, (30 * 120 + 60 * 200) / 2, 67],
+        [4, 1, 250, 6 * 250, 100],
+        [-1, 1, 90, -1, 100],
+    ]

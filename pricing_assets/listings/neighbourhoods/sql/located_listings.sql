@@ -6,6 +6,7 @@ WITH trusted AS (
 SELECT
     snapshot_date, listings.listing_id, neighbourhood_group, neighbourhood, room_type,
     {let_type} AS let_type, latitude, longitude, if(reason IS NULL, price, NULL) AS price,
+    host_id, name, bedrooms, bathrooms, accommodates,
     minimum_nights, first_review, last_review, reviews_per_month,
     number_of_reviews, number_of_reviews_ltm, number_of_reviews_l30d
 FROM raw_listings AS listings

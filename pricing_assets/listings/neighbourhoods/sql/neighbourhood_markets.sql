@@ -1,10 +1,10 @@
--- Takes the table `observed` and the macro is_same_place.
+-- Takes the table `rated` and the macro is_same_place.
 WITH snapshot_facts AS (
     SELECT
         snapshot_date, avg(has_real_id::INTEGER) >= 0.9 AS has_ids,
         count(nights) > 0 AS has_reviews,
         if(count(price) > 0, bool_or(prices_are_quotes IS true), NULL) AS is_quoted
-    FROM observed
+    FROM rated
     JOIN listing_files USING (snapshot_date)
     GROUP BY snapshot_date
 ),
@@ -20,27 +20,10 @@ snapshots AS (
     WINDOW by_date AS (ORDER BY snapshot_date)
 ),
 
--- Without a price, a listing is valued at its last one, or else at its like's median.
-carried AS (
-    SELECT
-        observed.*, previous_snapshot_date,
-        snapshot_date - previous_snapshot_date AS days,
-        last_value(price IGNORE NULLS) OVER (PARTITION BY listing_id ORDER BY snapshot_date)
-            AS last_price
-    FROM observed
+dated AS (
+    SELECT rated.*, previous_snapshot_date, snapshot_date - previous_snapshot_date AS days
+    FROM rated
     JOIN snapshots USING (snapshot_date)
-),
-
-rated AS MATERIALIZED (
-    SELECT
-        *,
-        coalesce(
-            last_price,
-            median(last_price)
-                OVER (PARTITION BY snapshot_date, room_type, let_type, neighbourhood),
-            median(last_price) OVER (PARTITION BY snapshot_date, room_type, let_type)
-        ) AS rate
-    FROM carried
 ),
 
 present AS (
@@ -59,8 +42,8 @@ present AS (
                 $max_booked_nights * now.days / 365
             )
         ) AS new_nights
-    FROM rated AS now
-    LEFT JOIN observed AS earlier
+    FROM dated AS now
+    LEFT JOIN rated AS earlier
         ON earlier.snapshot_date = now.previous_snapshot_date
         AND earlier.listing_id = now.listing_id
         AND is_same_place(now, earlier)
@@ -71,7 +54,7 @@ gone AS (
     SELECT
         snapshots.snapshot_date, earlier.neighbourhood_group, earlier.neighbourhood,
         earlier.room_type, earlier.let_type, true AS is_exit
-    FROM observed AS earlier
+    FROM rated AS earlier
     JOIN snapshots ON snapshots.previous_snapshot_date = earlier.snapshot_date AND is_matched
     ANTI JOIN (FROM present WHERE NOT is_entry) AS stayed
         ON stayed.previous_snapshot_date = earlier.snapshot_date
@@ -88,6 +71,7 @@ totals AS (
         round(if(n_active = 0, 0, fsum(nights * rate)), 2) AS total_revenue,
         median(nights) FILTER (nights > 0) AS median_nights,
         median(nights * rate) FILTER (nights > 0) AS median_revenue,
+        100 * list_max(map_values(histogram(host_id))) / n_listings AS largest_host_pct,
         count(*) FILTER (is_entry) AS n_entries,
         count(*) FILTER (is_exit) AS n_exits,
         round(if(n_listings = 0, 0, fsum(new_nights)), 1) AS total_new_nights,
@@ -113,7 +97,8 @@ SELECT
     if(is_matched, n_exits, NULL) AS exits,
     if(is_matched AND has_reviews, total_new_nights, NULL) AS nights_since_previous,
     if(is_matched AND has_reviews, total_new_revenue, NULL) AS revenue_since_previous,
-    price_basis_changed
+    price_basis_changed,
+    largest_host_pct
 FROM totals
 JOIN snapshots USING (snapshot_date)
 ORDER BY snapshot_date, neighbourhood_group, neighbourhood, room_type, let_type

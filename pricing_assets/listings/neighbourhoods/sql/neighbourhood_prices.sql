@@ -2,7 +2,7 @@
 WITH priced AS (
     SELECT
         snapshot_date, listing_id, neighbourhood_group, neighbourhood, room_type, let_type,
-        latitude, longitude, price, has_real_id
+        latitude, longitude, price, has_real_id, coalesce(host_id, listing_id) AS host
     FROM observed
     WHERE price IS NOT NULL
 ),
@@ -36,6 +36,19 @@ compared AS (
         AND earlier.room_type = now.room_type
         AND earlier.let_type = now.let_type
         AND is_same_place(now, earlier)
+),
+
+-- One hand sets all of a host's prices, so each host has one vote on the change.
+voted AS (
+    SELECT
+        *,
+        is_same AND row_number() OVER of_host = 1 AS is_vote,
+        median(change_pct) OVER of_host AS host_change_pct
+    FROM compared
+    WINDOW of_host AS (
+        PARTITION BY
+            snapshot_date, neighbourhood_group, neighbourhood, room_type, let_type, host, is_same
+    )
 )
 
 SELECT
@@ -50,7 +63,11 @@ SELECT
     quantile_cont(price, 0.9) FILTER (is_nightly) AS p90,
     previous_snapshot_date,
     count(*) FILTER (is_nightly AND is_same) AS n_same_listings,
-    median(change_pct) FILTER (is_nightly) AS same_listing_change_pct,
+    count(*) FILTER (is_nightly AND is_vote) AS n_same_hosts,
+    if(
+        n_same_hosts >= $fewest_hosts,
+        median(host_change_pct) FILTER (is_nightly AND is_vote), NULL
+    ) AS same_listing_change_pct,
     price_basis_changed,
     count(*) FILTER (NOT is_nightly) AS n_monthly_listings,
     quantile_cont(price, 0.25) FILTER (NOT is_nightly) AS monthly_p25,
@@ -58,8 +75,12 @@ SELECT
     quantile_cont(price, 0.75) FILTER (NOT is_nightly) AS monthly_p75,
     quantile_cont(price, 0.9) FILTER (NOT is_nightly) AS monthly_p90,
     count(*) FILTER (NOT is_nightly AND is_same) AS n_same_monthly_listings,
-    median(change_pct) FILTER (NOT is_nightly) AS monthly_change_pct
-FROM compared
+    count(*) FILTER (NOT is_nightly AND is_vote) AS n_same_monthly_hosts,
+    if(
+        n_same_monthly_hosts >= $fewest_hosts,
+        median(host_change_pct) FILTER (NOT is_nightly AND is_vote), NULL
+    ) AS monthly_change_pct
+FROM voted
 GROUP BY
     snapshot_date, previous_snapshot_date, price_basis_changed,
     neighbourhood_group, neighbourhood, room_type
