@@ -38,20 +38,11 @@ class RecommenderSettings(Settings):
     recommender_learning_rate: float = Field(
         default=0.06, gt=0, le=1, description="XGBoost's learning rate."
     )
-    recommender_network_epochs: int = Field(
-        default=12, ge=1, le=200, description="Accepted, but has no effect."
-    )
     recommender_ridge_share: float = Field(
         default=0.25,
         ge=0,
         le=0.5,
         description="The ridge's share of the blend. XGBoost has the rest.",
-    )
-    recommender_network_share: float = Field(
-        default=0.3,
-        ge=0,
-        le=0.5,
-        description="Accepted, but has no effect.",
     )
     recommender_simple_below: int = Field(
         default=300, ge=50, description="With fewer priced listings, the ridge alone is used."

@@ -27,7 +27,7 @@ PRICE_MODEL = Table(
     grain="stored model part",
     key=("component", "fold"),
     internal=True,
-    version=3,
+    version=4,
     columns=(
         Column(
             "component",
