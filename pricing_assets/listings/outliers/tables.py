@@ -69,10 +69,19 @@ OUTLIER_LIMITS = Table(
 
 LISTING_OUTLIERS = Table(
     name="listing_outliers",
+    title="Removed and flagged listings",
     description="Priced listings that a rule flagged. Removed ones still get a recommendation.",
     grain="flagged listing and rule",
     key=("listing_id", "rule"),
-    preview="ORDER BY is_removed DESC, price DESC, listing_id",
+    # The reasons take turns, so that one kind cannot fill the preview.
+    preview="""
+        ORDER BY
+            (row_number() OVER (PARTITION BY reason ORDER BY value DESC, listing_id) - 1) // 2,
+            is_removed DESC,
+            reason,
+            value DESC,
+            listing_id
+    """,
     columns=(
         Column("listing_id", "VARCHAR", "The listing's id.", required=True),
         Column("name", "VARCHAR", "Its title."),

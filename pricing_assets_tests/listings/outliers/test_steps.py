@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from pricing_assets.listings.outliers.steps import clean_listings
+from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.simulate import simulate_city
 from pricing_assets_tests.listings.spatial import build_city, town
@@ -20,6 +21,19 @@ def test_every_row_is_kept_an_outlier_or_rejected(tmp_path):
     assert result["outlier_limits"]["n_removed"].sum() == len(removed)
     assert result["outlier_tuning"].query("is_selected")["neighbours"].tolist() == [25]
     assert result.checks["every_row_accounted_for"].value == 0
+
+
+def test_the_preview_starts_with_removed_listings_of_each_kind(tmp_path):
+    reasons = ["placeholder"] * 12 + ["expensive"] * 12 + ["sparse_area"] * 12
+    flags = pd.DataFrame({"reason": [*reasons, "cheap", "isolated", "far_away"], "rule": "price"})
+    flags = flags.assign(
+        listing_id=flags.index, value=100 - flags.index, is_removed=flags["reason"] != "sparse_area"
+    )
+
+    with build([], tmp_path, given={LISTING_OUTLIERS: flags}).reader() as tables:
+        first = tables.frame(f"FROM listing_outliers {LISTING_OUTLIERS.preview} LIMIT 7")
+
+    assert set(first["reason"]) == {"placeholder", "expensive", "cheap", "isolated", "far_away"}
 
 
 def test_a_row_that_goes_missing_blocks_the_run(tmp_path):
