@@ -13,13 +13,6 @@ from pricing_assets.pipeline.standalone import build
 PAIR = ["hotel_id", "advertiser_id"]
 SCORING = ("conversion_profile", "conversion_backtest", "conversion_scores")
 PLANNING = ("conversion_outlook", "booking_values", "bid_plan")
-# A small search keeps the tests quick.
-QUICK = {
-    "hurdle_trees": [3, 8],
-    "hurdle_learning_rates": [0.15],
-    "hurdle_depths": [2],
-    "hurdle_penalty": 20,
-}
 
 
 def small_market(seed=0, **scenario):
@@ -49,7 +42,7 @@ def raw_tables(metrics, hotels):
 def run(root, metrics, hotels=None, skip=(), **settings):
     """`skip` names steps that the test has no use for."""
     steps = [step for step in STEPS if step.name not in skip]
-    return build(steps, root, given=raw_tables(metrics, hotels), **QUICK | settings)
+    return build(steps, root, given=raw_tables(metrics, hotels), **settings)
 
 
 def features_of(root, metrics, hotels=None):

@@ -39,7 +39,7 @@ def test_every_pair_gets_a_coherent_forecast_for_the_next_day(ordinary):
 def test_it_is_close_to_the_true_rate_and_its_ranges_cover_it(tmp_path):
     metrics, hotels, market = small_market(seed=11, n_hotels=400, n_days=10)
 
-    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1, hurdle_penalty=500)
+    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1)
 
     pairs = result["conversion_forecast"].merge(market.next_day.astype(dict.fromkeys(PAIR, str)))
     truth = 100 * pairs["true_rate"]
@@ -64,7 +64,7 @@ def test_each_stored_stage_shapes_the_forecast(ordinary, stage):
 def test_the_stages_learn_a_signal_from_its_last_known_value(tmp_path):
     metrics, hotels, market = small_market(n_hotels=120, n_days=12, gap_effect=-0.1)
 
-    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1, hurdle_trees=[40])
+    result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1)
 
     features = tomorrow(result)
     last = metrics.groupby(PAIR)["price_gap_pct"].last()

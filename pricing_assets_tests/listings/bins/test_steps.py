@@ -56,7 +56,7 @@ def fitted(listings, root, **settings):
         CLEANED_LISTINGS: modelled.dropna(subset="price"),
         PRICE_ESTIMATES: listings.filter(PRICE_ESTIMATES.names),
     }
-    return build(STEPS, root, given=given, **{"forest_trees": [5, 20], **settings})
+    return build(STEPS, root, given=given, **settings)
 
 
 def quoted(result, places):
@@ -113,7 +113,7 @@ def test_scores_confusion_and_tuning_all_describe_the_stored_predictions(north):
 
 def test_one_deep_tree_overfits_and_the_curve_shows_it(north):
     tuning = north["forest_tuning"]
-    assert len(tuning) == 3 * 5
+    assert len(tuning) == 5 * 5
     tree = tuning.query("n_trees == 1").set_index("max_depth")
     assert tree["train_accuracy"].is_monotonic_increasing
     assert tree["train_accuracy"][10] > 0.97 > 0.85 > tree["validation_accuracy"][10]

@@ -19,12 +19,11 @@ from pricing_assets_tests.support import build
 
 LISTINGS = simulate_city(600)
 ESTIMATING = STEPS[:2]
-QUICK = {"recommender_folds": 3}
 
 
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
-    return built(LISTINGS, tmp_path_factory.mktemp("city"), **QUICK)
+    return built(LISTINGS, tmp_path_factory.mktemp("city"))
 
 
 def beside_prices(result):
@@ -77,7 +76,7 @@ def test_placeholders_are_neither_learned_from_nor_scored(tmp_path):
     listings = LISTINGS.head(200)
     is_placeholder = listings.index % 20 == 0
     stated, blank = (
-        built(listings.assign(price=listings["price"].mask(is_placeholder, price)), root, **QUICK)
+        built(listings.assign(price=listings["price"].mask(is_placeholder, price)), root)
         for price, root in ((40_000, tmp_path / "stated"), (None, tmp_path / "blank"))
     )
     for table in ("price_estimates", "listing_scores"):
@@ -98,7 +97,7 @@ def test_a_model_worse_than_its_baseline_is_named(city, tmp_path):
 def test_a_hosts_own_prices_do_not_shape_its_recommendations(city, tmp_path):
     is_own = LISTINGS["host_id"] == LISTINGS["host_id"].mode()[0]
     doubled = LISTINGS.assign(price=LISTINGS["price"].mask(is_own, 2 * LISTINGS["price"]))
-    after = built(doubled, tmp_path, ESTIMATING, **QUICK)["price_estimates"]
+    after = built(doubled, tmp_path, ESTIMATING)["price_estimates"]
     before = city["price_estimates"]
     own = before["listing_id"].isin(LISTINGS["id"][is_own].astype(str))
     assert own.sum() > 1
@@ -110,7 +109,7 @@ def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, m
     leaks = ["estimated_revenue_l365d", "price_quote_total_price", "weekly_price", "monthly_price"]
     leaking = LISTINGS.assign(**dict.fromkeys(leaks, 7 * LISTINGS["price"]))
     monkeypatch.setenv("PRICING_THREADS", "3")
-    again = built(leaking.sample(frac=1, random_state=0), tmp_path, **QUICK)
+    again = built(leaking.sample(frac=1, random_state=0), tmp_path)
     for table in ("price_model", "price_estimates", "listing_scores"):
         pd.testing.assert_frame_equal(again[table], city[table], check_exact=True)
 
@@ -118,7 +117,7 @@ def test_leaking_columns_row_order_and_threads_change_no_table(city, tmp_path, m
 def test_a_reloaded_model_predicts_the_same(tmp_path, monkeypatch):
     fit, fitted = building.fit_recommender, []
     monkeypatch.setattr(building, "fit_recommender", lambda *a: fitted.append(fit(*a)) or fitted[0])
-    result = built(LISTINGS, tmp_path, STEPS[:1], **QUICK)
+    result = built(LISTINGS, tmp_path, STEPS[:1])
     places = result["modelled_listings"].assign(host_id="new").head(100)
     places.loc[:20, ["bedrooms", "minimum_nights"]] = np.nan
     with result.reader() as tables:
@@ -162,7 +161,7 @@ SMALL = simulate_city(50)
     ],
 )
 def test_thin_input_gets_sensible_prices(listings, tmp_path):
-    found = beside_prices(built(listings, tmp_path, **QUICK))
+    found = beside_prices(built(listings, tmp_path))
     assert len(found) == len(listings)
     assert found["recommended_price"].between(listings["price"].min() / 1.5, 1000).all()
     priced = found.dropna(subset="price")

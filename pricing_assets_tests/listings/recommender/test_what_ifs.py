@@ -19,7 +19,7 @@ BASICS = ["listing_id", "latitude", "longitude", "room_type"]
 
 
 def fitted(listings, root, **settings):
-    result = built(listings, root, [fit_price_model], recommender_folds=3, **settings)
+    result = built(listings, root, [fit_price_model], **settings)
     with result.reader() as tables:
         return Recommender.stored(tables), result["modelled_listings"]
 
