@@ -54,6 +54,11 @@ class MarketLevel:
         self._scores = _SCORE_MEMORY * self._scores - (surprise**2 / total + np.log(total)) / 2
         return float(level - self._weights() @ (surprise * variance / total))
 
+    def shift(self, change: float, variance: float) -> None:
+        """Expect a lasting change in the level, of a size that is known only roughly."""
+        self._mean[:, _TREND] += change
+        self._covariance[:, _TREND, _TREND] += variance
+
     def forecast(
         self, days: Integers, traffic: Floats | float = 0, traffic_variance: Floats | float = 0
     ) -> tuple[Floats, Floats]:

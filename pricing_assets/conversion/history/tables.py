@@ -5,7 +5,7 @@ from pricing_assets.warehouse.schema import Column, Table
 
 N_CLICKOUTS = Column("n_clickouts", "BIGINT", "The day's clickouts.", 0, required=True)
 N_BOOKINGS = Column(
-    "n_bookings", "DOUBLE", "The day's bookings, capped at its clickouts.", 0, required=True
+    "n_bookings", "DOUBLE", "The day's bookings, from zero up to its clickouts.", 0, required=True
 )
 
 CONVERSION_HISTORY = Table(

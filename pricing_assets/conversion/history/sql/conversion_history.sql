@@ -1,10 +1,10 @@
--- Late attribution can put bookings above clickouts; a rate cannot exceed 100%.
+-- Late attribution can put bookings above clickouts, and refunds can put either figure below zero.
 SELECT
     date,
     hotel_id,
     advertiser_id,
     n_clickouts,
-    least(n_bookings, n_clickouts) AS n_bookings,
+    greatest(least(n_bookings, n_clickouts), 0) AS n_bookings,
     cost,
     CASE
         WHEN impressions IS NULL THEN signals
