@@ -21,8 +21,8 @@ _LISTINGS = f"""
         -- Files of late 2021 have a last_review that belies their count of recent reviews.
         {IS_ACTIVE_SQL} AND coalesce(last_review > snapshot_date - 365, true) AS is_active,
         {IS_BOOKABLE_SQL} AS is_bookable,
-        listing_id IN (SELECT listing_id FROM cleaned_listings) AS is_cleaned
-    FROM modelled_listings
+        price IS NOT NULL AND listing_id IN (SELECT listing_id FROM cleaned_listings) AS is_cleaned
+    FROM current_listings
     ORDER BY listing_id
 """
 _IDS_BY_LISTING = pa.map_(pa.string(), pa.list_(pa.string()))

@@ -7,7 +7,7 @@ from pricing_assets.listings.comparables.tables import (
     COMPARABLE_RULES,
 )
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
+from pricing_assets.listings.raw.tables import CURRENT_LISTINGS
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -21,10 +21,9 @@ CHOSEN_COMPARABLES_EXIST = Check(
 
 
 @step(
-    reads=[MODELLED_LISTINGS, CLEANED_LISTINGS, LISTING_OUTLIERS],
+    reads=[CURRENT_LISTINGS, CLEANED_LISTINGS, LISTING_OUTLIERS],
     writes=[COMPARABLE_LISTINGS, COMPARABLE_POOL, COMPARABLE_RULES],
     checks=[CHOSEN_COMPARABLES_EXIST],
-    lineage={COMPARABLE_LISTINGS: [MODELLED_LISTINGS, COMPARABLE_POOL, COMPARABLE_RULES]},
 )
 def match_comparables(run: Run, settings: ComparableSettings) -> None:
     """Find the other hosts' listings that are most like each listing."""

@@ -6,6 +6,7 @@ from pricing_assets.listings.neighbourhoods.tables import (
     NEIGHBOURHOOD_MARKETS,
     NEIGHBOURHOOD_PRICES,
 )
+from pricing_assets.listings.nights.tables import MARKET_CALENDAR, SEGMENT_FACTORS
 from pricing_assets.listings.raw.tables import (
     LISTING_FILES,
     NEIGHBOURHOOD_SHAPES,
@@ -13,6 +14,7 @@ from pricing_assets.listings.raw.tables import (
     RAW_REVIEWS,
     REJECTED_LISTINGS,
 )
+from pricing_assets.listings.revenue.tables import REVENUE_ESTIMATES
 from pricing_assets.pipeline.step import Check, Run, step
 
 PRICES_COMPARABLE = Check(
@@ -29,14 +31,14 @@ PRICES_COMPARABLE = Check(
     """,
 )
 
-_SOURCES = (RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES)
-
 
 @step(
-    reads=[*_SOURCES, RAW_REVIEWS],
+    reads=[
+        *(RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES, RAW_REVIEWS),
+        *(MARKET_CALENDAR, SEGMENT_FACTORS, REVENUE_ESTIMATES),
+    ],
     writes=[NEIGHBOURHOOD_PRICES, NEIGHBOURHOOD_MARKETS, NEIGHBOURHOOD_BEDROOMS],
     checks=[PRICES_COMPARABLE],
-    lineage={NEIGHBOURHOOD_PRICES: _SOURCES},
 )
 def summarise_neighbourhoods(run: Run, settings: NeighbourhoodSettings) -> None:
     """Prices, supply and demand in every snapshot, and how they changed since the one before."""

@@ -23,6 +23,7 @@ from pricing_assets.listings.outliers.tables import PLACEHOLDER
 from pricing_assets.listings.raw.identity import MADE_ID
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS
 from pricing_assets.listings.revenue import history, occupancy
+from pricing_assets.listings.revenue.season import LET_TYPES, Season
 from pricing_assets.listings.sizes import with_sizes
 from pricing_assets.pipeline.charts import Plot
 from pricing_assets.pipeline.step import Run
@@ -40,7 +41,7 @@ _OBSERVED = (
     "room_type VARCHAR, let_type VARCHAR, latitude DOUBLE, longitude DOUBLE, price DOUBLE, "
     "is_placeholder BOOLEAN, has_real_id BOOLEAN, number_of_reviews DOUBLE, "
     "reviews_l365d DOUBLE, nights_per_review DOUBLE, nights DOUBLE, days_reviewed DOUBLE, "
-    "host_id VARCHAR, bedrooms INTEGER"
+    "host_id VARCHAR, bedrooms INTEGER, year_price DOUBLE"
 )
 
 
@@ -102,8 +103,14 @@ def _observe_listings(tables: Draft, settings: NeighbourhoodSettings) -> None:
     tables.execute(f"CREATE TEMP TABLE observed ({_OBSERVED})")
     names = ", ".join(column.split()[0] for column in _OBSERVED.split(", "))
     shapes = tables.read(NEIGHBOURHOOD_SHAPES)
-    for (day,) in tables.rows("SELECT DISTINCT snapshot_date FROM located ORDER BY ALL"):
+    days = [
+        day for (day,) in tables.rows("SELECT DISTINCT snapshot_date FROM located ORDER BY ALL")
+    ]
+    season = Season.stored(tables, days[-1])
+    for day in days:
         rows = _snapshot(tables, day, shapes, settings)
+        to_year = {let: season.mean_level(let) / season.level_after(day, let) for let in LET_TYPES}
+        rows["year_price"] = rows["price"] * rows["let_type"].map(to_year)
         tables.execute(f"INSERT INTO observed SELECT {names} FROM snapshot", snapshot=rows)
 
 

@@ -1,16 +1,17 @@
-"""Writing listing_revenue, the model behind quotes, and the scores."""
+"""Writing revenue_estimates, the model behind quotes, and the scores."""
 
 import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.normal import Z_80
+from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES
 from pricing_assets.listings.revenue import forecast, history, occupancy, plots, scores, traits
 from pricing_assets.listings.revenue.fitting import LEAST_LISTINGS, fit_unlisted
 from pricing_assets.listings.revenue.model import RevenueModel
+from pricing_assets.listings.revenue.season import LET_TYPES, Season
 from pricing_assets.listings.revenue.settings import OccupancySettings
 from pricing_assets.listings.revenue.tables import (
-    FORECAST_NAMES,
-    LISTING_REVENUE,
+    REVENUE_ESTIMATES,
     REVENUE_MODEL,
     REVENUE_SCORES,
 )
@@ -24,23 +25,29 @@ _POSITION = ["latitude", "longitude"]
 def write_revenue(run: Run, settings: OccupancySettings) -> None:
     listings = _listings(run.tables)
     if listings.empty:
-        for table in (LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES):
+        for table in (REVENUE_ESTIMATES, REVENUE_MODEL, REVENUE_SCORES):
             run.tables.clear(table)
-        run.report(LISTING_REVENUE, note="This city has too few listings to price.")
+        run.report(REVENUE_ESTIMATES, note="This city has too few listings to price.")
         return
     reviews = history.reviews_up_to(run.tables, listings["snapshot_date"].max())
     listings = history.completed(listings, reviews)
     listings = listings.assign(nights=occupancy.nights_last_year(listings, settings))
     past = _a_year_ago(run.tables, listings, reviews)
     pace, coefficients = forecast.ReviewPace.of(listings), forecast.local_coefficients(past)
-    rows = listings[["listing_id", "nightly_rate"]].assign(
-        nights_l365d=listings["nights"], revenue_l365d=listings["nights"] * listings["nightly_rate"]
-    )
-    rows = rows.join(forecast.forecast(listings, pace, settings, coefficients, _price_sd(listings)))
-    run.tables.write(LISTING_REVENUE, rows.round(dict.fromkeys(FORECAST_NAMES, 2)))
-
     unlisted, held_out = fit_unlisted(listings[listings["is_in_region"]], settings)
-    run.tables.write(REVENUE_MODEL, RevenueModel(settings, pace, coefficients, unlisted).rows())
+    season = Season.stored(run.tables, listings["snapshot_date"].max())
+    levels = {let_type: season.mean_level(let_type) for let_type in LET_TYPES}
+    model = RevenueModel(settings, pace, coefficients, levels, unlisted)
+    run.tables.write(REVENUE_MODEL, model.rows())
+
+    figures = forecast.forecast(listings, pace, settings, coefficients, _price_sd(listings))
+    rows = model.over_the_year(listings, figures.assign(nightly_rate=listings["nightly_rate"]))
+    rows = rows.assign(
+        listing_id=listings["listing_id"],
+        nights_l365d=listings["nights"],
+        revenue_l365d=listings["nights"] * rows["nightly_rate"],
+    )
+    run.tables.write(REVENUE_ESTIMATES, rows[REVENUE_ESTIMATES.names].round(2))
 
     # The forecast that is scored has learned only from the year before its own.
     earlier = (
@@ -53,7 +60,7 @@ def write_revenue(run: Run, settings: OccupancySettings) -> None:
     )
     found = [*scores.next_year_scores(tested), *scores.unlisted_scores(held_out)]
     run.tables.write(REVENUE_SCORES, pd.DataFrame(found, columns=REVENUE_SCORES.names))
-    _report(run, rows, found, settings)
+    _report(run, rows, found, levels["nightly"], settings.currency)
 
 
 def _listings(tables: Reader) -> pd.DataFrame:
@@ -85,7 +92,7 @@ def _a_year_ago(tables: Reader, listings: pd.DataFrame, reviews: pd.DataFrame) -
     since = listings.set_index("listing_id").reindex(past["listing_id"]).set_axis(past.index)
     # An id that is only a row number matches a stranger, so the place must be the same too.
     moved = (since[_POSITION] - past[_POSITION]).abs().sum(axis=1)
-    since = since.where(moved < history.SAME_PLACE_DEGREES)
+    since = since.where(moved < SAME_PLACE_DEGREES)
     # Revenue is scored only where the price of the day is known: today's would flatter the range.
     rate = past.get("nightly_rate", np.nan)
     return past.assign(
@@ -97,23 +104,22 @@ def _a_year_ago(tables: Reader, listings: pd.DataFrame, reviews: pd.DataFrame) -
 
 
 def _report(
-    run: Run, rows: pd.DataFrame, found: list[scores.Score], settings: OccupancySettings
+    run: Run, rows: pd.DataFrame, found: list[scores.Score], level: float, currency: str
 ) -> None:
     active = rows[rows["nights_l365d"] > 0]
     if active.empty:
         note = "The files show no review in the last year."
         if rows["nights_l365d"].isna().all():
             note = "Nights and revenue are estimated from reviews, and the files do not count them."
-        run.report(LISTING_REVENUE, note=note)
+        run.report(REVENUE_ESTIMATES, note=note)
         return
     figures = {
         "active_listings": len(active),
-        "median_nights_l365d": active["nights_l365d"].median(),
-        "median_typical_revenue": round(active["typical_revenue"].median()),
+        "nightly_rate_to_snapshot_price": round(level, 3),
     }
-    drawn = [plots.revenue_map(run.tables, settings.currency)]
+    drawn = [plots.revenue_map(run.tables, currency)]
     note = "Nights are estimated from reviews, not observed."
-    run.report(LISTING_REVENUE, figures, [plot for plot in drawn if plot], note)
+    run.report(REVENUE_ESTIMATES, figures, [plot for plot in drawn if plot], note)
     for model, metric, value, baseline, _ in found:
         run.report(REVENUE_SCORES, {f"{model}_{metric}": round(value, 3)})
         if metric != "coverage_pct":

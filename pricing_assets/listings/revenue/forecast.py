@@ -168,6 +168,7 @@ def forecast(
 
     All are null for a listing about whose reviews nothing is known.
     """
+    listings = occupancy.restated(listings, settings)
     linear = linear_predictors(listings, pace, coefficients)
     step, most = occupancy.nights_per_review(listings, settings), settings.max_booked_nights
     expected = np.zeros(len(listings))

@@ -2,11 +2,9 @@
 
 import pandas as pd
 
+from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES  # noqa: F401
 from pricing_assets.listings.revenue.occupancy import MONTH, YEAR, days_since_first_review
 from pricing_assets.warehouse.reader import Reader
-
-SAME_PLACE_DEGREES = 0.01
-"""About a kilometre. A listing does not move further, whatever its id says."""
 
 _COUNTS = ["number_of_reviews", "number_of_reviews_ltm", "number_of_reviews_l30d"]
 _DATES = ["first_review", "last_review"]

@@ -4,8 +4,10 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
+from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace
 from pricing_assets.listings.revenue.settings import OccupancySettings
 from pricing_assets.listings.revenue.unlisted import Encoding, Regressions, UnlistedModel
@@ -17,7 +19,16 @@ class RevenueModel:
     settings: OccupancySettings
     pace: ReviewPace
     coefficients: Coefficients
+    levels: dict[str, float]
+    """By let type, the year's mean rate as a multiple of the priced snapshot's price."""
     unlisted: dict[str, UnlistedModel]
+
+    def over_the_year(self, places: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
+        """FORECAST_NAMES and nightly_rate at the snapshot's prices, at each month's instead."""
+        level = np.where(is_monthly(places), self.levels["monthly"], self.levels["nightly"])
+        money = figures.drop(columns="expected_nights").mul(level, axis="index")
+        mean = figures["expected_nights"] * money["nightly_rate"]
+        return figures.assign(**money, expected_revenue=mean)
 
     def rows(self) -> pd.DataFrame:
         """The rows of revenue_model."""
@@ -25,6 +36,7 @@ class RevenueModel:
             "settings": self.settings.model_dump(),
             "pace": asdict(self.pace),
             "coefficients": self.coefficients,
+            "levels": self.levels,
             **{name: asdict(model) for name, model in self.unlisted.items()},
         }
         return pd.DataFrame(
@@ -38,9 +50,9 @@ class RevenueModel:
         if not parts:
             return None
         settings, pace = OccupancySettings(**parts.pop("settings")), ReviewPace(**parts.pop("pace"))
-        coefficients = parts.pop("coefficients")
+        coefficients, levels = parts.pop("coefficients"), parts.pop("levels")
         for part in parts.values():
             part["encoding"] = Encoding(**part["encoding"])
             part["regressions"] = Regressions(**part["regressions"])
         unlisted = {name: UnlistedModel(**part) for name, part in parts.items()}
-        return cls(settings, pace, coefficients, unlisted)
+        return cls(settings, pace, coefficients, levels, unlisted)

@@ -12,11 +12,29 @@ COLUMNS = (
     *("number_of_reviews", "number_of_reviews_ltm"),
 )
 """What `nights_last_year` needs of a listing. Any but the first may be null."""
+_COUNTS = (
+    *("number_of_reviews", "number_of_reviews_ltm", "number_of_reviews_l30d", "reviews_per_month"),
+)
 
 
 def nights_per_review(listings: pd.DataFrame, settings: OccupancySettings) -> Floats:
-    stay = np.fmax(listings["minimum_nights"].to_numpy(dtype=float), settings.average_stay_nights)
-    return np.asarray(stay * 100 / settings.review_rate_pct)
+    """Of last year's reviews. More than a year holds at today's minimum stay predate that rule."""
+    stay = _stay(listings, settings)
+    is_earlier = (reviews_last_year(listings) - 1) * stay > YEAR
+    return np.where(is_earlier, settings.average_stay_nights, stay) * 100 / settings.review_rate_pct
+
+
+def restated(listings: pd.DataFrame, settings: OccupancySettings) -> pd.DataFrame:
+    """With reviews that predate today's minimum stay counted as the fewer stays of that length."""
+    stay, reviews = _stay(listings, settings), reviews_last_year(listings)
+    nights = (reviews * settings.average_stay_nights).clip(upper=YEAR)
+    share = (nights / stay / reviews).where((reviews - 1) * stay > YEAR, 1)
+    return listings.assign(**{name: listings[name] * share for name in _COUNTS if name in listings})
+
+
+def _stay(listings: pd.DataFrame, settings: OccupancySettings) -> Floats:
+    minimum = listings["minimum_nights"].to_numpy(dtype=float)
+    return np.asarray(np.fmax(minimum, settings.average_stay_nights))
 
 
 def nights_last_year(listings: pd.DataFrame, settings: OccupancySettings) -> pd.Series:

@@ -3,59 +3,79 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.listings.lets import LET_TYPE_SQL, is_monthly, shortest_stay
+from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES
 from pricing_assets.listings.revenue.forecast import RECOMMENDED_PRICE_SD, forecast
-from pricing_assets.listings.revenue.history import SAME_PLACE_DEGREES
 from pricing_assets.listings.revenue.model import RevenueModel
 from pricing_assets.listings.revenue.occupancy import reviews_last_year
 from pricing_assets.listings.revenue.tables import FORECAST_NAMES
 from pricing_assets.listings.revenue.unlisted import predict_unlisted
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
+FIGURES = [*FORECAST_NAMES, "nightly_rate", "expected_revenue"]
+LIKE_PLACES = "similar listings"
+"""The nights_basis of a place that has no record of its own."""
+
 _ESSENTIAL = ["latitude", "longitude", "recommended_price"]
-_REVIEW_COUNTS = ["number_of_reviews", "number_of_reviews_ltm", "reviews_per_month"]
 
 
 def quote_revenue(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
-    """expected_nights, typical_revenue, revenue_low and revenue_high, indexed as `places`.
+    """FIGURES and nights_basis, as in listing_revenue, indexed as `places`.
 
     `places` has the columns of modelled_listings, and recommended_price. One of the city's own
     listings keeps its stored nights, and its revenue moves with its recommended price. Any other
-    place with reviews is forecast from them. The rest are quoted as they will be once established.
-    Figures are null where the city's files cannot tell.
+    place with reviews is forecast from them. The rest are quoted as they will be once established,
+    and so is a listing that turns from nightly to monthly or back, as its record is of another
+    market. Figures are null where the city's files cannot tell.
     """
-    figures = np.full((len(places), len(FORECAST_NAMES)), np.nan)
     model = RevenueModel.stored(tables)
-    if model is not None and len(places):
-        day = pd.Timestamp(tables.value("SELECT snapshot_date FROM modelled_listings LIMIT 1"))
-        dated = places.reset_index(drop=True)
+    dated = places.reset_index(drop=True)
+    dated = dated[np.isfinite(dated[_ESSENTIAL].to_numpy(dtype=float)).all(axis=1)]
+    found = []
+    if model is not None and len(dated):
+        day = pd.Timestamp(tables.value("SELECT max(snapshot_date) FROM current_listings"))
         dated["snapshot_date"] = pd.to_datetime(dated["last_scraped"]).fillna(day)
-        is_complete = np.isfinite(dated[_ESSENTIAL].to_numpy(dtype=float)).all(axis=1)
-        if dated[_REVIEW_COUNTS].notna().to_numpy().any():
-            figures = _from_history(tables, model, dated)
-            figures[~is_complete] = np.nan
-        rows = is_complete & np.isnan(figures[:, 0])
-        figures[rows] = predict_unlisted(model.unlisted, dated if rows.all() else dated[rows])
-    return pd.DataFrame(figures, places.index, FORECAST_NAMES)
+        reviews = reviews_last_year(dated)
+        is_reviewed = reviews.notna() & ((reviews > 0) | (dated["number_of_reviews"] > 0))
+        is_stored = np.zeros(len(dated), bool)
+        if reviews.notna().any():
+            stored = _stored(tables, dated[reviews.notna()])
+            is_reviewed &= ~dated.index.isin(stored.index)
+            found.append(stored[~stored["is_let_otherwise"]])
+            is_stored = dated.index.isin(found[0].index)
+        for rows, quote in ((is_reviewed, _from_reviews), (~is_reviewed & ~is_stored, _unlisted)):
+            if rows.any():
+                found.append(quote(model, dated if rows.all() else dated[rows]))
+    figures = pd.concat(found) if found else pd.DataFrame()
+    figures = figures.reindex(range(len(places)), columns=[*FIGURES, "nights_basis"])
+    return figures.set_axis(places.index)
 
 
-def _from_history(tables: Reader, model: RevenueModel, places: pd.DataFrame) -> Floats:
-    """NaN for a place that is neither one of the city's listings nor has a review."""
-    reviews = reviews_last_year(places)
-    asked = places.loc[reviews.notna(), ["listing_id", *_ESSENTIAL]].reset_index(names="row")
-    select = sql_beside(__file__, "stored_quotes")
-    stored = tables.frame(select, asked=asked, degrees=SAME_PLACE_DEGREES).set_index("row")
-    figures = stored.reindex(places.index).to_numpy(dtype=float, copy=True)
-    is_reviewed = reviews.notna() & ((reviews > 0) | (places["number_of_reviews"] > 0))
-    rows = is_reviewed.to_numpy() & np.isnan(figures[:, 0])
-    if rows.any():
-        # Without their hosts and ids, so that no place's quote depends on the others in its file.
-        others = places.assign(
-            nightly_rate=places["recommended_price"],
-            host_id=None,
-            listing_id=[f"place {row}" for row in places.index],
-        )[rows]
-        figures[rows] = forecast(
-            others, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD
-        )
-    return figures
+def _stored(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
+    stated = is_monthly(places).astype("boolean").where(shortest_stay(places).notna())
+    asked = places[["listing_id", *_ESSENTIAL]].assign(is_monthly=stated).reset_index(names="row")
+    select = sql_beside(__file__, "stored_quotes").format(let_type=LET_TYPE_SQL)
+    return tables.frame(select, asked=asked, degrees=SAME_PLACE_DEGREES).set_index("row")
+
+
+def _from_reviews(model: RevenueModel, places: pd.DataFrame) -> pd.DataFrame:
+    # Without their hosts and ids, so that no place's quote depends on the others in its file.
+    alone = places.assign(
+        nightly_rate=places["recommended_price"],
+        host_id=None,
+        listing_id=[f"place {row}" for row in places.index],
+    )
+    figures = forecast(alone, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD)
+    return _at_market_price(model, places, figures).assign(nights_basis="reviews")
+
+
+def _unlisted(model: RevenueModel, places: pd.DataFrame) -> pd.DataFrame:
+    figures = pd.DataFrame(predict_unlisted(model.unlisted, places), places.index, FORECAST_NAMES)
+    return _at_market_price(model, places, figures).assign(nights_basis=LIKE_PLACES)
+
+
+def _at_market_price(
+    model: RevenueModel, places: pd.DataFrame, figures: pd.DataFrame
+) -> pd.DataFrame:
+    rated = figures.assign(nightly_rate=places["recommended_price"])
+    return model.over_the_year(places, rated).dropna(subset="expected_nights")

@@ -1,16 +1,23 @@
-"""The step from price_estimates to listing_revenue."""
+"""The steps from price_estimates to listing_revenue."""
 
+from pricing_assets.listings.nights.tables import MARKET_CALENDAR, SEGMENT_FACTORS
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import (
+    CURRENT_LISTINGS,
     LISTING_FILES,
-    MODELLED_LISTINGS,
     NEIGHBOURHOOD_SHAPES,
     RAW_LISTINGS,
     RAW_REVIEWS,
 )
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.settings import OccupancySettings
-from pricing_assets.listings.revenue.tables import LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES
+from pricing_assets.listings.revenue.tables import (
+    LISTING_REVENUE,
+    REVENUE_ESTIMATES,
+    REVENUE_MODEL,
+    REVENUE_SCORES,
+)
+from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
 
 BEATS_BASELINES = Check(
@@ -25,18 +32,14 @@ BEATS_BASELINES = Check(
     """,
 )
 
-_SOURCES = (MODELLED_LISTINGS, LISTING_OUTLIERS, PRICE_ESTIMATES, RAW_REVIEWS)
-
 
 @step(
-    reads=[*_SOURCES, RAW_LISTINGS, LISTING_FILES, NEIGHBOURHOOD_SHAPES],
-    writes=[LISTING_REVENUE, REVENUE_MODEL, REVENUE_SCORES],
+    reads=[
+        *(CURRENT_LISTINGS, LISTING_OUTLIERS, PRICE_ESTIMATES, RAW_REVIEWS, RAW_LISTINGS),
+        *(LISTING_FILES, NEIGHBOURHOOD_SHAPES, MARKET_CALENDAR, SEGMENT_FACTORS),
+    ],
+    writes=[REVENUE_ESTIMATES, REVENUE_MODEL, REVENUE_SCORES],
     checks=[BEATS_BASELINES],
-    lineage={
-        LISTING_REVENUE: (*_SOURCES, NEIGHBOURHOOD_SHAPES),
-        REVENUE_MODEL: _SOURCES,
-        REVENUE_SCORES: (*_SOURCES, RAW_LISTINGS, LISTING_FILES),
-    },
 )
 def estimate_revenue(run: Run, settings: OccupancySettings) -> None:
     """Estimate each listing's nights and revenue, and learn what an unlisted place would earn."""
@@ -45,4 +48,11 @@ def estimate_revenue(run: Run, settings: OccupancySettings) -> None:
     write_revenue(run, settings)
 
 
-STEPS = (estimate_revenue,)
+@step(reads=[REVENUE_ESTIMATES], writes=[LISTING_REVENUE])
+def settle_revenue(run: Run, settings: Settings) -> None:
+    """Put a listing's real nights in place of the estimate. No model is refitted for them."""
+    run.tables.write(LISTING_REVENUE, "SELECT *, 'reviews' AS nights_basis FROM revenue_estimates")
+
+
+ESTIMATING, SETTLING = (estimate_revenue,), (settle_revenue,)
+STEPS = (*ESTIMATING, *SETTLING)

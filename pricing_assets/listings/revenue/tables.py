@@ -4,32 +4,51 @@ from pricing_assets.warehouse.schema import Column, Table
 
 FORECAST_NAMES = ["expected_nights", "typical_revenue", "revenue_low", "revenue_high"]
 
+_FIGURES = (
+    Column("listing_id", "VARCHAR", "The listing.", required=True),
+    Column(
+        "nightly_rate",
+        "DOUBLE",
+        "The mean price of a booked night over a year: its own price, or the market price if its "
+        "own is missing, a placeholder or extreme, carried through the city's season.",
+        0,
+        required=True,
+    ),
+    Column("nights_l365d", "DOUBLE", "Nights booked in the last 365 days.", 0, 365),
+    Column("revenue_l365d", "DOUBLE", "What those nights brought.", 0),
+    Column("expected_nights", "DOUBLE", "Mean nights booked in the next 365 days.", 0, 365),
+    Column("typical_revenue", "DOUBLE", "Median revenue in the next 365 days.", 0),
+    Column("revenue_low", "DOUBLE", "Lower end of the 80% range.", 0),
+    Column("revenue_high", "DOUBLE", "Upper end of the 80% range.", 0),
+    Column("expected_revenue", "DOUBLE", "The mean: expected_nights at nightly_rate.", 0),
+)
+
+REVENUE_ESTIMATES = Table(
+    name="revenue_estimates",
+    title="Revenue map, and estimates from reviews",
+    description=(
+        "Every listing's nights and revenue as its reviews suggest, whatever reservations say. "
+        "Figures are null where the files say nothing about reviews."
+    ),
+    grain="listing with a usable location, priced or not",
+    key=("listing_id",),
+    preview="ORDER BY expected_revenue DESC NULLS LAST, listing_id",
+    columns=_FIGURES,
+)
+
 LISTING_REVENUE = Table(
     name="listing_revenue",
     title="Occupancy and revenue",
     description=(
-        "Each listing's booked nights and gross revenue, last year and next. Nights are estimated "
-        "from reviews, so all figures are null where the files say nothing about reviews."
+        "Each listing's booked nights and gross revenue, last year and next: from its "
+        "reservations where they cover a year, and otherwise as in revenue_estimates."
     ),
-    grain="listing with a usable location, priced or not",
+    grain=REVENUE_ESTIMATES.grain,
     key=("listing_id",),
-    preview="ORDER BY typical_revenue DESC NULLS LAST, listing_id",
+    preview=REVENUE_ESTIMATES.preview,
     columns=(
-        Column("listing_id", "VARCHAR", "The listing.", required=True),
-        Column(
-            "nightly_rate",
-            "DOUBLE",
-            "The price at which its nights are valued: its own, or the recommended one if its "
-            "own is missing, a placeholder or extreme.",
-            0,
-            required=True,
-        ),
-        Column("nights_l365d", "DOUBLE", "Estimated nights booked in the last 365 days.", 0, 365),
-        Column("revenue_l365d", "DOUBLE", "Those nights at nightly_rate.", 0),
-        Column("expected_nights", "DOUBLE", "Mean nights booked in the next 365 days.", 0, 365),
-        Column("typical_revenue", "DOUBLE", "Median revenue in the next 365 days.", 0),
-        Column("revenue_low", "DOUBLE", "Lower end of the 80% range.", 0),
-        Column("revenue_high", "DOUBLE", "Upper end of the 80% range.", 0),
+        *_FIGURES,
+        Column("nights_basis", "VARCHAR", "reviews or reservations.", required=True),
     ),
 )
 
@@ -39,12 +58,12 @@ REVENUE_MODEL = Table(
     grain="stored model part",
     key=("component",),
     internal=True,
-    version=2,
+    version=3,
     columns=(
         Column(
             "component",
             "VARCHAR",
-            "settings, pace, coefficients, or a model of unlisted places, as 'nightly basic'.",
+            "settings, pace, coefficients, levels, or a model of unlisted places.",
             required=True,
         ),
         Column("content", "VARCHAR", "The part, as JSON.", required=True),

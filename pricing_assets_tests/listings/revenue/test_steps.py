@@ -8,7 +8,7 @@ from pricing_assets.listings.maps import Map
 from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
-from pricing_assets.listings.revenue.quote import quote_revenue
+from pricing_assets.listings.revenue.quote import FIGURES, quote_revenue
 from pricing_assets.listings.revenue.steps import STEPS
 from pricing_assets.listings.simulate import write_download
 from pricing_assets.pipeline.charts import png
@@ -63,10 +63,9 @@ def result(tmp_path_factory):
 
 
 def quoted(result, places, factor=1):
+    places = places.assign(recommended_price=factor * 60 * places["bedrooms"])
     with result.reader() as tables:
-        return quote_revenue(
-            tables, places.assign(recommended_price=factor * 60 * places["bedrooms"])
-        )
+        return quote_revenue(tables, places)[FIGURES]
 
 
 def unlisted(result):
@@ -128,7 +127,7 @@ def test_what_is_plainly_better_never_earns_less(result, is_listed):
 def test_a_listing_is_quoted_as_stored_and_a_stranger_with_its_id_is_not(result):
     places, stored = result["modelled_listings"][5:9], result["listing_revenue"][5:9]
     found = quoted(result, places)
-    pd.testing.assert_frame_equal(found, stored[found.columns])
+    pd.testing.assert_frame_equal(found, stored[found.columns], check_index_type=False)
     strangers = places.assign(
         latitude=places["latitude"] + 0.02, number_of_reviews_ltm=80, number_of_reviews=240
     )
@@ -153,7 +152,7 @@ def test_a_place_described_by_hand_is_quoted_as_an_established_one(result):
 
 
 def test_the_revenue_map_says_what_it_shows(result):
-    [figure] = result.reports["listing_revenue"].plots
+    [figure] = result.reports["revenue_estimates"].plots
     assert any("estimated from reviews" in text.get_text() for text in figure.texts)
     assert png(figure).startswith(b"\x89PNG")
 
@@ -178,7 +177,7 @@ def test_the_revenue_map_keeps_to_shapes_that_hold_the_listings(
 def test_the_revenue_map_shows_the_commonest_room_type_however_few_its_hosts(tmp_path):
     homes = pd.concat([city(15)] * 4).assign(id=range(60))
     rooms = city(30, seed=1).assign(room_type="Private room")
-    [figure] = built(tmp_path, pd.concat([homes, rooms])).reports["listing_revenue"].plots
+    [figure] = built(tmp_path, pd.concat([homes, rooms])).reports["revenue_estimates"].plots
     assert any("Entire home/apt" in text.get_text() for text in figure.texts)
 
 

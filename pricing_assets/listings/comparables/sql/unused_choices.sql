@@ -13,7 +13,7 @@ pinned AS (
 ),
 
 unused AS (
-    FROM named ANTI JOIN modelled_listings USING (listing_id)
+    FROM named ANTI JOIN current_listings USING (listing_id)
     UNION
     FROM pinned ANTI JOIN comparable_pool USING (listing_id)
 )

@@ -1,4 +1,4 @@
--- The modelled listings with the rate at which their nights are valued.
+-- The current listings with the rate at which their nights are valued.
 WITH flags AS (
     SELECT
         listing_id,
@@ -16,7 +16,7 @@ rates AS (
         listing_id, recommended_price, price_low, price_high,
         if(is_placeholder OR (is_expensive AND price > 3 * price_high), NULL, price) AS own_rate,
         is_far_away IS NOT true AS is_in_region
-    FROM modelled_listings
+    FROM current_listings
     JOIN price_estimates USING (listing_id)
     LEFT JOIN flags USING (listing_id)
 )
@@ -29,6 +29,6 @@ SELECT
     price_low,
     price_high,
     is_in_region
-FROM modelled_listings
+FROM current_listings
 JOIN rates USING (listing_id)
 ORDER BY listing_id
