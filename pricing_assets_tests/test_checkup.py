@@ -26,7 +26,7 @@ def test_the_kind_follows_from_the_header(tmp_path):
 
 def test_metrics_with_other_headers_do_not_pass_for_hotels(tmp_path):
     path = save(tmp_path / "a.csv", [["tag", "hotel_id", "a", "c", "b"], *samples.METRICS[1:]])
-    with pytest.raises(UserError, match=r"(?s)no column ymd .*markets"):
+    with pytest.raises(UserError, match=r"(?s)no column n_clickouts .*markets"):
         check_file(path)
     columns = {"ymd": "tag", "advertiser_id": "a", "n_clickouts": "c", "n_bookings": "b"}
     assert check_file(path, Options(columns=columns)).usable_rows == 5
@@ -66,32 +66,42 @@ def test_awkward_real_files(name, rows, usable, median, warning):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("mangled-coordinates.csv", r"latitude is '4\.141\.245'"), ("cut-off.csv.gz", "incomplete")],
+    [
+        ("awkward/mangled-coordinates.csv", r"latitude is '4\.141\.245'"),
+        ("awkward/cut-off.csv.gz", "incomplete"),
+        ("exports/amazon-periods.csv", "not a daily report: 209 of its 638 rows"),
+    ],
 )
 def test_real_files_that_are_refused(name, message):
     with pytest.raises(UserError, match=message):
-        check_file(shared_data(f"awkward/{name}"))
+        check_file(shared_data(name))
 
 
 @pytest.mark.parametrize(
-    ("name", "header", "clickouts", "bookings", "ignored"),
+    ("name", "figures"),
     [
-        ("google-ads", "Campaign", 8904, 149.67, ["Campaign type", "Conv. rate", "Cost / conv."]),
-        ("meta-ads", "Campaign name", 22428, 109, []),
-        ("pinterest-ads", "Campaign name", 169, 2, ["Ad group name"]),
+        ("awkward/google-ads.csv", (8904, 149.67)),
+        ("awkward/meta-ads.csv", (22428, 109)),
+        ("awkward/pinterest-ads.csv", (169, 2)),
+        ("exports/amazon-daily.xlsx", (76, 15, 54.38, 173.84)),
+        ("exports/google-day-in-title.csv", (38, 4, 518.77)),
+        ("exports/google-portuguese.csv", (69, 49, 299.85)),
+        ("exports/google-totals-dashes.csv", (9920, 395)),
+        ("exports/google-totals-empty.csv", (3383, 129)),
+        ("exports/google-api-micros.csv", (6553, 296, 5242.4)),
+        ("exports/microsoft-qualified.csv", (6553, 296)),
+        ("exports/meta-reporting-days.csv", (6553, 296)),
+        ("exports/meta-empty-value.csv", (9894, 1171, None, 23800.67)),
+        ("conversion/keyword-bids/metrics.csv.gz", (2790, 401)),
     ],
 )
-def test_real_advertising_reports(name, header, clickouts, bookings, ignored):
-    path = shared_data(f"awkward/{name}.csv")
-    with pytest.raises(UserError, match=rf'\[markets.ads.columns]\nhotel_id = "{header}"$'):
-        check_file(path, folder="ads")
-    found = check_file(path, Options(columns={"hotel_id": header}))
-    assert (found.clickouts, found.bookings, found.ignored_columns) == (
-        clickouts,
-        bookings,
-        ignored,
+def test_real_advertising_reports(name, figures):
+    found = check_file(shared_data(name))
+    totals = (found.clickouts, found.bookings, found.cost, found.revenue)
+    assert figures == tuple(
+        figure and total for figure, total in zip(figures, totals, strict=False)
     )
-    assert {"cost", "revenue", "impressions"} < set(found.columns)
+    assert set(found.rejected) <= {"row of totals", "duplicate row"}
 
 
 def test_a_real_export_with_other_headers():

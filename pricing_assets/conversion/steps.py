@@ -7,11 +7,13 @@ from pricing_assets.conversion.features import steps as features
 from pricing_assets.conversion.forecast import steps as forecast
 from pricing_assets.conversion.history import steps as history
 from pricing_assets.conversion.hurdle import steps as hurdle
+from pricing_assets.conversion.labels import steps as labels
 from pricing_assets.conversion.lag import steps as lag
 from pricing_assets.conversion.outlook import steps as outlook
 from pricing_assets.conversion.profile import steps as profile
 
 STEPS = (
+    *labels.STEPS,
     *history.STEPS,
     *profile.STEPS,
     *lag.STEPS,

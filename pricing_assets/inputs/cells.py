@@ -68,8 +68,8 @@ class Cells:
     columns: dict[int, DictionaryColumn]
     """By position in the header."""
     row_numbers: NDArray[np.int32]
-    malformed: dict[int, str] = field(default_factory=dict)
-    """By row number, what is wrong with rows whose cells cannot be told apart. They are empty."""
+    malformed: dict[int, int] = field(default_factory=dict)
+    """By row number, the widths of rows whose cells cannot be told apart. They are empty."""
     warnings: Sequence[str] = ()
     open_position: int | None = None
     """The column in which the text ends, if no line end follows its last row."""

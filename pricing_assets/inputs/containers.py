@@ -17,7 +17,7 @@ from pricing_assets.inputs.delimited import delimited_part
 from pricing_assets.inputs.files import TEXT_ENDINGS
 from pricing_assets.inputs.headers import HeaderSearch
 from pricing_assets.inputs.layout import simplified
-from pricing_assets.inputs.typed_formats import parquet_part, workbook_parts
+from pricing_assets.inputs.typed_formats import parquet_part, vet_zipped_workbook, workbook_parts
 
 _MAX_PACKINGS = 3
 _CHUNK_BYTES = 1 << 22
@@ -55,7 +55,7 @@ def _choose(parts: list[Part], search: HeaderSearch) -> Part:
 def _parts(file: IO[bytes], name: str, search: HeaderSearch, packings: int = 0) -> Iterator[Part]:
     limits.refuse_above(packings, _MAX_PACKINGS, "layers of packing")
     ending = PurePosixPath(name).suffix.lower()
-    if packings and ending in (".zip", ".parquet", ".xlsx", ".xlsm"):
+    if packings and ending in (".zip", ".parquet", ".xlsx", ".xlsm", ".xls"):
         file = _in_memory(file)
     match ending:
         case ".gz":
@@ -66,9 +66,10 @@ def _parts(file: IO[bytes], name: str, search: HeaderSearch, packings: int = 0) 
             for member in _tables_in(archive):
                 yield from _parts(archive.open(member), member.filename, search, packings + 1)
         case ".xlsx" | ".xlsm":
+            vet_zipped_workbook(file)
             yield from workbook_parts(file, search)
-        case ".xls":
-            raise UserError("it is an .xls workbook. Save it as .xlsx.")
+        case ".xls":  # its format has no room for a huge sheet
+            yield from workbook_parts(file, search)
         case ".parquet":
             yield parquet_part(file, name, search)
         case _:

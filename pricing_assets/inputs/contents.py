@@ -1,19 +1,11 @@
 """What one input file holds, typed and vetted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Any
 
 import pyarrow as pa
-
-
-class OpenCell(NamedTuple):
-    """The last cell of a text with no last line end, which may have been cut."""
-
-    row: int
-    column: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,12 @@ class Contents:
     ignored_columns: list[str]
     signals: Sequence[str] = ()
     """The names under which a metrics file's other numeric columns are kept."""
-    open_cell: OpenCell | None = None
+    platform: str | None = None
+    """Whose export a metrics file is, if its headers show that."""
+    currency: str | None = None
+    """The ISO code of a metrics file's money, if it names one."""
+    labels: Mapping[str, Any] | None = None
+    """What a metrics file calls its ids and bids."""
     first_date: date | None = None
     last_date: date | None = None
     snapshot_date: date | None = None

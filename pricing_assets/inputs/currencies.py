@@ -1,12 +1,13 @@
 """Keeping amounts in different currencies from being taken for one."""
 
+import re
 from collections import Counter
 
 import numpy as np
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import numbers
-from pricing_assets.inputs.layout import CURRENCY
+from pricing_assets.inputs.layout import CURRENCY, CURRENCY_SUFFIX
 from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.parsing import Mask, TypedColumn
 
@@ -30,6 +31,30 @@ def keep_one_currency(file: ParsedFile) -> None:
             raise UserError(f"its {mixture}. Convert them to one currency.")
         file.warnings.append(f"Its {mixture}. Only amounts in {found[0]} were read.")
         file.columns[name] = column.without(is_foreign)
+
+
+def currency_code(file: ParsedFile) -> str | None:
+    """The currency that a column, a header or the amounts' sign names. `$` could be many."""
+    rows = np.flatnonzero(~file.is_rejected)
+    money = [name for name, column in file.columns.items() if column.field.kind == "money"]
+    headers = (file.header.cells[file.header.places[name][0]] for name in money)
+    named = [found[1] for found in map(CURRENCY_SUFFIX.search, headers) if found]
+    if stated := file.columns.get(CURRENCY.name):
+        counts = np.bincount(stated.codes[rows], minlength=len(stated.cells))
+        named += [str(stated.cells[at]).upper() for at in np.argsort(-counts) if counts[at]]
+    for column in (file.columns[name] for name in money):
+        firsts = (code for code in column.codes[rows[:100]] if column.values[code] is not None)
+        named += [numbers.currency_sign(column.cells[code]) for code in firsts]
+    return next(filter(None, map(_iso_code, filter(None, named))), None)
+
+
+def _iso_code(sign: str) -> str | None:
+    if re.fullmatch("[A-Z]{3}", sign):
+        return sign
+    from babel import Locale  # slow to load, and seldom needed
+
+    signs = {s: code for code, s in Locale("en").currency_symbols.items() if s not in "$¥"}
+    return (signs | {"US$": "USD", "AU$": "AUD"}).get(sign)
 
 
 def _foreign(column: TypedColumn) -> tuple[Mask, list[str]]:

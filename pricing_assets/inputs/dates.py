@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
+from typing import Literal
 
 from pricing_assets.inputs import numbers
 from pricing_assets.inputs.cells import Cell
@@ -17,18 +20,17 @@ ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 
 _YEARS = range(1990, 2090)
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
-}
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_LANGUAGES = ("en", "es", "pt", "pt_PT", "fr", "de", "it", "nl")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_FILLER = re.compile(r" (?:del?|of) |(?<=\d)(?:st|nd|rd|th|er|\.?o|°)\b ?")
+_LEADING_WORD = re.compile(r"([a-z]+)(?:-feira)?\.?,? (.*)")
 _TIME = re.compile(r"(?:,? |t)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?$")
-_PIECE = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
+_PIECE = r"(\d{1,4}|[a-z]{3,10})"
 _THREE_PIECES = re.compile(rf"{_PIECE}([-/.,年 ]+){_PIECE}[-/.,月 ]+{_PIECE}[.日]?", re.ASCII)
+_IN_TEXT = re.compile(
+    r"(?<!\d)(?=(\d{8}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    r"|(?:\d\d?[-. ]+[a-z]{3,10}|(?<![a-z])[a-z]{3,10}[-. ]+\d\d?)[-., ]+\d{4})(?!\d))"
+)
 _NAME_DATE = re.compile(r"(?<!\d)(\d{4})([-_.]?)(\d\d)\2(\d\d)(?!\d)")
 _NAME_MONTH = re.compile(r"(?<!\d)(\d{4})[-_.]?(\d\d)(?!\d)")
 _NEAR_THE_NAME = timedelta(days=3)
@@ -41,16 +43,19 @@ def readings(cell: Cell) -> Readings:
         if isinstance(cell, date) and cell.year in _YEARS:
             typed = date(cell.year, cell.month, cell.day)
         return typed, typed, typed
-    tidy = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
-    tidy = _TIME.sub("", _WEEKDAY.sub("", tidy))
+    tidy = _TIME.sub("", _tidy(cell))
+    # "mar" is a month, but also Tuesday in Spanish, French and Italian.
+    texts = [tidy]
+    if (word := _LEADING_WORD.fullmatch(tidy)) and word[1] in _names("days"):
+        texts.append(word[2])
     day = None
-    if pieces := _THREE_PIECES.fullmatch(tidy):
+    if pieces := next(filter(None, map(_THREE_PIECES.fullmatch, texts)), None):
         first, gap, second, third = pieces.groups()
-        if first in _MONTHS:
+        if first.isalpha():
             day = _date(third, first, second)
         elif len(first) == 4:
             day = _date(first, second, third)
-        elif second in _MONTHS:
+        elif second.isalpha():
             day = _date(third, second, first)
         else:
             # A short year comes first only in the likeness of ISO, as in 23-08-01.
@@ -58,15 +63,50 @@ def readings(cell: Cell) -> Readings:
             every = _date(third, second, first), _date(third, first, second), year_first
             if any(every):
                 return every
-    day = day or _from_number(tidy)
+    day = day or _from_number(texts[-1])
     return day, day, day
 
 
+def dates_in(text: str) -> tuple[list[Readings], str]:
+    """The dates within a title or a name, and the rest of the text."""
+    tidy = _tidy(text)
+    found, rest, end = [], "", 0
+    for match in _IN_TEXT.finditer(tidy):
+        if match.start() >= end and any(every := readings(match[1])):
+            found.append(every)
+            rest, end = rest + tidy[end : match.start()], match.end(1)
+    return found, rest + tidy[end:]
+
+
+def _tidy(text: str) -> str:
+    """In lower case, without accents and the small words of `1st of May` or `5 de mai. de 2026`."""
+    plain = " ".join(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower().split())
+    return " ".join(_FILLER.sub(" ", plain).split()).replace(" ,", ",")
+
+
+@cache
+def _names(of: Literal["months", "days"]) -> dict[str, int]:
+    """Each name and abbreviation with its number. Beginnings count unless two names share them."""
+    from babel import Locale  # slow to load, and most dates are digits
+
+    numbers: defaultdict[str, set[int]] = defaultdict(set)
+    for language in _LANGUAGES:
+        for width in ("wide", "abbreviated"):
+            for number, name in getattr(Locale.parse(language), of)["format"][width].items():
+                word = _tidy(name).removesuffix("-feira").rstrip(".")
+                for spelling in (word, word[:3], word[:4]):
+                    numbers[spelling].add(number)
+    if of == "months":
+        numbers["mrz"].add(3)  # as German spreadsheets write it
+    return {name: min(found) for name, found in numbers.items() if len(found) == 1 or of == "days"}
+
+
 def _date(year: str, month: str, day: str) -> date | None:
-    with suppress(ValueError):
+    with suppress(ValueError, KeyError):
         full_year = int(year) + (len(year) == 2) * (2000 if int(year) < 90 else 1900)
         if full_year in _YEARS and len(day) <= 2:
-            return date(full_year, _MONTHS.get(month) or int(month), int(day))
+            number = _names("months")[month] if month.isalpha() else int(month)
+            return date(full_year, number, int(day))
     return None
 
 

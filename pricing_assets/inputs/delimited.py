@@ -57,7 +57,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None) -> Cells:
     columns: dict[int, list[DictionaryColumn]] = {position: [] for position in header.positions}
     numbers = []
-    malformed: dict[int, str] = {}
+    malformed: dict[int, int] = {}
     last_row, n_kept, n_ragged, open_position = header.index + 1, 0, 0, None
     with decoding.as_text(file, _survey(file, header.layout), code_page) as text:
         warnings = [] if code_page or text.encoding.startswith("utf") else [_NOT_UNICODE]
@@ -73,10 +73,7 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
                     DictionaryColumn.of_array(rows[position].filter(is_kept).combine_chunks())
                 )
             numbers.append(pa.array(np.flatnonzero(is_kept) + last_row + 1).cast(pa.int32()))
-            for at, width in widths.items():
-                malformed[last_row + 1 + at] = (
-                    f"{width} cells where the header has {len(header.cells)}"
-                )
+            malformed |= {last_row + 1 + at: width for at, width in widths.items()}
             last_row += len(rows)
             n_kept += len(numbers[-1])
             limits.refuse_above(n_kept, header.layout.max_rows, "rows")
@@ -84,8 +81,8 @@ def _read(file: IO[bytes], separator: str, header: Header, code_page: str | None
                 raise UserError(
                     f"it is incomplete: it breaks off in row {last_row}. Download or copy it again."
                 )
-            if not block.endswith((b"\n", b'"')) and is_kept[-1] and not ragged:
-                open_position = len(header.cells) - 1
+            if not block.endswith((b"\n", b'"')) and is_kept[-1]:
+                open_position = widths.get(len(rows) - 1, len(header.cells)) - 1
     joined = {}
     for position in header.positions:
         joined[position] = DictionaryColumn.joined(columns.pop(position))
@@ -134,8 +131,7 @@ def _blocks(text: IO[str], separator: str, header: Header) -> Iterator[bytes]:
     if unsound := _replace(rest, rf"\A(?:{row}\z|(?:{cell}[{separator}])*)", ""):
         line = n_lines + 1 + rest.count(b"\n", 0, len(rest) - len(unsound))
         raise UserError(
-            f"the quote that opens {unsound[:40].decode(errors='ignore')!r} on line {line} is not "
-            "closed properly, so the file is damaged or incomplete."
+            f"a quote on line {line} is not closed properly, so the file is damaged or incomplete."
         )
     if len(rest) > limits.MAX_ROW_BYTES:
         raise UserError(f"a row is longer than {limits.MAX_ROW_BYTES:,} bytes.")

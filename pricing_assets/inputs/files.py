@@ -15,6 +15,7 @@ TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".
 TEXT_ENDINGS = (*TABLE_ENDINGS, ".txt")
 """For files whose name already says that they are input; otherwise .txt is taken for notes."""
 SHAPE_ENDINGS = (".geojson",)
+CALENDAR_ENDINGS = (".ics",)
 
 # Hidden files, editors' locks and backups, unfinished downloads, and what desktops leave behind.
 _PASSED_OVER_STARTS = (".", "~$", "#")

@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.layout import Layout, simplified
+from pricing_assets.inputs.layout import CURRENCY_SUFFIX, Layout, header_key, simplified
 from pricing_assets.inputs.options import Options, toml_heading, toml_text
 
 HEADER_ROWS = 50
 """How far down a file the header may be."""
 
-_CURRENCY_SUFFIX = re.compile(r" ?[(\[](?:in )?(?:[A-Z]{3}|[A-Z]{0,2}[$€£¥])[)\]]\s*$")
+_DATE_OR_ADDRESS = re.compile(r"\d[-/. ]\w+[-/., ]+\d|\w@\w")
 _ROW_COUNTER = re.compile(r"|index(?:level\d)?|unnamed\d+|row(?:id|number)?")
 # Words in the header that most likely stands for a missing column. They only shape the message.
 _LIKELY = {
     "price": "price|rate.*native|rate|adr",
     "latitude": "lat",
     "longitude": "lon|lng",
-    "date": "date|day|start",
-    "hotel_id": "hotel|property|campaignid|campaignname|campaign$",
+    "date": "date|day",
+    "hotel_id": "hotel|property|id$|name",
     "n_clickouts": "click",
     "n_bookings": "book|purchase|conversions|results",
     "is_available": "avail|status",
@@ -37,6 +37,8 @@ class Header:
     """Where each known column stands."""
     fit: int = 0
     """How well the row fits the layout, to compare with other rows and layouts."""
+    title: Sequence[str] = ()
+    """The lines above it."""
 
     @property
     def missing(self) -> list[tuple[str, ...]]:
@@ -66,14 +68,14 @@ class Header:
     def check(self, folder: str) -> None:
         """Refuse a header that lacks a needed column, or has a known one twice."""
         if self.missing:
-            raise UserError(self._lacking(folder))
+            raise UserError(self.lacking(folder, self.missing))
         for name, (first, *others) in self.places.items():
             if others:
                 raise UserError(
                     f"columns {first + 1} and {others[0] + 1} are both {name}. Remove one."
                 )
 
-    def _lacking(self, folder: str) -> str:
+    def lacking(self, folder: str, missing: Sequence[Sequence[str]]) -> str:
         if not any(self.cells):
             return "it is empty, or has no header in its first rows."
         if not "".join(self.cells).replace("\t", "").isprintable() and not self.places:
@@ -81,9 +83,11 @@ class Header:
                 "it is not a table of text. If it is packed, Parquet or a workbook, give it the "
                 "ending .gz, .zip, .parquet or .xlsx."
             )
+        if len(self.places) < 2 and any(map(_DATE_OR_ADDRESS.search, self.cells)):
+            return "it has no header row."  # and its cells, which may name people, are not shown
         fields = self.layout.fields
-        names = [fields[name].label for group in self.missing for name in group]
-        setting = [f"{fields[n].label} = {toml_text(self._likely(n))}" for n, *_ in self.missing]
+        names = [fields[name].label for group in missing for name in group]
+        setting = [f"{fields[n].label} = {toml_text(self._likely(n))}" for n, *_ in missing]
         heading = toml_heading(self.layout.section, folder, "columns")
         return (
             f"no column {' or '.join(names)} was found, which {self.layout.kind} files need.\n"
@@ -113,13 +117,15 @@ class HeaderSearch:
     def among(self, rows: Iterable[Sequence[str]]) -> Header:
         """The row that names the most known columns, as the layout that it fits best."""
         best = Header(self.layouts[0], 0, [], {}, fit=-1)
+        lines = []
         for index, row in enumerate(rows):
             cells = [cell.strip(" \t\ufeff\xa0") for cell in row]
+            lines.append(", ".join(filter(None, cells)))
             headers = [self._as(layout, index, cells) for layout in self.layouts]
             best = max([best, *headers], key=lambda h: (h.fit, h.fit or len(h.cells)))
             if not best.missing and len(best.places) > 1:
                 break
-        return best
+        return replace(best, title=lines[: best.index])
 
     def is_named_for(self, layout: Layout) -> bool:
         return PurePath(self.file_name).name.lower().startswith(layout.kind)
@@ -145,12 +151,13 @@ class HeaderSearch:
         places = {
             name: by_header.pop(key)
             for known, header in self.options.columns.items()
-            if (name := layout.name_for(known))
+            if isinstance(header, str)
+            and (name := layout.name_for(known))
             and (key := simplified(header) or header) in by_header
         }
-        for cell in filter(_CURRENCY_SUFFIX.search, cells):  # as in "Amount spent (AUD)"
+        for cell in filter(CURRENCY_SUFFIX.search, cells):
             if found := by_header.get(simplified(cell)):
-                by_header.setdefault(simplified(_CURRENCY_SUFFIX.sub("", cell)), found)
+                by_header.setdefault(header_key(cell), found)
         for key, name in layout.names_by_header.items():
             if key in by_header:
                 places.setdefault(name, by_header[key])

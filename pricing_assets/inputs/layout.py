@@ -6,18 +6,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pricing_assets.inputs.limits import MAX_BYTES
 from pricing_assets.inputs.synonyms import headers_of
 from pricing_assets.warehouse.schema import Column
 
+Columns = TypeVar("Columns", bound=Mapping[str, str | list[str]])
 Kind = Literal["id", "text", "boolean", "date", "number", "count", "price", "money", "percent"]
 
-CURRENCY = Column("currency", "VARCHAR", "Read only to notice mixed currencies; never stored.")
+CURRENCY = Column("currency", "VARCHAR", "Read only to tell the currency; never stored.")
 
 # Reasons for rejecting a row of any kind of file.
 DUPLICATE, CONFLICT, TOTALS = "duplicate row", "conflicting duplicate", "row of totals"
+
+CURRENCY_SUFFIX = re.compile(r" ?[(\[](?:in )?([A-Z]{3}|[A-Z]{0,2}[$€£¥])[)\]]\s*$")
+"""As in "Amount spent (AUD)"."""
 
 _KINDS: dict[str, Kind] = {
     "VARCHAR": "text",
@@ -82,11 +86,19 @@ def fields_for(columns: Iterable[Column], **kinds: Kind) -> dict[str, Field]:
     }
 
 
-def check_mapping(columns: dict[str, str], layouts: Sequence[Layout]) -> dict[str, str]:
+def check_mapping(columns: Columns, layouts: Sequence[Layout]) -> Columns:
     """Validate the `columns` setting."""
-    for name in columns:
-        if not any(layout.name_for(name) for layout in layouts):
+    for name, header in columns.items():
+        fitting = [layout for layout in layouts if layout.name_for(name)]
+        if not fitting:
             raise ValueError(unknown_column(name, layouts))
+        is_id = any(
+            layout.reads_unknown_columns and layout.fields[known].kind == "id"
+            for layout in fitting
+            if (known := layout.name_for(name))
+        )
+        if not isinstance(header, str) and not is_id:
+            raise ValueError(f"{name} is one column. Only a market's ids may be several.")
     return columns
 
 
@@ -99,3 +111,8 @@ def unknown_column(name: str, layouts: Sequence[Layout]) -> str:
 def simplified(text: str) -> str:
     """Letters and digits only, so that `Host ID`, ` host_id ` and `hostId` are one name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def header_key(header: str) -> str:
+    """What tells headers apart, which a currency in brackets does not."""
+    return simplified(CURRENCY_SUFFIX.sub("", header))

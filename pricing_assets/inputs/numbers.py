@@ -160,10 +160,15 @@ def choose(both: Readings, mark: DecimalMark | None) -> float | None:
     return comma if point is None or (mark == "," and comma is not None) else point
 
 
-def currency(cell: Cell) -> str:
-    """The currency that an amount or a code names, in one spelling. Empty if it names none."""
+def currency_sign(cell: Cell) -> str:
+    """The currency that an amount or a code names, as written. Empty if it names none."""
     if not isinstance(cell, str) or _PLAIN.fullmatch(cell):
         return ""
     found = _NAMED_CURRENCY.search(unicodedata.normalize("NFKC", cell))
-    name = found[0].upper().rstrip(".") if found else ""
+    return found[0] if found else ""
+
+
+def currency(cell: Cell) -> str:
+    """As `currency_sign`, in one spelling."""
+    name = currency_sign(cell).upper().rstrip(".")
     return _SAME_CURRENCY.get(name, name)

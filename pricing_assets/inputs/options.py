@@ -10,16 +10,19 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal[".", ","]
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when the same file would now give other rows, so that loaded files are read again."""
 
 
 class Options(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
-    columns: dict[str, str] = Field(
+    columns: dict[str, str | list[str]] = Field(
         default={},
-        description='Your own headers for known columns, such as `price = "price_per_night"`.',
+        description=(
+            'Your own headers for known columns, such as `price = "price_per_night"`. A market\'s '
+            'id may be several: `advertiser_id = ["Ad group", "Keyword"]`.'
+        ),
     )
     date_order: DateOrder | None = Field(
         default=None,

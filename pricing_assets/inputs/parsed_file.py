@@ -17,8 +17,10 @@ from pricing_assets.inputs.parsing import ARROW_TYPES, Mask, parse, untyped
 
 
 class ParsedFile:
-    def __init__(self, name: str, header: Header, cells: Cells, options: Options):
-        self.name = name
+    def __init__(
+        self, name: str, header: Header, cells: Cells, options: Options, folder: str = "NAME"
+    ):
+        self.name, self.folder, self.options = name, folder, options
         self.header = header
         self.layout = header.layout
         self.row_numbers, self.open_position = cells.row_numbers, cells.open_position
@@ -27,13 +29,21 @@ class ParsedFile:
             for name, places in header.places.items()
         }
         self.columns, self.decimal_mark = parse(known, self.row_numbers, options, name)
-        self.unknown = {at: cells.columns[at] for at in header.unknown if at in cells.columns}
-        """By position, if the layout reads them."""
+        self.cells = cells.columns if self.layout.reads_unknown_columns else {}
+        """By position, as written."""
+        self.unknown = {at: self.cells[at] for at in header.unknown if at in self.cells}
+        self.widths = cells.malformed
         self.warnings = list(cells.warnings)
         self.is_rejected = np.zeros(len(self), bool)
         self._rejected: list[tuple[NDArray[np.intp], str, pa.Array]] = []
+        self._n_dropped = 0
         if cells.malformed:
-            details = pa.array([detail for _, detail in sorted(cells.malformed.items())])
+            details = pa.array(
+                [
+                    f"{n} cells where the header has {len(header.cells)}"
+                    for _, n in sorted(cells.malformed.items())
+                ]
+            )
             self.reject(np.isin(self.row_numbers, list(cells.malformed)), "malformed row", details)
 
     def __len__(self) -> int:
@@ -59,6 +69,16 @@ class ParsedFile:
             details = pa.nulls(len(rows)) if details is None else details
             self._rejected.append((rows, reason, details))
             self.is_rejected |= where
+
+    def drop_last(self, n_rows: int) -> None:
+        """Treat the last lines as blank: they are neither used nor listed as rejected."""
+        end, self._n_dropped = len(self) - n_rows, n_rows
+        self.is_rejected[end:] = True
+        self._rejected = [
+            (rows[rows < end], reason, details.filter(rows < end))
+            for rows, reason, details in self._rejected
+            if rows[0] < end
+        ]
 
     def reject_in_favour_of(self, rows: Codes, kept: Codes, reason: str) -> None:
         """Reject rows that repeat others, given the row that is kept for each."""
@@ -112,7 +132,7 @@ class ParsedFile:
             kind=self.layout.kind,
             table=table,
             rejected=self._rejections(),
-            n_rows=len(self),
+            n_rows=len(self) - self._n_dropped,
             warnings=self.warnings,
             columns=list(self.columns),
             headers=[cell for cell in self.header.cells if cell],

@@ -76,11 +76,12 @@ class TypedColumn:
         rounded = words.rounded_ids([*filter(None, self.values)])
         return self.rows_where([value in rounded for value in self.values])
 
-    def without(self, where: Mask) -> Self:
-        """The column with these rows' cells made unreadable."""
+    def without(self, where: Mask, instead: Any = None) -> Self:
+        """The column with these rows' cells made unreadable, or given another value."""
         n = len(self.cells)
         codes = self.codes + where * np.min_scalar_type(2 * n).type(n)
-        return replace(self, cells=self.cells * 2, values=[*self.values, *[None] * n], codes=codes)
+        values = [*self.values, *[instead] * n]
+        return replace(self, cells=self.cells * 2, values=values, codes=codes)
 
     def describe(self, rows: NDArray[np.intp]) -> pa.Array:
         """Column and value for each of these rows, as in `price is 'ask me'`."""

@@ -22,7 +22,7 @@ def parse_file(
     """Read a file as the layout that it fits best. `folder` is its city or market, if known."""
     with open_table(path, HeaderSearch(layouts, options, name)) as part:
         part.header.check(folder or "NAME")
-        file = ParsedFile(name, part.header, part.read(), options)
+        file = ParsedFile(name, part.header, part.read(), options, folder or "NAME")
     file.warnings += part.warnings
     pa.default_memory_pool().release_unused()
     reject_totals(file)

@@ -38,26 +38,7 @@ _HEADERS = {
     "host_response_time": "response time",
     "host_response_rate": "response rate",
     "is_available": "available, is_available",
-    # Metrics and hotels: Google Ads, Meta, Microsoft Advertising, Pinterest, TikTok and trivago.
-    "date": "ymd, date, day, by day, report date, time period, gregorian date, segments.date",
-    "hotel_id": "property id, partner ref, partner reference, item id, hotel",
-    "advertiser_id": "advertiser",
-    "n_clickouts": (
-        "clickouts, outbound clicks, link clicks, clicks (destination), clicks, metrics.clicks, "
-        "clicks (all), pin clicks"
-    ),
-    "n_bookings": (
-        "bookings, purchases, website purchases, total conversions (checkout), conversions, "
-        "conv., metrics.conversions, total conversions"
-    ),
-    "cost": "spend, amount spent, spend in account currency, total cost, ad spend, click cost",
-    "revenue": (
-        "booking revenue, booking rev, gross revenue, gross rev, purchases conversion value, "
-        "website purchases conversion value, total order value (checkout), conv. value, "
-        "conversion value, total conv. value, metrics.conversions_value"
-    ),
-    "impressions": "impr., hotel impr, hotel impressions, metrics.impressions",
-    "bid": "keyword max cpc, max. cpc",
+    # Hotels. The headers of metrics are in conversion/raw/platforms.toml.
     "stars": "star rating",
     "n_reviews": "number of reviews, num reviews, review count",
     "booking_value": "average booking value, avg. booking value",

@@ -8,9 +8,12 @@ from pricing_assets.inputs.cells import Cell
 from pricing_assets.inputs.layout import TOTALS
 from pricing_assets.inputs.parsed_file import ParsedFile
 
-_WORD = r"(?:grand |sub-? ?|daily |day )?(?:totals?|sum|summe|gesamt(?:summe)?|totaal|totale)"
+WORD = (
+    r"(?:grand |sub-? ?|daily |day )?"
+    r"(?:total(?:s|e|es|i)?|totais|sum|summe|gesamt(?:summe)?|totaal)"
+)
 # "Total", Google's "Total: Account", and a spreadsheet's subtotal "2023-08-01 Total".
-_TOTAL = re.compile(rf"{_WORD} ?(?::.*|\(.*\)|for .*)?|(?P<of>.+) total", re.IGNORECASE)
+_TOTAL = re.compile(rf"{WORD} ?(?::.*|\(.*\)|for .*)?|(?P<of>.+) total", re.IGNORECASE)
 
 
 def reject_totals(file: ParsedFile) -> None:

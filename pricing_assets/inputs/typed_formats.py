@@ -20,9 +20,6 @@ from pricing_assets.inputs.headers import HEADER_ROWS, Header, HeaderSearch
 
 
 def workbook_parts(file: IO[bytes], search: HeaderSearch) -> Iterator[Part]:
-    if not zipfile.is_zipfile(file):
-        raise UserError("it is incomplete, protected by a password or no workbook. Save it again.")
-    _refuse_huge_workbook(zipfile.ZipFile(file))
     file.seek(0)
     with _refusing_damage():
         workbook = CalamineWorkbook.from_filelike(file)
@@ -34,7 +31,10 @@ def workbook_parts(file: IO[bytes], search: HeaderSearch) -> Iterator[Part]:
                 yield Part(about.name, header, partial(_read_sheet, sheet, header))
 
 
-def _refuse_huge_workbook(archive: zipfile.ZipFile) -> None:
+def vet_zipped_workbook(file: IO[bytes]) -> None:
+    if not zipfile.is_zipfile(file):
+        raise UserError("it is incomplete, protected by a password or no workbook. Save it again.")
+    archive = zipfile.ZipFile(file)
     size = sum(member.file_size for member in archive.infolist())
     limits.refuse_above(size, limits.MAX_WORKBOOK_BYTES, "unpacked bytes")
     for member in archive.infolist():

@@ -295,7 +295,7 @@ REFUSALS = {
     "cut-off parquet": (parquet(samples.LISTINGS)[:-30], "incomplete"),
     "an unclosed quote": (TEXT.replace("=1+1", '"Big').replace("Loft", '"A, b"'), "line 5"),
     "a zip of other things": (zipped(**{"a.png": "x"}), "holds no"),
-    "an old workbook": (b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as .xlsx"),
+    "an old workbook": (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
     "a stray far cell": (workbook(data=[*samples.LISTINGS, *[[]] * 70_000, [1] * 1000]), "cells"),
 }
 

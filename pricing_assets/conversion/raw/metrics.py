@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from pricing_assets.conversion.raw.ambiguity import refuse_ambiguous_files
-from pricing_assets.conversion.raw.cut_off import breaks_off, is_cut_from
+from pricing_assets.conversion.raw.layout import FACTS
 from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.conversion.raw.tables import (
@@ -26,8 +26,6 @@ from pricing_assets.conversion.raw.tables import (
     SUPERSEDED,
     UNUSED_FIGURES,
 )
-from pricing_assets.errors import UserError
-from pricing_assets.inputs.contents import OpenCell
 from pricing_assets.ledger.loading import (
     Ledger,
     Source,
@@ -86,23 +84,6 @@ def replacements(ledger: Ledger, settings: MetricsLoading) -> tuple[int, list[st
     return total, sentences
 
 
-def _refuse_cut_files(ledger: Ledger) -> None:
-    """A new file's last cell is compared with what its name, or its series, sent before."""
-    live, batch = ledger.deliveries.live(), ledger.deliveries.batch
-    for new in (delivery for delivery in live if delivery.batch == batch):
-        facts = json.loads(new.facts)["open_cell"]
-        earlier = [d for d in live if d.batch < batch and d.series == new.series]
-        if not facts or not earlier:
-            continue
-        cell = OpenCell(*facts)
-        select = sql_beside(__file__, "last_row_before").format(column=cell.column)
-        for (figure,) in ledger.tables.rows(
-            select, content=new.content, row=cell.row, versions=as_table(earlier)
-        ):
-            if is_cut_from(cell, figure):
-                raise UserError(f"{new.source_file}: {breaks_off(cell, f'but was {figure:.15g}')}")
-
-
 def _set_stray_days_aside(ledger: Ledger, settings: MetricsLoading) -> list[date]:
     live = ledger.deliveries.live()
     listed = ledger.tables.rows(
@@ -141,7 +122,6 @@ def _redo_changed_days(ledger: Ledger, rules: dict[str, Any]) -> None:
     given = {"first": days[0], "last": days[-1], "superseded": SUPERSEDED, "stray_day": STRAY_DAY}
     _stage_stored_pages(ledger, given)
     _create(tables, "contested_entries")
-    _refuse_cut_files(ledger)
     optional = ", ".join(_LAST_NEW_VALUE.format(column.name) for column in OPTIONAL_METRICS)
     _create(tables, "part_figures", {"optional_metrics": optional})
     if rules["is_summed"]:
@@ -187,5 +167,5 @@ METRICS = Source(
         METRIC_REJECTIONS: f"SELECT {', '.join(METRIC_REJECTIONS.names[1:])} FROM rejected",
     },
     derive=derive_metrics,
-    facts=("first_date", "last_date", "open_cell"),
+    facts=FACTS,
 )

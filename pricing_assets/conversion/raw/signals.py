@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pricing_assets.conversion.raw import platforms
 from pricing_assets.inputs import numbers, words
 from pricing_assets.inputs.cells import Cell, DictionaryColumn
 from pricing_assets.inputs.layout import Field
@@ -24,9 +25,10 @@ _OUTCOMES = (
     r"conv|convs|conversions?|converted|cvr|cr|c2b|roas|roi|return|cpa|cpo|cos|acos|acquisitions?"
     r"|bookings?|booked|purchases?|orders?|checkouts?|transactions?|sales?|results?|revenue|rev"
     r"|value|profit|margin|commission|cancellations?|nights|aov|abv|rpc|epc|gmv"
+    r"|units?|sold|leads?|cpl|installs?|registrations?|subscriptions?|refunds?|assists?|wert"
 )
 # A label ends the name (`campaign_id`, but not `hotel_rank`); an outcome may stand anywhere in it.
-_NO_SIGNAL = re.compile(rf"(?:^|_)(?:(?:{_LABELS})$|(?:{_OUTCOMES})(?:_|$))|^id_")
+_NO_SIGNAL = re.compile(rf"(?:^|_)(?:(?:{_LABELS})$|(?:{_OUTCOMES})(?:_|$))|^(?:id|identif[^_]*)_")
 _FIELD = Field(Column("signal", "DOUBLE", "Any number."), "number", ())
 _MOST_SIGNALS = 30
 _LEAST_READABLE = 0.8
@@ -39,7 +41,9 @@ def find_signals(file: ParsedFile) -> dict[str, tuple[str, Floats]]:
     for position, coded in file.unknown.items():
         header = file.header.cells[position]
         name = _name(header)
-        if name in found or _NO_SIGNAL.search(name) or len(found) == _MOST_SIGNALS:
+        if _NO_SIGNAL.search(name) or platforms.mentions(header, "outcome"):
+            continue
+        if name in found or len(found) == _MOST_SIGNALS:
             continue
         if (values := _values(coded, file.decimal_mark)) is not None:
             found[name] = header, values

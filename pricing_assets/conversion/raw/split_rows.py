@@ -1,28 +1,20 @@
 """Rows of one metrics file that share a day and pair, as when it is split by device or audience."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pricing_assets.conversion.raw.layout import FIGURES, IDS
 from pricing_assets.conversion.raw.signals import Floats
-from pricing_assets.inputs.layout import DUPLICATE, TOTALS
+from pricing_assets.inputs.layout import DUPLICATE
 from pricing_assets.inputs.parsed_file import ParsedFile
-from pricing_assets.inputs.totals import are_totals
-
-KEY = ("date", "hotel_id", "advertiser_id")
-FIGURES = ("n_clickouts", "n_bookings", "cost", "revenue", "impressions")
-
-_ALL = re.compile(r"\(?all(?: \w+)?\)?", re.IGNORECASE)
-_MOST_LABELS = 100_000
 
 
 def key_numbers(file: ParsedFile) -> NDArray[np.int64]:
     """One number for each day and pair. Days, hotels and advertisers cannot overflow it."""
     keys = np.zeros(len(file), np.int64)
-    for column in (file.columns[name] for name in KEY if name in file.columns):
+    for column in (file.columns[name] for name in ("date", *IDS) if name in file.columns):
         keys *= len(column.values) + 1
         keys += column.ranks()[column.codes]
     return keys
@@ -31,26 +23,6 @@ def key_numbers(file: ParsedFile) -> NDArray[np.int64]:
 def has_repeats(keys: NDArray[np.int64]) -> bool:
     in_order = np.sort(keys)
     return bool((in_order[1:] == in_order[:-1]).any())
-
-
-def reject_sums(file: ParsedFile, keys: NDArray[np.int64]) -> None:
-    """Reject the rows that sum others: a "Total" beside the devices, or an "All" that adds up."""
-    clicks = file.columns["n_clickouts"]
-    labels = [(c.cells, c.codes) for name in KEY[1:] if (c := file.columns.get(name))]
-    labels += [
-        (c.cells(), c.codes) for c in file.unknown.values() if len(c.distinct) < _MOST_LABELS
-    ]
-    for cells, codes in labels:
-        if any(totals := are_totals(cells)):
-            is_total = np.array(totals)[codes] & ~file.is_rejected
-            has_parts = np.isin(keys, keys[~is_total & ~file.is_rejected])
-            file.reject(is_total & has_parts, TOTALS)
-        # "All" may also be a segment of its own, so its clicks must show that it is a sum.
-        if any(alls := [bool(_ALL.fullmatch(str(cell).strip())) for cell in cells]):
-            is_all = np.array(alls)[codes] & ~file.is_rejected
-            counts = np.array(clicks.values, float)[clicks.codes]
-            if counts[is_all].sum() == counts[~is_all & ~file.is_rejected].sum() > 0:
-                file.reject(is_all, TOTALS)
 
 
 def reject_exact_duplicates(file: ParsedFile, keys: NDArray[np.int64]) -> None:

@@ -1,5 +1,6 @@
 """Reading any file of a market's folder. Its columns say what it is."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,21 +9,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pricing_assets.conversion.raw import split_rows
-from pricing_assets.conversion.raw.cut_off import open_cell
-from pricing_assets.conversion.raw.layout import ALL, HOTELS, MARKET_LAYOUTS
+from pricing_assets.conversion.labels import ALL
+from pricing_assets.conversion.raw import platforms, split_rows, totals
+from pricing_assets.conversion.raw.cut_off import refuse_cut_last_cell
+from pricing_assets.conversion.raw.ids import Ids, labels_of, read_ids
+from pricing_assets.conversion.raw.layout import FIGURES, HOTELS, IDS, MARKET_LAYOUTS
+from pricing_assets.conversion.raw.report_days import read_days
 from pricing_assets.conversion.raw.signals import Floats, as_maps, find_signals
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import words
 from pricing_assets.inputs.contents import Contents
+from pricing_assets.inputs.currencies import currency_code
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.inputs.repeats import reject_repeats
 
-_IDS = ("hotel_id", "advertiser_id")
 # An empty amount is zero only where there was nothing to pay for, or to earn from.
 _ZERO_WITHOUT = {"cost": "n_clickouts", "impressions": "n_clickouts", "revenue": "n_bookings"}
+_MICROS = re.compile(r"micros?(?![a-z])", re.IGNORECASE)  # millionths, as APIs give money
 
 
 def read_market_file(
@@ -57,35 +62,84 @@ def _vet_hotels(file: ParsedFile) -> Contents:
 
 
 def _vet_metrics(file: ParsedFile) -> Contents:
-    last_cell = open_cell(file)
-    ids = [name for name in _IDS if name in file.columns]
-    ids = [name for name in ids if any(file.columns[name].values)] or ids
+    totals.drop_footer(file)
+    refuse_cut_last_cell(file)
+    ids = read_ids(file)
+    totals.reject_labelled_totals(file, ids)
+    dated_by = read_days(file, ids.is_missing)
     for name in ("n_clickouts", "n_bookings"):
         _read_empty_as_zero(file, name)
-    _require(file, "date", *ids, "n_clickouts", "n_bookings")
+    _leave_out_other_results(file)
+    keys = split_rows.key_numbers(file)
+    totals.reject_sums(file, ids, keys)
+    _require(file, "date", *ids.required, "n_clickouts", "n_bookings")
     file.warn_of_unreadable_cells()
     found = find_signals(file)
-    table = _by_day_and_pair(file, {name: values for name, (_, values) in found.items()})
-    if len(table) < (n_usable := int(np.count_nonzero(~file.is_rejected))):
-        hints = [
-            f" If a column holds the {n}, name it in the columns setting."
-            for n in _IDS
-            if n not in ids
-        ]
-        file.warnings.append(
-            f"Its {n_usable:,} rows were summed into {len(table):,}, one for each day and pair."
-            + "".join(hints)
-        )
+    table = _by_day_and_pair(file, keys, {name: values for name, (_, values) in found.items()})
+    _explain_summing(file, ids, len(table))
     span = pc.min_max(table["date"]).as_py()
     contents = file.contents(
         table,
         signals=list(found),
-        open_cell=last_cell,
         first_date=span["min"],
         last_date=span["max"],
+        dated_by=dated_by,
+        platform=_platform(file),
+        currency=currency_code(file),
+        labels=labels_of(file, ids),
     )
     used = {header for header, _ in found.values()}
-    return replace(contents, ignored_columns=[h for h in contents.ignored_columns if h not in used])
+    ignored = [h for at, h in enumerate(file.header.cells) if at in file.unknown and h not in used]
+    return replace(contents, ignored_columns=ignored)
+
+
+def _platform(file: ParsedFile) -> str | None:
+    cells, places = file.header.cells, file.header.places
+    telling = ("date", "hotel_id", "n_clickouts", "n_bookings", "cost")
+    used = [cells[places[name][0]] for name in telling if name in places]
+    campaign = platforms.find("campaign", cells)
+    return platforms.platform_of(used if campaign is None else [*used, cells[campaign]])
+
+
+def _leave_out_other_results(file: ParsedFile) -> None:
+    """Meta's results are whatever a campaign aims at, which may be views or clicks."""
+    cells = file.header.cells
+    at = platforms.find("result_type", cells)
+    if at is None or not platforms.stands_for(
+        cells[file.header.places["n_bookings"][0]], "results"
+    ):
+        return
+    types, results = file.cells[at], file.columns["n_bookings"]
+    is_other = np.array([platforms.mentions(str(c), "no_booking") for c in types.cells()], bool)
+    if (rows := is_other[types.codes] & ~file.is_rejected).any():
+        file.warnings.append(
+            f"The results of {rows.sum():,} rows are no bookings, and were read as zero, such as "
+            f"{types.cells()[types.codes[rows.argmax()]]!r}."
+        )
+        file.columns["n_bookings"] = results.without(rows, instead=0)
+
+
+def _explain_summing(file: ParsedFile, ids: Ids, n_summed: int) -> None:
+    """Rows are split by a known segment, or else by something that may be an id."""
+    n_usable = int(np.count_nonzero(~file.is_rejected))
+    unknown = [file.header.cells[at] for at in file.unknown]
+    if n_summed == n_usable:
+        return
+    is_segmented = any(platforms.stands_for(h, "segment", "search_term") for h in unknown)
+    if not ids.places and not is_segmented and not ids.is_named and unknown:
+        raise UserError(
+            f"{file.header.lacking(file.folder, [IDS])}\n"
+            "To add up all the rows of each day instead, write hotel_id = []."
+        )
+    hints = [
+        f" If a column holds the {name}, name it in the columns setting."
+        for name in IDS
+        if name not in ids.places and not is_segmented
+    ]
+    file.warnings.append(
+        f"Its {n_usable:,} rows were summed into {n_summed:,}, one for each day and pair."
+        + "".join(hints)
+    )
 
 
 def _read_empty_as_zero(file: ParsedFile, name: str) -> None:
@@ -114,40 +168,52 @@ def _require(file: ParsedFile, *names: str) -> None:
     file.refuse_if_mostly_rejected()
 
 
-def _by_day_and_pair(file: ParsedFile, signals: dict[str, Floats]) -> pa.Table:
-    keys = split_rows.key_numbers(file)
-    split_rows.reject_sums(file, keys)
+def _by_day_and_pair(
+    file: ParsedFile, keys: NDArray[np.int64], signals: dict[str, Floats]
+) -> pa.Table:
     if is_split := split_rows.has_repeats(keys[~file.is_rejected]):
         split_rows.reject_exact_duplicates(file, keys)
     rows = np.flatnonzero(~file.is_rejected)
     # Stored in order of day, so that a query on recent days can skip the rest.
     dates = file.columns["date"]
     rows = rows[np.argsort(dates.ranks()[dates.codes[rows]], kind="stable")]
-    figures = _figures(file, rows)
+    figures = _figures(file, rows, keys[rows] if is_split else None)
     signals = {name: values[rows] for name, values in signals.items()}
-    if bid := file.columns.get("bid"):  # a bid of zero is how exports say that there is none
-        signals["bid"] = np.array([value or None for value in bid.values], float)[bid.codes[rows]]
+    if "bid" in file.columns:  # a bid of zero is how exports say that there is none
+        signals["bid"] = _amounts(file, "bid", rows)
+        signals["bid"][signals["bid"] == 0] = np.nan
     if is_split:
         firsts, figures, signals = split_rows.summed(keys[rows], figures, signals)
         rows = rows[firsts]
-    if bid:
+    if "bid" in file.columns:
         figures["bid"] = signals.pop("bid")
     given = file.table(rows)
     columns = {name: given[name] for name in given.column_names}
     for name, values in figures.items():
         columns[name] = pa.array(values, from_pandas=True).cast(given[name].type)
-    for name in _IDS:
+    for name in IDS:
         columns[name] = given[name].fill_null(ALL)
     return pa.table(columns | {"signals": as_maps(signals, len(rows))})
 
 
-def _figures(file: ParsedFile, rows: NDArray[np.intp]) -> dict[str, Floats]:
-    """The figures that the file has, NaN where unknown."""
-    figures: dict[str, Floats] = {}
-    for name in split_rows.FIGURES:
-        if column := file.columns.get(name):
-            figures[name] = values = np.array(column.values, float)[column.codes[rows]]
-            if name in _ZERO_WITHOUT:
-                is_empty = np.isnan(values) & ~column.is_unreadable()[rows]
-                values[is_empty & (figures[_ZERO_WITHOUT[name]] == 0)] = 0
+def _figures(
+    file: ParsedFile, rows: NDArray[np.intp], keys: NDArray[np.int64] | None
+) -> dict[str, Floats]:
+    """The figures that the file has, NaN where unknown. `keys` are given if rows will be summed."""
+    figures = {name: _amounts(file, name, rows) for name in FIGURES if name in file.columns}
+    for name in figures.keys() & _ZERO_WITHOUT:
+        values = figures[name]
+        is_empty = np.isnan(values) & ~file.columns[name].is_unreadable()[rows]
+        is_zero = figures[_ZERO_WITHOUT[name]] == 0
+        if keys is not None and is_empty.any():  # an empty cell adds nothing to a given one
+            is_zero |= np.isin(keys, keys[~np.isnan(values)])
+        values[is_empty & is_zero] = 0
     return figures
+
+
+def _amounts(file: ParsedFile, name: str, rows: NDArray[np.intp]) -> Floats:
+    column, header = file.columns[name], file.header.cells[file.header.places[name][0]]
+    values = np.array(column.values, float)
+    if _MICROS.search(header):
+        values /= 1e6
+    return values[column.codes[rows]]
