@@ -68,12 +68,6 @@ def check_file(
     warnings = [*contents.warnings, *particulars.pop("warnings", [])]
     if folder and contents.kind == "hotels" and not path.name.lower().startswith("hotels."):
         warnings.append("A run loads it only if its name begins with 'hotels.'.")
-    if folder and contents.kind == "metrics" and not path.name.lower().startswith("metrics"):
-        warnings += [
-            f"If the market began with {other.name}, a run loads this file only if its name begins "
-            "with 'metrics' too."
-            for other in sorted(path.parent.glob("[Mm]etrics*"))[:1]
-        ]
     reasons = pc.value_counts(contents.rejected["reason"]).to_pylist()
     return Checkup(
         kind=contents.kind,

@@ -32,12 +32,6 @@ def test_metrics_with_other_headers_do_not_pass_for_hotels(tmp_path):
     assert check_file(path, Options(columns=columns)).usable_rows == 5
 
 
-def test_a_name_that_a_run_would_pass_over_is_a_warning(tmp_path):
-    for name, is_passed_over in (("ads.csv", False), ("metrics.csv", False), ("copy.csv", True)):
-        found = check_file(save(tmp_path / name, samples.METRICS), folder="ads")
-        assert ("name begins with 'metrics'" in " ".join(found.warnings)) == is_passed_over
-
-
 def test_what_is_no_file(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(UserError, match="cannot be read"):
