@@ -1,0 +1,1 @@
+-- From format 2. The old file is attached as `previous`; unqualified names are the new tables.
