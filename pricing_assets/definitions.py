@@ -1,6 +1,7 @@
 """What Dagster loads."""
 
-from pricing_assets.defs.location import definitions_of
+from pricing_assets.defs.location import load
+from pricing_assets.home import Home
 from pricing_assets.subjects import SUBJECTS
 
-defs = definitions_of(SUBJECTS)
+defs = load(Home.find(), SUBJECTS).definitions

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pricing_assets.cli.run import take_back
+from pricing_assets.cli.run import show_progress
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
@@ -18,14 +18,15 @@ _NAMES_LISTED = 12
 
 
 def forget_partition(home: Home, column: str, name: str) -> None:
-    from pricing_assets.defs import history  # Dagster is slow to import, and a refusal needs none
-
     project, subject = open_project(home), BY_COLUMN[column]
     partition = subject.partition(name)
     with project.lock(partition):  # lets a run under way finish first
         _require_stored(project, subject, name)
+        from pricing_assets.defs import launch  # slow to import, and a refusal needs none
+
+        launch.erase(home, subject, name)  # first, so that the command can be repeated till the end
         project.warehouse.forget(partition)
-        history.erase(project, subject, name)
+        project.finish_forgetting(partition)
     show(f"Forgot {partition}.")
     if name in subject.folders(home):
         tell(f"{subject.name}/{name} still has files, which the next refresh will load again.")
@@ -35,21 +36,41 @@ def forget_files(
     home: Home, column: str, name: str, given: Sequence[str], version: str | None
 ) -> None:
     project, subject = open_project(home), BY_COLUMN[column]
-    _require_stored(project, subject, name)
+    partition, folder = subject.partition(name), subject.folder(home, name)
+    with project.lock(partition):
+        _require_stored(project, subject, name)
+        if unfinished := project.forgetting(partition):
+            # Going on would take back the next version too, if this is the same command again.
+            _carry_out(project, subject, name)
+            files = sorted({each.rpartition("@")[0] for each in unfinished.versions})
+            show(f"Forgot {', '.join(files)}, which an earlier command had left unfinished.")
+            if not all(_named(text, folder, files) for text in given):
+                raise UserError("Nothing else was forgotten. Repeat the command for the others.")
+        else:
+            _take_back(project, subject, name, given, version)
+        is_left = any(ledger.live() for ledger in _ledgers(project, subject, name))
+        if not (project.files(subject, name) or is_left):
+            forget_partition(home, column, name)
+
+
+def _take_back(
+    project: Project, subject: Subject, name: str, given: Sequence[str], version: str | None
+) -> None:
     # A rehearsal, so that a mistake is refused here and does not show as a failed run.
     ledgers, in_folder = _ledgers(project, subject, name), project.files(subject, name)
     loaded = sorted({d.source_file for ledger in ledgers for d in ledger.live()})
-    names = dict.fromkeys(
-        n for text in given for n in _meant(text, subject.folder(home, name), loaded)
-    )
-    wanted = [file if version is None else f"{file}@{version}" for file in names]
+    folder = subject.folder(project.home, name)
+    names = dict.fromkeys(file for text in given for file in _meant(text, folder, loaded))
     taken = []
-    for file, request in zip(names, wanted, strict=True):
+    for file in names:
+        request = file if version is None else f"{file}@{version}"
         if not (found := [d for ledger in ledgers for d in ledger.forget(request, in_folder)]):
             raise UserError(f"{file} has no version {version}. {_versions_left(ledgers, file)}")
         taken += found
 
-    take_back(home, subject, name, wanted)
+    versions = [f"{delivery.source_file}@{delivery.version}" for delivery in taken]
+    project.start_forgetting(subject.partition(name), versions)
+    _carry_out(project, subject, name)
     for file in names:
         show(f"Forgot {file}. {_versions_left(ledgers, file)}".strip())
     present = {(file.name, file.digest) for file in in_folder}
@@ -58,19 +79,22 @@ def forget_files(
     digests = {delivery.digest for delivery in taken}
     for copy in (d for ledger in ledgers for d in ledger.live() if d.digest in digests):
         tell(f"Version {copy.version} of {copy.source_file} has the same rows, which stay.")
-    if not in_folder and not any(ledger.live() for ledger in _ledgers(project, subject, name)):
-        if _has_record(project, subject, name):
-            tell(f"Issued forecasts stay. `pricing forget --{column} {name}` removes them too.")
-        else:
-            forget_partition(home, column, name)
 
 
-def _has_record(project: Project, subject: Subject, name: str) -> bool:
-    """Whether any rows are left that no file could bring back."""
-    kept = [table for step in subject.steps for table in step.kept]
-    with project.warehouse.reading() as connection:
-        reader = Reader(connection, subject.partition(name), kept)
-        return any(reader.rows(f"FROM {table.name} LIMIT 1") for table in kept)
+def _carry_out(project: Project, subject: Subject, name: str) -> None:
+    """A refusal withdraws the request, lest it fail every later run, unless it is committed."""
+    from pricing_assets.defs import launch
+
+    partition = subject.partition(name)
+    request = project.forgetting(partition)
+    show_progress()
+    try:
+        launch.refresh(project.home, subject, name, {})
+    except launch.RefusedError:
+        builds = open_project(project.home).builds(subject, name)
+        if request and all(build.forgetting != request.id for build in builds.values()):
+            project.finish_forgetting(partition)
+        raise
 
 
 def _require_stored(project: Project, subject: Subject, name: str) -> None:
@@ -85,14 +109,18 @@ def _ledgers(project: Project, subject: Subject, name: str) -> list[Deliveries]:
         return [Deliveries.read(reader, table) for table in tables]
 
 
-def _meant(text: str, folder: Path, loaded: Sequence[str]) -> list[str]:
-    """The loaded files that a name, a subfolder's name or a path stands for."""
+def _named(text: str, folder: Path, files: Sequence[str]) -> list[str]:
+    """Those of the files that a name, a subfolder's name or a path stands for."""
     name, path = text.rstrip("/"), Path(text).resolve()
-    if text not in loaded and path.is_relative_to(folder.resolve()):
+    if text not in files and path.is_relative_to(folder.resolve()):
         name = path.relative_to(folder.resolve()).as_posix()
-    if found := [file for file in loaded if file == name or file.startswith(f"{name}/")]:
+    return [file for file in files if file == name or file.startswith(f"{name}/")]
+
+
+def _meant(text: str, folder: Path, loaded: Sequence[str]) -> list[str]:
+    if found := _named(text, folder, loaded):
         return found
-    closest = sorted(loaded, key=lambda file: Path(name).name.lower() not in file.lower())
+    closest = sorted(loaded, key=lambda file: Path(text).name.lower() not in file.lower())
     more = len(loaded) - _NAMES_LISTED
     raise UserError(
         f"Nothing is stored from a file named {text!r}: it was never loaded, or is forgotten "

@@ -13,12 +13,13 @@ from pricing_assets.cli.run import refresh
 from pricing_assets.cli.services import HOST, Services, is_listening
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.defs.instance import open_instance, sync_partitions
+from pricing_assets.defs.launch import LOCATION, location_of
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.subjects import open_project
 
 FIRST_PAGE = "/assets?asset-selection=tag:start_here"
-_CODE = ["--module-name", "pricing_assets.definitions", "--log-level", "warning"]
+_CODE = ["--module-name", LOCATION, "--log-level", "warning"]
 
 
 def serve(home: Home, port: int, workers: int) -> None:
@@ -39,6 +40,8 @@ def serve(home: Home, port: int, workers: int) -> None:
         stopped = _stopped_automation(home)
         if not workers and "input_changes" not in stopped:
             refresh(home, {}, force=False, overrides={})
+        elif fault := location_of(str(home.root)).fault:
+            tell(f"Warning: {fault}")
         _start_dagster(services, home, port, workers)
         state = f"these are stopped there: {', '.join(stopped)}" if stopped else "automation is on"
         show(f"The UI is at http://{HOST}:{port}{FIRST_PAGE} and {state}. Ctrl-C stops.")

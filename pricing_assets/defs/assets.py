@@ -11,7 +11,7 @@ from pricing_assets.defs import launchpad, metadata
 from pricing_assets.defs.materializing import materialize
 from pricing_assets.defs.reporting import Result
 from pricing_assets.defs.resources import scratch_folder, stored_tables
-from pricing_assets.pipeline.checks import checks_of, is_shown
+from pricing_assets.pipeline.checks import checks_of, is_listed
 from pricing_assets.pipeline.configuration import Automation
 from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Step
@@ -46,7 +46,7 @@ def assets_of(
     """One op builds on a draft, commits and only then reports, so Dagster sees nothing else."""
     window = timedelta(days=automation.overdue_days(subject))
     freshness = dg.FreshnessPolicy.time_window(fail_window=2 * window, warn_window=window)
-    checks = [check for step in subject.steps for check in checks_of(step) if is_shown(check)]
+    checks = [check for step in subject.steps for check in checks_of(step) if is_listed(check)]
 
     @dg.multi_asset(
         name=subject.name,

@@ -6,13 +6,14 @@ from typing import Any
 
 import dagster as dg
 
-from pricing_assets.defs import history, tags
+from pricing_assets.defs import erasing, history, tags
 from pricing_assets.defs.instance import sync_partitions
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.configuration import Automation
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse.builds import on_trial
 from pricing_assets.warehouse.schema import Table
 
 _RETRIES_AFTER_A_CRASH = "3"
@@ -70,10 +71,12 @@ def sensor_of(subjects: Sequence[Subject], jobs: Sequence[Any]) -> dg.SensorDefi
             for name in _ready(context, project, subject):
                 state = history.state_tags(project, subject, name)
                 last = _last_run_on(context, subject, name, state)
-                if (last is None or _deserves_another_try(last)) and (
-                    tables := history.outstanding(context.instance, project, subject, name)
-                ):
-                    yield _request(context, subject, name, tables, state)
+                if last is None or _deserves_another_try(last):
+                    trial = _standing_trial(project, subject, name)
+                    if tables := history.outstanding(
+                        context.instance, project, subject, name, trial
+                    ):
+                        yield _request(context, subject, name, tables, state, trial)
 
     return input_changes
 
@@ -91,16 +94,16 @@ def schedule_of(
     )
     def refresh(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
         project = _open(context, subjects)
-        history.prune(context.instance, project, subject)
         folders = subject.folders(project.home)
         for name in _ready(context, project, subject):
+            erasing.prune(context.instance, project, subject, name)
             state = history.state_tags(project, subject, name)
             last = _last_run_on(context, subject, name, state)
             tables = history.outstanding(context.instance, project, subject, name)
-            if (tables or name in folders) and not (last and _was_refused(last)):
+            if (tables or name in folders) and not (last and was_refused(last)):
                 # The table of arrivals carries the `fresh` check. It is rewritten only if stale.
                 tables = list(dict.fromkeys([subject.arrivals, *tables]))
-                yield _request(context, subject, name, tables, state, run_key=name)
+                yield _request(context, subject, name, tables, state, {}, run_key=name)
 
     return refresh
 
@@ -132,14 +135,20 @@ def _last_run_on(
     return last if last and state.items() <= last.tags.items() else None
 
 
-def _was_refused(run: dg.DagsterRun) -> bool:
+def _standing_trial(project: Project, subject: Subject, name: str) -> dict[str, Any]:
+    """The settings on trial, unless files or settings have changed since and so end it."""
+    trial = on_trial(project.builds(subject, name))
+    return {} if project.stale_steps(subject, name, trial) else trial
+
+
+def was_refused(run: dg.DagsterRun) -> bool:
     return run.tags.get(tags.REFUSED) == run.run_id
 
 
 def _deserves_another_try(run: dg.DagsterRun) -> bool:
     """Dagster retries the runs that we request. Others may have crashed, or had bad overrides."""
     is_ours = run.tags.get(tags.TRIGGER) == tags.AUTOMATION
-    return run.is_failure and not is_ours and not _was_refused(run)
+    return run.is_failure and not is_ours and not was_refused(run)
 
 
 def _request(
@@ -148,6 +157,7 @@ def _request(
     name: str,
     tables: Sequence[Table],
     state: dict[str, str],
+    overrides: dict[str, Any],
     run_key: str | None = None,
 ) -> dg.RunRequest:
     keys = history.asset_keys(tables)
@@ -159,5 +169,6 @@ def _request(
         job_name=job_name(subject),
         partition_key=name,
         asset_selection=keys,
+        run_config={"ops": {subject.name: {"config": overrides}}} if overrides else None,
         tags=state | {tags.TRIGGER: tags.AUTOMATION, "dagster/max_retries": _RETRIES_AFTER_A_CRASH},
     )

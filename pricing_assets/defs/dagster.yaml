@@ -3,10 +3,6 @@ telemetry:
   enabled: false
 nux:
   enabled: false
-# Capturing output would start two processes for every step.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
 concurrency:
   runs:
     tag_concurrency_limits:

@@ -1,18 +1,18 @@
-"""Our runs in Dagster's history: what they have reported, and clearing out dead and old ones."""
+"""Our runs in Dagster's history: what they have reported, why they failed, and dead ones."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import dagster as dg
 
-from pricing_assets.defs import sqlite, tags
-from pricing_assets.defs.instance import open_instance
+from pricing_assets.defs import metadata, tags
 from pricing_assets.pipeline import scratch
-from pricing_assets.pipeline.fingerprints import tables_digest
+from pricing_assets.pipeline.fingerprints import table_versions, tables_digest
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.warehouse.builds import Build
@@ -23,7 +23,7 @@ Event = dg.DagsterEventType
 
 UNDER_WAY = [Status.QUEUED, Status.STARTING, Status.STARTED, Status.CANCELING]
 _SILENCE_OF_A_DEAD_RUN_SECONDS = 300
-_PAGE = 5
+_RUNS_AT_A_TIME = 5
 
 
 def asset_keys(tables: Iterable[Table]) -> list[dg.AssetKey]:
@@ -43,12 +43,15 @@ def subject_of(run: dg.DagsterRun, subjects: Sequence[Subject]) -> Subject | Non
     )
 
 
-def runs_of(instance: dg.DagsterInstance, subject: Subject, name: str) -> Iterator[dg.DagsterRun]:
-    """A partition's runs, newest first."""
-    filters, cursor = dg.RunsFilter(tags={tags.PARTITION: name}), None
-    while page := instance.get_runs(filters, cursor, _PAGE):
-        yield from (run for run in page if subject_of(run, [subject]))
-        cursor = page[-1].run_id
+def runs_of(
+    instance: dg.DagsterInstance, subject: Subject, name: str, days_ago: float | None = None
+) -> Iterator[dg.DagsterRun]:
+    """A partition's runs, newest first; with `days_ago`, only those that ended before then."""
+    before = None if days_ago is None else datetime.now(UTC) - timedelta(days=days_ago)
+    filters, cursor = dg.RunsFilter(tags={tags.PARTITION: name}, updated_before=before), None
+    while runs := instance.get_runs(filters, cursor, _RUNS_AT_A_TIME):
+        yield from (run for run in runs if subject_of(run, [subject]))
+        cursor = runs[-1].run_id
 
 
 def state_tags(project: Project, subject: Subject, name: str) -> dict[str, str]:
@@ -61,30 +64,61 @@ def state_tags(project: Project, subject: Subject, name: str) -> dict[str, str]:
     }
 
 
-@dataclass(frozen=True)
-class Backlog:
-    """What Dagster may show wrongly for a partition."""
+class Reported:
+    """What Dagster has heard of a partition's tables. Each answer is fetched once."""
 
-    failed: set[Table]
-    """Selected by a run that failed. Dagster shows them as failed until they are reported again."""
-    is_behind: bool
-    """Whether tables were published that it has not heard of, as when a run dies in between."""
+    def __init__(self, instance: dg.DagsterInstance, subject: Subject, name: str):
+        self._instance, self._subject, self._name = instance, subject, name
+        self._latest: dict[Table, dg.EventLogRecord | None] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self.failed) or self.is_behind
+    def latest(self, table: Table) -> dg.EventLogRecord | None:
+        if table not in self._latest:
+            only = dg.AssetRecordsFilter(dg.AssetKey(table.name), [self._name])
+            records = self._instance.fetch_materializations(only, limit=1).records
+            self._latest[table] = records[0] if records else None
+        return self._latest[table]
 
+    def describing(self, table: Table, version: str) -> dg.AssetMaterialization | None:
+        """The table's latest materialization, if it is of these rows."""
+        if (record := self.latest(table)) and self._tags(table)[metadata.DATA_VERSION] == version:
+            return record.asset_materialization
+        return None
 
-def backlog(
-    instance: dg.DagsterInstance, subject: Subject, name: str, builds: Mapping[str, Build]
-) -> Backlog:
-    """Every run that reports clears the backlog, so only the runs since the last of them count."""
-    failed: set[Table] = set()
-    for run in runs_of(instance, subject, name):
-        if run.is_failure:
-            failed |= _selected(run, subject)
-        if run.tags.get(tags.REPORTED) == run.run_id:
-            return Backlog(failed, run.tags[tags.TABLES] != tables_digest(builds))
-    return Backlog(failed, is_behind=bool(builds))
+    def missing(self, tables: Iterable[Table], builds: Mapping[str, Build]) -> set[Table]:
+        """Those whose stored rows have no event: it was wiped, or a run died before sending it."""
+        versions = table_versions(builds)
+        return {
+            t for t in tables if t.name in versions and not self.describing(t, versions[t.name])
+        }
+
+    def is_plain(self, table: Table) -> bool:
+        """Whether its latest event has no provenance, as it was not selected."""
+        return bool(self._tags(table)[metadata.UNSELECTED])
+
+    @property
+    def follows_a_failure(self) -> bool:
+        return any(run.is_failure for run in self._since_the_last_success)
+
+    @cached_property
+    def failed(self) -> set[Table]:
+        """Selected by a run that failed. Dagster shows that until they are reported again."""
+        failed, newer = set[Table](), set[str]()
+        for run in self._since_the_last_success:
+            newer.add(run.run_id)
+            for table in _selected(run, self._subject) if run.is_failure else ():
+                if not ((record := self.latest(table)) and record.run_id in newer):
+                    failed.add(table)
+        return failed
+
+    @cached_property
+    def _since_the_last_success(self) -> list[dg.DagsterRun]:
+        """A run that succeeds leaves nothing red."""
+        runs = runs_of(self._instance, self._subject, self._name)
+        return list(takewhile(lambda run: not run.is_success, runs))
+
+    def _tags(self, table: Table) -> defaultdict[str, str]:
+        event = record.asset_materialization if (record := self.latest(table)) else None
+        return defaultdict(str, (event and event.tags) or {})
 
 
 def outstanding(
@@ -94,10 +128,14 @@ def outstanding(
     name: str,
     overrides: Mapping[str, Any] | None = None,
 ) -> list[Table]:
-    """The tables that a refresh should select: those that are stale or wrongly shown."""
-    shown = backlog(instance, subject, name, project.builds(subject, name))
-    stale = {t for step in project.stale_steps(subject, name, overrides) for t in step.writes}
-    return [t for t in subject.tables if shown.is_behind or t in shown.failed or t in stale]
+    """The tables that a refresh should select: all that it may build or must report again."""
+    known, builds = Reported(instance, subject, name), project.builds(subject, name)
+    stale = project.stale_steps(subject, name, overrides)
+    current = [step for step in subject.steps_for(overrides) if step not in stale]
+    unreported = [step for step in current if known.missing(step.writes, builds)]
+    due = {table for step in (*stale, *unreported) for table in step.writes}
+    due |= {table for table in known.failed if table.name in table_versions(builds)}
+    return [table for table in subject.tables if table in due]
 
 
 def failure_reason(instance: dg.DagsterInstance, run_id: str) -> str:
@@ -128,34 +166,6 @@ def fail_dead_runs(instance: dg.DagsterInstance, project: Project) -> None:
                 instance.report_run_failed(
                     latest, "The run's process is gone. The tables hold all of its work or none."
                 )
-
-
-def prune(instance: dg.DagsterInstance, project: Project, subject: Subject) -> None:
-    """Delete old runs, but none that holds the materialization of a published table."""
-    days = project.configuration.automation.keep_runs_days
-    stored = (build for builds in project.stored.values() for build in builds.values())
-    kept = {run_id for build in stored for run_id in build.written_by.values()}
-    before = datetime.now(UTC) - timedelta(days=days)
-    for run in instance.get_runs(dg.RunsFilter(updated_before=before)):
-        if run.is_finished and run.run_id not in kept and subject_of(run, [subject]):
-            latest = next(runs_of(instance, subject, run.tags.get(tags.PARTITION, "")), None)
-            if latest is None or latest.run_id != run.run_id:
-                _delete(instance, run)
-
-
-def erase(project: Project, subject: Subject, name: str, keep: Collection[str] = ()) -> None:
-    """Delete a partition's finished runs, whose previews and plots show what was forgotten."""
-    with open_instance(project.home) as instance:
-        fail_dead_runs(instance, project)  # their scratch folders may hold rows too
-        for run in list(runs_of(instance, subject, name)):
-            if run.is_finished and run.run_id not in keep:
-                _delete(instance, run)
-    sqlite.wipe_free_space(project.home.private / "dagster")
-
-
-def _delete(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    instance.delete_run(run.run_id)
-    sqlite.remove_remains(Path(instance.root_directory), run.run_id)
 
 
 def _selected(run: dg.DagsterRun, subject: Subject) -> set[Table]:

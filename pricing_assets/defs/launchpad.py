@@ -5,6 +5,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import dagster as dg
+from pydantic import BaseModel
 
 from pricing_assets.pipeline.settings import default_text
 from pricing_assets.pipeline.subject import Subject
@@ -36,4 +37,6 @@ def _config_type(annotation: Any) -> Any:
         return dg.Map(str, _config_type(arguments[1]))
     if origin is Literal:
         return type(arguments[0])
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return dg.Permissive()  # checked with the other settings, before any work
     return str if annotation is dt.date else annotation

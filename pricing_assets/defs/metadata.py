@@ -1,21 +1,28 @@
 """What the UI shows for a table and for a check."""
 
 import base64
-from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
 
-from pricing_assets.errors import UserError
+from pricing_assets.errors import UserError, in_words
+from pricing_assets.pipeline import charts
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions
-from pricing_assets.pipeline.painter import Image
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary, as_text
 from pricing_assets.pipeline.update import folder_checks
 from pricing_assets.warehouse.schema import Table, partition_column
 
 DATA_VERSION = "dagster/data_version"
+UNSELECTED = "pricing/unselected"
+"""On an event that we logged. One that Dagster makes from a yielded result has its own tags."""
+_PLOT_PIXELS = 680  # the height that the UI's dialog has in a window of 1280 by 800
+_REMEDY = (
+    "Mend or remove the file, or change the setting, that the reason names; `pricing check FILE` "
+    "tries a file out. The next run then starts by itself, and until then the tables stay as "
+    "they are."
+)
 
 
 def definition_metadata(table: Table, partitioned_by: str) -> dict[str, Any]:
@@ -31,29 +38,39 @@ def definition_metadata(table: Table, partitioned_by: str) -> dict[str, Any]:
 
 
 def materialization(
-    table: Table, partition: str, summary: Summary, images: Sequence[Image]
+    table: Table, summary: Summary, earlier: dg.AssetMaterialization | None
 ) -> dg.AssetMaterialization:
-    """The event for a rewritten table. It waits for the table's plots."""
-    entries = {"plots": "\n\n".join(map(_embedded, images))} if images else {}
-    shown = {
-        name: dg.MetadataValue.md(value) if name in ("plots", "preview") else value
-        for name, value in (entries | summary.entries[table]).items()
-    }
-    version = {DATA_VERSION: table_versions(summary.builds)[table.name]}
-    return dg.AssetMaterialization(table.name, None, shown, partition, version)
+    """`earlier` is the latest event, if it is of the same rows. Its plots are not drawn again."""
+    entries: dict[str, Any] = dict(earlier.metadata) if earlier else {}
+    if rewritten := summary.tables.get(table):
+        drawn = None if rewritten.is_asked_for else entries.get("plots")
+        # An asset's overview has the latest event of any partition, so each one names its own.
+        entries = {summary.partition.column: summary.partition.name}
+        if rewritten.plots:
+            images = (_embedded(plot, summary.footer) for plot in rewritten.plots)
+            entries["plots"] = drawn or dg.MetadataValue.md("\n\n".join(images))
+        if rewritten.preview:
+            entries["preview"] = dg.MetadataValue.md(rewritten.preview)
+        entries |= rewritten.entries
+    labels = {DATA_VERSION: table_versions(summary.builds)[table.name], UNSELECTED: "true"}
+    return dg.AssetMaterialization(table.name, None, entries, summary.partition.name, labels)
 
 
-def _embedded(image: Image) -> str:
+def _embedded(plot: charts.Plot, footer: str) -> str:
     try:
-        return f"![plot](data:image/png;base64,{base64.b64encode(image()).decode()})"
+        figure = charts.figure_of(plot)
+        charts.stamp(figure, footer)
+        image = base64.b64encode(charts.png(figure, _PLOT_PIXELS)).decode()
     except Exception as error:  # the table is published by now, and must be reported
-        return as_text(f"This plot could not be drawn: {error!r}")
+        return as_text(f"This plot could not be drawn. {in_words(error)}")
+    return f"![plot](data:image/png;base64,{image})"
 
 
 def refusal(table: Table, subject: Subject, name: str, error: UserError) -> dg.AssetObservation:
     """Puts the reason why a run stopped on the page of the table that it stopped at."""
     entries = {
         "refused": dg.MetadataValue.text(str(error)),
+        "remedy": dg.MetadataValue.text(_REMEDY),
         "folder": dg.MetadataValue.text(f"{subject.name}/{name}"),
     }
     return dg.AssetObservation(
@@ -68,24 +85,21 @@ def refusal_check(subject: Subject, name: str, error: UserError) -> dg.AssetChec
         asset_key=dg.AssetKey(accepted.table.name),
         check_name=accepted.name,
         passed=False,
-        description=as_text(f"{subject.name}/{name}: {error}"),
-        metadata={"reason": dg.MetadataValue.text(str(error))},
+        description=as_text(f"{subject.name}/{name}: {error}") + f" {_REMEDY}",
+        metadata={subject.partition_column: name, "reason": str(error), "remedy": _REMEDY},
         partition=name,
     )
 
 
-def check_evaluation(
-    outcome: Outcome, partition: str, target: Any = None
-) -> dg.AssetCheckEvaluation:
+def check_evaluation(outcome: Outcome, subject: Subject, name: str) -> dg.AssetCheckEvaluation:
     check, severity = outcome.check, dg.AssetCheckSeverity
     return dg.AssetCheckEvaluation(
         asset_key=dg.AssetKey(check.table.name),
         check_name=check.name,
         passed=outcome.passed,
         severity=severity.ERROR if check.blocking else severity.WARN,
-        description=as_text(str(outcome)),
+        description=as_text(f"{subject.partition(name)}: {outcome}"),
         metadata={"value": outcome.value, "at_most": float(check.at_most)},
-        target_materialization_data=target,
         blocking=check.blocking,
-        partition=partition,
+        partition=name,
     )

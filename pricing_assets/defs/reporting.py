@@ -1,116 +1,103 @@
-"""Telling Dagster what a run has published, whether the run selected it or not.
+"""Telling Dagster what a run has published.
 
-Dagster links a selected asset's event to those of its inputs, and a selected check's to its
-asset's. For the others we do it, or the UI would show them as unsynced and as not evaluated.
+The commands, the sensor and the schedules select all that they will build, and Dagster records its
+provenance. A person may select less in the UI, and the run still keeps the partition's tables in
+step. It logs the rest as plain materializations, which Dagster compares with their sources by time.
 """
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from typing import get_args, get_type_hints
+from collections.abc import Iterator
 
 import dagster as dg
 
-from pricing_assets.defs import metadata, tags
+from pricing_assets.defs import history, metadata, tags
 from pricing_assets.pipeline.checks import Outcome
-from pricing_assets.pipeline.fingerprints import code_version, table_versions, tables_digest
-from pricing_assets.pipeline.painter import Image
+from pricing_assets.pipeline.fingerprints import table_versions, tables_digest
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary
 from pricing_assets.warehouse.schema import Table
 
 Context = dg.AssetExecutionContext
 Result = dg.MaterializeResult[None] | dg.AssetCheckResult
-Latest = Callable[[Table], dg.EventLogRecord | None]
 
 progress = logging.getLogger("pricing_assets.progress")
 progress.addHandler(logging.NullHandler())
 
-# Dagster exports the evaluation, but not the type of this field of it.
-_Target, _ = get_args(get_type_hints(dg.AssetCheckEvaluation)["target_materialization_data"])
-
-
-def latest_record(context: Context, table: Table) -> dg.EventLogRecord | None:
-    only = dg.AssetRecordsFilter(dg.AssetKey(table.name), [context.partition_key])
-    return next(iter(context.instance.fetch_materializations(only, limit=1).records), None)
-
 
 def report(
-    context: Context,
-    subject: Subject,
-    summary: Summary,
-    images: Mapping[Table, Sequence[Image]],
-    repeated: Mapping[Table, dg.AssetMaterialization],
-    *,
-    all_checks: bool,
+    context: Context, subject: Subject, summary: Summary, known: history.Reported
 ) -> Iterator[Result]:
-    """Sources come first, as Dagster notes the versions of an asset's inputs as it hears of it.
+    """Sources come first, as Dagster notes the versions of an asset's inputs as it hears of it."""
+    versions, due = table_versions(summary.builds), _due(context, subject, summary, known)
+    waiting, logged = list(due), set[Table]()
 
-    `repeated` has earlier events to send again, for tables that the run left as they were.
-    A failed run may have left any check red, hence `all_checks`.
-    """
+    def event_of(table: Table) -> dg.AssetMaterialization:
+        earlier = known.describing(table, versions[table.name])
+        return metadata.materialization(table, summary, earlier)
 
-    def event_for(table: Table) -> dg.AssetMaterialization:
-        """Made only when due, so that the last plots are drawn while the first events go out."""
-        if table in repeated:
-            return repeated[table]
-        return metadata.materialization(
-            table, context.partition_key, summary, images.get(table, ())
-        )
-
-    order, latest = subject.lineage_order, cache(partial(latest_record, context))
-    waiting = [table for table in order if table in summary.entries or table in repeated]
-    linked = partial(_with_provenance, subject, table_versions(summary.builds), latest)
     try:
-        for table in order:
-            if has_event := table in waiting:
-                event = event_for(table)
-                if event.asset_key in context.selected_asset_keys:
-                    version = dg.DataVersion((event.tags or {})[metadata.DATA_VERSION])
+        for table in subject.lineage_order:
+            if table in due:
+                event = event_of(table)
+                is_selected = event.asset_key in context.selected_asset_keys
+                if is_selected:
                     waiting.remove(table)  # Dagster holds interrupts back while it stores this
                     yield dg.MaterializeResult(
-                        asset_key=event.asset_key, metadata=event.metadata, data_version=version
+                        asset_key=event.asset_key,
+                        metadata=event.metadata,
+                        data_version=dg.DataVersion(versions[table.name]),
                     )
-                else:
-                    context.log_event(linked(table, event))
-                    waiting.remove(table)
+                # Dagster read the versions of unselected sources before the op began.
+                if not is_selected or logged.intersection(subject.sources_of(table)):
+                    context.log_event(event)
+                    logged.add(table)
+                    waiting = [each for each in waiting if each != table]
             for outcome, is_new in summary.outcomes:
                 if outcome.check.table.name == table.name:
-                    # A new event clears its asset's checks, so their stored results go with it.
-                    is_due = all_checks or is_new or has_event
-                    yield from _check(context, outcome, latest, is_due=is_due)
+                    # A new event clears its asset's checks, and a failed run leaves them red.
+                    is_due = is_new or table in due or known.follows_a_failure
+                    yield from _check(context, subject, outcome, is_due=is_due)
                     if is_new and not outcome.passed:
                         progress.warning("%s: warning: %s", context.partition_key, outcome)
     finally:  # terminated after the commit: the tables are published all the same
         for table in waiting:
-            context.instance.report_runless_asset_event(linked(table, event_for(table)))
-    done = {tags.REPORTED: context.run.run_id, tags.TABLES: tables_digest(summary.builds)}
-    context.instance.add_run_tags(context.run.run_id, done)
+            context.instance.report_runless_asset_event(event_of(table))
+    context.instance.add_run_tags(context.run.run_id, {tags.TABLES: tables_digest(summary.builds)})
 
 
-def _with_provenance(
-    subject: Subject,
-    versions: dict[str, str],
-    latest: Latest,
-    table: Table,
-    event: dg.AssetMaterialization,
-) -> dg.AssetMaterialization:
-    step = subject.writer(table)
-    provenance = {
-        metadata.DATA_VERSION: versions[table.name],
-        "dagster/data_version_is_user_provided": "true",
-        "dagster/code_version": code_version(step),
-    }
-    for source in step.sources_of(table):
-        if record := latest(source):
-            provenance[f"dagster/input_data_version/{source.name}"] = versions[source.name]
-            provenance[f"dagster/input_event_pointer/{source.name}"] = str(record.storage_id)
-    return dg.AssetMaterialization(table.name, None, event.metadata, event.partition, provenance)
+def _due(
+    context: Context, subject: Subject, summary: Summary, known: history.Reported
+) -> list[Table]:
+    """The rewritten tables, and those that Dagster would otherwise take for failed or stale."""
+    versions, rewritten = table_versions(summary.builds), set(summary.tables)
+    wanted = rewritten | known.failed | _awaited(context, subject, rewritten)
+    changed = known.missing(rewritten, summary.builds)
+    due: list[Table] = []
+    for table in (table for table in subject.lineage_order if table.name in versions):
+        sources = set(subject.sources_of(table))
+        is_outdated = sources & changed or (sources & set(due) and known.is_plain(table))
+        is_due = table in wanted or (is_outdated and table not in summary.left_alone)
+        if is_due and (table in rewritten or known.describing(table, versions[table.name])):
+            due.append(table)
+    return due
 
 
-def _check(context: Context, outcome: Outcome, latest: Latest, *, is_due: bool) -> Iterator[Result]:
+def _awaited(context: Context, subject: Subject, rewritten: set[Table]) -> set[Table]:
+    """Dagster skips a user's asset unless all its selected inputs arrive, changed or not."""
+    graph, awaited = context.job_def.asset_layer.asset_graph, set()
+    ours = {dg.AssetKey(table.name): table for table in subject.tables}
+    for key in graph.executable_asset_keys - set(ours):
+        parents = graph.get(key).parent_keys
+        if any(parent not in ours or ours[parent] in rewritten for parent in parents):
+            awaited |= {ours[p] for p in parents if p in ours and p in context.selected_asset_keys}
+    return awaited
+
+
+def _check(
+    context: Context, subject: Subject, outcome: Outcome, *, is_due: bool
+) -> Iterator[Result]:
     """A selected check gets its stored result again, as Dagster would show it as skipped."""
-    result = metadata.check_evaluation(outcome, context.partition_key)
+    result = metadata.check_evaluation(outcome, subject, context.partition_key)
     if result.asset_check_key in context.selected_asset_check_keys:
         yield dg.AssetCheckResult(
             asset_key=result.asset_key,
@@ -121,8 +108,4 @@ def _check(context: Context, outcome: Outcome, latest: Latest, *, is_due: bool) 
             metadata=result.metadata,
         )
     elif is_due:
-        record = latest(outcome.check.table)
-        target = record and _Target(
-            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
-        )
-        context.log_event(metadata.check_evaluation(outcome, context.partition_key, target))
+        context.log_event(result)

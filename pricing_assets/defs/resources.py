@@ -6,7 +6,6 @@ from typing import Any
 
 import dagster as dg
 
-from pricing_assets.defs.sqlite import flushed_once
 from pricing_assets.home import Home
 from pricing_assets.pipeline import scratch
 from pricing_assets.warehouse.published import open_published
@@ -16,7 +15,7 @@ from pricing_assets.warehouse.schema import identifier
 @dg.resource(description="A folder that shows that the run is alive, and takes what it spills.")
 def scratch_folder(context: dg.InitResourceContext) -> Iterator[Path]:
     home, run_id = Home.find(), context.run.run_id if context.run else ""
-    with scratch.scratch_folder(home, run_id) as folder, flushed_once(home.private):
+    with scratch.scratch_folder(home, run_id) as folder:
         yield folder
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Plot: TypeAlias = "Figure | Callable[[], Figure]"
-"""A figure, or a `partial` that makes one. A run leaves that work to the process that draws."""
+"""A figure, or a `partial` that makes one. The latter costs nothing unless it is drawn."""
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#2563a8",
@@ -84,21 +84,24 @@ def new_figure(
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
-def stamp(figure: Figure, partition: str, day: object = None, currency: str | None = None) -> None:
-    """Add a footer that says what the figure is of, so that it can be read out of context.
-
-    The footer gets a strip of its own below the figure, so it covers nothing.
-    """
-    _use_style()
+def footer(partition: str, day: object, currency: str | None, *, is_trial: bool = False) -> str:
+    """What a figure is of, so that it can be read out of context."""
     parts = [partition[:60]]
     parts += [f"data to {day}"] if day else []
     parts += [f"amounts in {currency}"] if currency else []
+    parts += ["a trial of other settings"] if is_trial else []
+    return "  ·  ".join(parts)
+
+
+def stamp(figure: Figure, text: str) -> None:
+    """Add a footer. It gets a strip of its own below the figure, so it covers nothing."""
+    _use_style()
     for legend in figure.legends:
         if legend.get_bbox_to_anchor() is figure.bbox:  # it would follow the edge into the strip
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
     width, height = figure.get_size_inches()
     place = (0.15 / width, -_FOOTER_INCHES / 2 / height)
-    figure.text(*place, "  ·  ".join(parts), size=8.5, color=MUTED, va="center", gid=_FOOTER)
+    figure.text(*place, text, size=8.5, color=MUTED, va="center", gid=_FOOTER)
 
 
 def png(figure: Figure, max_height: float = math.inf) -> bytes:

@@ -126,5 +126,11 @@ def _validate(model: type[Chosen], values: Mapping[str, Any], where: str) -> Cho
         fault = error.errors()[0]
         # A webhook's address holds its secret, and errors end up in logs.
         value = "that" if fault["loc"] == ("webhook_url",) else repr(fault["input"])
-        name = f"`{fault['loc'][0]}` cannot be {value}: " if fault["loc"] else ""
+        # Pydantic's path also has positions in lists, and the types that a union has tried.
+        path = ".".join(
+            p for p in fault["loc"] if isinstance(p, str) and "[" not in p and p != "str"
+        )
+        if fault["type"] == "extra_forbidden":
+            raise UserError(f"{where}: unknown setting `{path}`.") from error
+        name = f"`{path}` cannot be {value}: " if path else ""
         raise UserError(f"{where}: {name}{fault['msg'].removeprefix('Value error, ')}.") from error

@@ -22,6 +22,17 @@ _PACKAGE = Path(__file__).parent.parent
 _NOT_LOGIC = re.compile(r"^(pipeline|warehouse)/|(plots|plotting)\.py$|^(errors|home)\.py$")
 # Parsing the sources properly would add a third of a second to every command.
 _IMPORT = re.compile(r"^ *from pricing_assets\.?([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_LIBRARY = re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE)
+# The libraries whose release can change a result, with the names that they are installed under.
+_LIBRARIES = {
+    name: [name] for name in ("babel", "duckdb", "icalendar", "numba", "numpy", "pandas", "scipy")
+} | {"xgboost": ["xgboost-cpu", "xgboost"]}
+_STRING_OR_COMMENT = re.compile(
+    r'(?s:"{3}.*?"{3})'
+    r'|"(?:\\.|[^"\\\n])*"'
+    r"|'(?:\\.|[^'\\\n])*'"
+    r"|(?P<comment>#.*)"
+)
 
 
 def digest(*parts: object) -> str:
@@ -49,7 +60,8 @@ def inherited_overrides(step: Step, builds: Mapping[str, Build]) -> dict[str, An
 
 def is_cleared(step: Step, builds: Mapping[str, Build]) -> bool:
     """Whether a step's tables stay empty, because the partition has nothing to model."""
-    return not step.files and any(build.is_empty for build in builds.values())
+    is_spared = step.files or step.runs_when_empty
+    return not is_spared and any(build.is_empty for build in builds.values())
 
 
 def table_versions(builds: Mapping[str, Build]) -> dict[str, str]:
@@ -61,7 +73,7 @@ def tables_digest(builds: Mapping[str, Build]) -> str:
 
 
 def code_version(step: Step) -> str:
-    """Follows the source itself, so that nobody has to remember to raise a number."""
+    """Follows the source and its libraries, so that nobody has to remember to raise a number."""
     return _version(Path(step.function.__code__.co_filename))
 
 
@@ -75,9 +87,46 @@ def logic_files(module: Path) -> set[Path]:
     return found
 
 
+def without_remarks(source: str) -> str:
+    """Python source less its comments, docstrings and empty lines."""
+
+    def kept(found: re.Match[str]) -> str:
+        if found[0].startswith('"""'):
+            before = source[max(0, found.start() - 200) : found.start()]
+            # A text that stands alone as a statement, and not in a call or a list.
+            is_alone = re.search(r"(\A|[^(,\[{\s])\s*(\A|\n) *\Z", before)
+            return "" if is_alone and source[found.end()] == "\n" else found[0]
+        return "" if found["comment"] else found[0]
+
+    code = _STRING_OR_COMMENT.sub(kept, source)
+    return "\n".join(filter(None, map(str.rstrip, code.splitlines())))
+
+
 @cache
 def _version(module: Path) -> str:
-    return digest(sorted(map(_source, logic_files(module))))[:8]
+    files = logic_files(module)
+    imported = {"duckdb"}.union(*map(_libraries, files)) & _LIBRARIES.keys()
+    return digest(sorted(map(_file_digest, files)), sorted(map(_release, imported)))[:8]
+
+
+@cache
+def _file_digest(path: Path) -> str:
+    if path.suffix == ".py":
+        return digest(without_remarks(_source(path)))
+    return digest(re.sub(r"(?m)^\s*--.*\n", "", _source(path)))
+
+
+@cache
+def _libraries(path: Path) -> list[str]:
+    return _LIBRARY.findall(_source(path))
+
+
+@cache
+def _release(library: str) -> list[str]:
+    from importlib.metadata import distributions
+
+    found = (next(iter(distributions(name=name)), None) for name in _LIBRARIES[library])
+    return [library, *(each.version for each in found if each)]
 
 
 @cache

@@ -1,25 +1,45 @@
 """A home with its subjects: which partitions it has, and what is out of date in each."""
 
+import json
 import shlex
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from filelock import FileLock
 
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.inputs.files import InputFile, input_files, stamps, visible_entries
+from pricing_assets.inputs.files import (
+    InputFile,
+    input_files,
+    replace_text,
+    stamps,
+    visible_entries,
+)
 from pricing_assets.pipeline import fingerprints
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse import published
 from pricing_assets.warehouse.builds import Build
 from pricing_assets.warehouse.builds import read as read_builds
 from pricing_assets.warehouse.schema import Partition
 from pricing_assets.warehouse.store import Warehouse
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    """A request to take files back."""
+
+    id: str
+    """Committed with the change, so that no later run applies the request again."""
+    versions: Sequence[str]
+    """Each as NAME@VERSION."""
 
 
 class Project:
@@ -63,20 +83,20 @@ class Project:
         """Held by whatever changes the partition's rows. Its holder can take it again."""
         return FileLock(self._private_file(partition, ".lock"), is_singleton=True)
 
-    def shown_file(self, partition: Partition) -> Path:
-        """Holds a digest of the tables once a command has seen that Dagster shows them rightly.
+    def start_forgetting(self, partition: Partition, versions: Sequence[str]) -> None:
+        """Note the request on disk. Whichever run comes next carries it out, even after a crash."""
+        file = self._private_file(partition, ".forget")
+        replace_text(file, json.dumps({"id": uuid4().hex, "versions": versions}))
+        published.flush(file)
 
-        That spares the next command Dagster's import. Every run removes it as it starts, and so
-        does deleting Dagster's history.
-        """
-        return self.home.private / "dagster" / "shown" / self._private_file(partition, "").name
-
-    def is_shown(self, subject: Subject, name: str) -> bool:
+    def forgetting(self, partition: Partition) -> Forgetting | None:
         try:
-            noted = self.shown_file(subject.partition(name)).read_text()
+            return Forgetting(**json.loads(self._private_file(partition, ".forget").read_bytes()))
         except FileNotFoundError:
-            return False
-        return noted == fingerprints.tables_digest(self.builds(subject, name))
+            return None
+
+    def finish_forgetting(self, partition: Partition) -> None:
+        self._private_file(partition, ".forget").unlink(missing_ok=True)
 
     def files(self, subject: Subject, name: str) -> list[InputFile]:
         cache = self._private_file(subject.partition(name), ".json")
@@ -103,13 +123,16 @@ class Project:
         With a mistake in the partition's settings all are, and the run reports the mistake.
         """
         configuration, builds = self.configuration, self.builds(subject, name)
+        steps = subject.steps_for(overrides)
         try:
             settings = configuration.of_steps(subject, name, overrides)
             files = self.files(subject, name)
         except UserError:
+            return steps
+        if self.forgetting(subject.partition(name)):
             return list(subject.steps)
         stale: list[Step] = []
-        for step in subject.steps:
+        for step in steps:
             wanted = fingerprints.fingerprint(step, settings[step], files, builds)
             is_changed = builds.get(step.name, Build()).fingerprint != wanted
             if is_changed or any(upstream in stale for upstream in subject.upstream(step)):
@@ -124,7 +147,9 @@ class Project:
             files = [(file.name, file.digest) for file in self.files(subject, name)]
         except UserError as error:
             return fingerprints.digest(code, str(error))
-        return fingerprints.digest(code, files, [s.model_dump(mode="json") for s in settings])
+        values = [each.model_dump(mode="json") for each in settings]
+        forgetting = self.forgetting(subject.partition(name))
+        return fingerprints.digest(code, files, values, forgetting and forgetting.id)
 
     def overlooked(self, subject: Subject) -> list[str]:
         """What users put in the home that no run will use, each with the reason."""

@@ -4,15 +4,12 @@ import glob
 import shutil
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
 from pricing_assets.home import Home
-
-_HEAD_START = ".early"
 
 
 @contextmanager
@@ -30,16 +27,11 @@ def scratch_folder(home: Home, run_id: str) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def head_start_folder(home: Home) -> AbstractContextManager[Path]:
-    """For work that begins before its run has an id. It does not count as a second run."""
-    return scratch_folder(home, f"{uuid4()}{_HEAD_START}")
-
-
 def live_runs(home: Home, *, this_machine: bool = False) -> set[str]:
     """The ids of the runs under way."""
     machine = glob.escape(socket.gethostname()) if this_machine else "*"
     with _guard(home):
-        folders = [f for f in _root(home).glob(f"{machine}/*") if f.suffix != _HEAD_START]
+        folders = _root(home).glob(f"{machine}/*")
         return {folder.name for folder in folders if is_held(folder / "alive.lock")}
 
 

@@ -77,7 +77,7 @@ def build(
         replace(step, reads=tuple(map(stored, step.reads)), writes=tuple(map(stored, step.writes)))
         for step in steps
     ]
-    declared = [*(table for step in steps for table in (*step.reads, *step.writes)), *given]
+    declared = [*(t for s in steps for t in (*s.reads, *map(stored, s.recalls), *s.writes)), *given]
     tables = list(dict.fromkeys(t for table in declared for t in (*table.sources, table)))
     unknown = set(settings).difference(*(step.settings.model_fields for step in steps))
     assert not unknown, f"no step has the settings {unknown}"

@@ -95,9 +95,10 @@ class Step:
     writes: tuple[Table, ...]
     checks: tuple[Check, ...]
     files: str | None
+    recalls: tuple[Table, ...]
     about_today: bool
+    runs_when_empty: bool
     lineage: Mapping[Table, Sequence[Table]] = field(compare=False)
-    kept: Mapping[Table, str] = field(compare=False)
 
     def __hash__(self) -> int:
         return hash(self.name)  # hashing every table's declaration would be slow
@@ -117,18 +118,22 @@ def step(
     reads: Sequence[Table] = (),
     checks: Sequence[Check] = (),
     files: str | None = None,
+    recalls: Sequence[Table] = (),
     about_today: bool = False,
+    runs_when_empty: bool = False,
     lineage: Mapping[Table, Sequence[Table]] | None = None,
-    kept: Mapping[Table, str] | None = None,
 ) -> Callable[[Callable[[Run, Any], None]], Step]:
     """Declare `function(run, settings)` as a step. Annotate `settings` with its class.
 
     A step also sees the stored rows of the tables that it writes; one that it leaves unwritten
     keeps them. `files` is a glob, such as "metrics*", for the input files that it loads; letter
     case does not matter. `lineage` gives the sources of each written table that does not follow
-    from exactly `reads`; they may be among `writes`. `kept` gives, for a table that holds history,
-    the SQL condition of the rows that stay when the partition is left with nothing to model.
+    from exactly `reads`; they may be among `writes`.
+
+    `recalls` are records that a later step keeps, such as what was advised on earlier days. The
+    step sees their stored rows, but they make no edge, which would close a circle.
     A run that looks back with `--as-of` leaves a step that is `about_today` alone.
+    One that `runs_when_empty` is not cleared with the rest when there is nothing to model.
     """
 
     def declare(function: Callable[[Run, Any], None]) -> Step:
@@ -141,9 +146,10 @@ def step(
             writes=tuple(writes),
             checks=tuple(checks),
             files=files,
+            recalls=tuple(recalls),
             about_today=about_today,
+            runs_when_empty=runs_when_empty,
             lineage=lineage or {},
-            kept=kept or {},
         )
 
     return declare

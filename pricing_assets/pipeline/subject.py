@@ -45,6 +45,14 @@ class Subject:
             ordered += [t for t in TopologicalSorter(sources).static_order() if t in sources]
         return ordered
 
+    def steps_for(self, overrides: Mapping[str, Any] | None) -> list[Step]:
+        """The steps of a run. One that looks back leaves alone what is about today."""
+        looks_back = bool(overrides and overrides.get("as_of"))
+        return [step for step in self.steps if not (looks_back and step.about_today)]
+
+    def sources_of(self, table: Table) -> Sequence[Table]:
+        return self.writer(table).sources_of(table)
+
     def partition(self, name: str) -> Partition:
         return Partition(self.partition_column, name)
 

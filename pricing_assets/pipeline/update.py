@@ -1,7 +1,7 @@
 """One run's work on one partition: build what is stale on a draft, then commit all or none."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline import checks, fingerprints, scratch
 from pricing_assets.pipeline.checks import Outcome
-from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.project import Forgetting, Project
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Report, Run, Step
 from pricing_assets.pipeline.subject import Subject
@@ -31,8 +31,7 @@ class Request:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     forced: bool = False
     """Read every file and build every step again."""
-    forgotten: Sequence[str] = ()
-    """Files to take back."""
+    forgetting: Forgetting | None = None
     wanted: frozenset[Table] = frozenset()
     """Tables that count as rewritten, even if their steps are current or leave them as they are."""
 
@@ -45,6 +44,8 @@ class Rewrite:
     report: Report
     n_rows: int
     seconds: float
+    is_asked_for: bool
+    """Whether it is to be described anew, even if its rows are the same."""
 
 
 class CheckFailedError(UserError):
@@ -70,22 +71,27 @@ class Update:
         self._files = project.files(subject, name)
         self.builds = dict(project.builds(subject, name))
         """Each step's build as it will be after the commit."""
+        # Any table may hold what is to be forgotten.
+        self.steps = subject.steps_for(None if request.forgetting else request.overrides)
         self.built: list[Step] = []
         self.rewrites: dict[Table, Rewrite] = {}
 
     def needs(self, step: Step) -> bool:
         request = self._request
-        if request.forced or (step.files and request.forgotten) or request.wanted & {*step.writes}:
+        if request.forced or request.forgetting or request.wanted & {*step.writes}:
             return True
         return self.builds.get(step.name, Build()).fingerprint != self._fingerprint(step)
 
-    def build(self, step: Step) -> None:
+    def build(self, step: Step) -> float:
+        """Returns the seconds that it took."""
         start, request, code = time.perf_counter(), self._request, fingerprints.code_version(step)
-        before = self.builds.get(step.name, Build(code=code))
-        # New code may read the same file differently.
-        forced = request.forced or before.code != code
+        before, forgetting = self.builds.get(step.name, Build(code=code)), request.forgetting
+        # After a crash the versions may be gone already, and their numbers be those of others.
+        forgotten = forgetting.versions if forgetting and forgetting.id != before.forgetting else ()
+        # New code may read the same file differently, and a model may remember a forgotten one.
+        forced = request.forced or before.code != code or bool(forgotten and not step.files)
         overrides = fingerprints.inherited_overrides(step, self.builds) | self._own_overrides(step)
-        run = Run(self.draft, step.select(self._files), forced, request.forgotten, bool(overrides))
+        run = Run(self.draft, step.select(self._files), forced, forgotten, bool(overrides))
         if fingerprints.is_cleared(step, self.builds):
             step_to_run = replace(step, function=lambda *_: self._clear(step), checks=())
         else:
@@ -98,46 +104,44 @@ class Update:
 
         versions, seconds = dict(before.versions), time.perf_counter() - start
         for table in sorted(step.writes, key=lambda table: bool(table.view)):
-            is_new = forced or table in request.wanted or table.name not in versions
+            is_asked_for = forced or bool(forgetting) or table in request.wanted
+            is_asked_for |= table.name not in versions or overrides != before.overrides
             sources_changed = any(source in self.rewrites for source in table.sources)
-            if is_new or sources_changed or self.draft.has_written(table):
+            if is_asked_for or sources_changed or self.draft.has_written(table):
                 n_rows, versions[table.name] = self._measure(table, versions)
                 report = run.reports.get(table, Report())
-                self.rewrites[table] = Rewrite(step, report, n_rows, seconds)
+                self.rewrites[table] = Rewrite(step, report, n_rows, seconds, is_asked_for)
         self.built.append(step)
         self.builds[step.name] = Build(
-            self._fingerprint(step),
-            code,
-            {table.name: versions[table.name] for table in step.writes},
-            before.written_by,
-            overrides,
-            [file.name for file in run.files] if run.used is None else list(run.used),
-            run.is_empty,
-            {outcome.check.key: (outcome.value, outcome.detail) for outcome in outcomes},
+            fingerprint=self._fingerprint(step),
+            code=code,
+            versions={table.name: versions[table.name] for table in step.writes},
+            overrides=overrides,
+            used_files=[file.name for file in run.files] if run.used is None else list(run.used),
+            is_empty=run.is_empty,
+            checks={outcome.check.key: (outcome.value, outcome.detail) for outcome in outcomes},
+            forgetting=forgetting.id if forgetting else "",
         )
+        return seconds
 
     def commit(self, run_id: str) -> None:
-        built = {}
-        for step in self.built:
-            build = self.builds[step.name]
-            written = {table.name: run_id for table in step.writes if table in self.rewrites}
-            built[step.name] = replace(build, written_by=build.written_by | written)
-        if built:
-            self.draft.leaves_no_trace |= bool(self._request.forgotten)
+        if self.built:
+            self.draft.leaves_no_trace |= bool(self._request.forgetting)
+            built = {step.name: self.builds[step.name] for step in self.built}
             self._project.warehouse.commit(self.draft, built, run_id)
 
     def outcomes(self, step: Step) -> list[Outcome]:
         """How a step's checks came out when it was last built."""
-        results = self.builds[step.name].checks
-        shown = filter(checks.is_shown, checks.checks_of(step))
-        return [Outcome(check, *results[check.key]) for check in shown if check.key in results]
+        results = self.builds.get(step.name, Build()).checks
+        listed = filter(checks.is_listed, checks.checks_of(step))
+        return [Outcome(check, *results[check.key]) for check in listed if check.key in results]
 
     def folder_outcomes(self) -> list[Outcome]:
         overdue_days = self._project.configuration.automation.overdue_days(self.subject)
         fresh, all_used, accepted = folder_checks(self.subject, overdue_days)
         own = self.builds[self.subject.writer(fresh.table).name].used_files
         arrivals = [file.arrived for file in self._files if file.name in own]
-        used = {name for step in self.subject.steps for name in self.builds[step.name].used_files}
+        used = {name for build in self.builds.values() for name in build.used_files}
         unused = [file.name for file in self._files if file.name not in used]
         outcomes = [
             Outcome(accepted, 0.0),
@@ -150,11 +154,8 @@ class Update:
         return outcomes
 
     def _clear(self, step: Step) -> None:
-        for table in step.writes:
-            if table in step.kept:
-                self.draft.write(table, f"FROM {table.name} WHERE {step.kept[table]}")
-            elif not table.view:
-                self.draft.clear(table)
+        for table in (table for table in step.writes if not table.view):
+            self.draft.clear(table)
 
     def _fingerprint(self, step: Step) -> str:
         return fingerprints.fingerprint(step, self.settings[step], self._files, self.builds)
@@ -178,7 +179,7 @@ class Update:
         return n_rows, fingerprints.digest(table.names, table.version, n_rows, content)
 
     def _own_overrides(self, step: Step) -> dict[str, Any]:
-        used = self.settings[step].model_dump(mode="json")
+        used = self.settings[step].model_dump(mode="json", by_alias=True)
         names = [name for name in self._request.overrides if name in used]
         try:
             usual = self._project.configuration.settings(self.subject, self._name, step.settings)
@@ -198,7 +199,7 @@ class Update:
 
 def run_step(step: Step, run: Run, settings: Settings) -> list[Outcome]:
     """Run a step, which sees only the tables that it declares, and evaluate its checks."""
-    with run.tables.limited_to(step.reads, step.writes):
+    with run.tables.limited_to([*step.reads, *step.recalls], step.writes):
         step.function(run, settings)
         return [checks.evaluate(check, run.tables, settings) for check in checks.checks_of(step)]
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from pricing_assets.listings.advice.wording import money
 from pricing_assets.pipeline import charts
 from pricing_assets.pipeline.subject import Subject
+from pricing_assets.warehouse.builds import trial_notice
 from pricing_assets.warehouse.reader import Reader
 
 _PRINT_DPI = 150
@@ -22,9 +23,10 @@ def render(
 ) -> str:
     """Every value is escaped, so users' text stays text."""
     name, day = tables.partition.name, tables.value(subject.date_sql)
+    trial = trial_notice(tables.partition, tables.trial())
 
     def image(figure: Figure) -> str:
-        charts.stamp(figure, name, day, currency)
+        charts.stamp(figure, charts.footer(name, day, currency, is_trial=bool(trial)))
         with matplotlib.rc_context({"savefig.dpi": _PRINT_DPI}):
             return "data:image/png;base64," + base64.b64encode(charts.png(figure)).decode()
 
@@ -38,7 +40,7 @@ def render(
     engine.filters |= {"image": image, "money": _money, "number": _number, "day": _day}
     engine.filters["figure"] = charts.figure_of
     page = engine.get_template(f"{template}.html")
-    return page.render(name=name, day=day, currency=currency, **values)
+    return page.render(name=name, day=day, currency=currency, trial=trial, **values)
 
 
 def records(tables: Reader, sql: str, /, **arguments: Any) -> list[dict[str, Any]]:

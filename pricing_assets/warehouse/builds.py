@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from pricing_assets.warehouse.connection import Connection
@@ -25,8 +25,6 @@ class Build:
     code: str = ""
     versions: dict[str, str] = field(default_factory=dict)
     """A digest of each table's rows."""
-    written_by: dict[str, str] = field(default_factory=dict)
-    """The run that last wrote each table."""
     overrides: dict[str, Any] = field(default_factory=dict)
     """A run's own settings, not `pricing.toml`'s, that this step or an earlier one has used."""
     used_files: list[str] = field(default_factory=list)
@@ -34,6 +32,8 @@ class Build:
     """Whether a loading step was left with nothing to model."""
     checks: dict[str, tuple[float, str]] = field(default_factory=dict)
     """The value and the explanation of each check."""
+    forgetting: str = ""
+    """The id of the request to forget files that the run carried out, if any."""
 
 
 def fingerprints(connection: Connection) -> dict[Partition, dict[str, str]]:
@@ -56,15 +56,36 @@ def read(connection: Connection) -> dict[Partition, dict[str, Build]]:
     for column, name, step, fingerprint, details in connection.execute(
         "SELECT partition_column, partition_name, step, fingerprint, details FROM store.meta.builds"
     ).fetchall():
-        build = Build(fingerprint, **json.loads(details or "{}"))
+        stored = json.loads(details or "{}")  # another release's may have other fields
+        build = Build(
+            fingerprint, **{f.name: stored[f.name] for f in fields(Build) if f.name in stored}
+        )
         found.setdefault(Partition(column, name), {})[step] = build
     return found
 
 
 def overrides_behind(builds: Mapping[str, Build], tables: Collection[str]) -> dict[str, Any]:
     """The settings on trial that any of these tables reflect."""
-    writers = (build for build in builds.values() if not build.versions.keys().isdisjoint(tables))
-    return {name: value for build in writers for name, value in build.overrides.items()}
+    return on_trial({step: b for step, b in builds.items() if b.versions.keys() & {*tables}})
+
+
+def on_trial(builds: Mapping[str, Build]) -> dict[str, Any]:
+    """The settings on trial that any of a partition's tables reflect."""
+    return {name: value for build in builds.values() for name, value in build.overrides.items()}
+
+
+def listed(overrides: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {json.dumps(value)}" for name, value in overrides.items())
+
+
+def trial_notice(partition: Partition, overrides: Mapping[str, Any]) -> str:
+    """What to say wherever a trial is shown. Empty if there is none."""
+    if not overrides:
+        return ""
+    return (
+        f"This is a trial: {partition} was last built with {listed(overrides)}, and not with the "
+        "settings of pricing.toml. `pricing run` ends the trial."
+    )
 
 
 def record(

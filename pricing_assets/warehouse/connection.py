@@ -1,6 +1,5 @@
 """Opening DuckDB the same way everywhere."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,14 +13,16 @@ Connection = duckdb.DuckDBPyConnection
 
 # DuckDB 1.x clients cannot open the format that 2.0 writes by default.
 STORAGE_VERSION = "v1.4.0"
-_MOST_BYTES_BEFORE_SPILLING = 3 * 10**9
+_MOST_BYTES_BEFORE_SPILLING = 1_200_000_000
 
 _idle: list[Connection] = []
 
 
 def connect(spill: Path | None = None) -> Connection:
     """An in-memory database that downloads and prints nothing. Large work overflows to `spill`."""
-    connection = _quietened(duckdb.connect(config={"autoinstall_known_extensions": False}))
+    connection = _quietened(
+        duckdb.connect(config={"autoinstall_known_extensions": False, "threads": cores.total()})
+    )
     if spill:
         limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
         connection.execute(f"SET temp_directory = {literal(spill)}; SET memory_limit = '{limit}B'")
@@ -38,14 +39,6 @@ def borrowed() -> Iterator[Connection]:
     with database.cursor() as session:
         yield _quietened(session)
     _idle.append(database)
-
-
-def _close_idle() -> None:
-    while _idle:
-        _idle.pop().close()
-
-
-os.register_at_fork(before=_close_idle)  # a child would have them without their threads
 
 
 def _quietened(session: Connection) -> Connection:

@@ -93,10 +93,18 @@ class Draft(Reader):
             self._stage(table, rows.strip().removesuffix(";"), arguments)
         else:
             self._stage(table, "FROM given_rows", {"given_rows": rows})
+        adds_to_earlier = table in self._written
         if replacing is None:
             self._written[table] = None
         else:
-            self._merge(table, *replacing)
+            self._note_replaced(table, *replacing)
+            if adds_to_earlier:
+                self.execute(
+                    f"DELETE FROM {new_rows(table)} AS earlier USING replaced.incoming AS listed "
+                    f"WHERE listed.value IS NOT DISTINCT FROM earlier.{identifier(replacing[0])}"
+                )
+                self.execute(f"INSERT INTO {new_rows(table)} FROM written.incoming")
+                return
         self.execute(f"DROP TABLE {new_rows(table)}")
         self.execute(f"ALTER TABLE written.incoming RENAME TO {_alias(table)}")
 
@@ -134,20 +142,14 @@ class Draft(Reader):
                 parameters,
             )
 
-    def _merge(self, table: Table, column: str, values: Iterable[Any]) -> None:
-        """Record what the staged rows replace, and add the earlier writes that they leave."""
+    def _note_replaced(self, table: Table, column: str, values: Iterable[Any]) -> None:
+        """Record which values of the column the staged rows replace."""
         value_type = table.columns[table.names.index(column)].type
         self.execute(
             f"CREATE OR REPLACE TABLE replaced.incoming AS SELECT {identifier(column)} AS value "
             f"FROM written.incoming UNION SELECT unnest($listed::{value_type}[])",
             listed=list(values),
         )
-        if table in self._written:
-            self.execute(
-                f"INSERT INTO written.incoming FROM {new_rows(table)} AS earlier "
-                f"ANTI JOIN replaced.incoming AS listed "
-                f"ON listed.value IS NOT DISTINCT FROM earlier.{identifier(column)}"
-            )
         if self._written.setdefault(table, column) not in (column, None):
             raise ValueError(f"{table.name} is replaced by two different columns in one run.")
         self.execute(f"CREATE TABLE IF NOT EXISTS replaced.{_alias(table)} (value {value_type})")

@@ -14,7 +14,7 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
-from pricing_assets.errors import UserError
+from pricing_assets.errors import StorageError, UserError, in_words
 from pricing_assets.home import Home
 from pricing_assets.warehouse import builds, migrations, published, versions
 from pricing_assets.warehouse.connection import Connection, attached, borrowed, connect
@@ -178,8 +178,8 @@ class Warehouse:
             with self._commit_lock:
                 yield
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-            raise UserError(
-                f"Could not write the warehouse in {self.home.root}: {error}"
+            raise StorageError(
+                f"Could not write the warehouse in {self.home.root}. {in_words(error)}"
             ) from error
 
     @contextmanager

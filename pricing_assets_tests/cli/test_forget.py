@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from pricing_assets.cli.commands import forget
@@ -34,7 +36,7 @@ def test_files_are_taken_back_down_to_the_last(tmp_path):
 
 
 @pytest.mark.slow
-def test_issued_forecasts_outlive_the_last_file(tmp_path):
+def test_issued_forecasts_go_with_the_last_file(tmp_path):
     folder = small_market(tmp_path)
     (folder / "hotels.csv").unlink()
     pricing(tmp_path, "run")
@@ -55,8 +57,23 @@ def test_issued_forecasts_outlive_the_last_file(tmp_path):
     assert "Version 2 of metrics.csv has the same rows" in done.stderr
     pricing(tmp_path, "forget", "--market", "small", "--file", path.name, "--version", "all")
     assert query(tmp_path, FIGURES) == []
-    assert query(tmp_path, "FROM conversion_forecast ORDER BY ALL") == issued != []
+    assert issued and query(tmp_path, "FROM conversion_forecast") == []
 
-    save(path, text)
-    pricing(tmp_path, "run")
-    assert query(tmp_path, everything) == issued
+
+@pytest.mark.slow
+def test_an_interrupted_command_can_be_repeated_and_takes_back_no_other_version(tmp_path):
+    folder = small_market(tmp_path)
+    for hotel in ("kept", "s3cret"):
+        file = save(folder / "more.csv", [METRICS[0], ["2023-08-05", hotel, "1", 9, 1]])
+        pricing(tmp_path, "run")
+    file.unlink()
+    with pytest.MonkeyPatch.context() as patched, pytest.raises(UserError, match="ZeroDivision"):
+        patched.setattr("os.environ", dict(os.environ))
+        patched.setattr("pricing_assets.defs.erasing.erase", lambda *_: 1 / 0)
+        forget(market="small", files=[file.name], home=tmp_path)
+
+    done = pricing(tmp_path, "forget", "--market", "small", "--file", file.name)
+
+    assert "had left unfinished" in done.stdout
+    assert {"kept", "s3cret"} & {row[1] for row in query(tmp_path, FIGURES)} == {"kept"}
+    assert not [p for p in tmp_path.rglob("*") if p.is_file() and b"s3cret" in p.read_bytes()]

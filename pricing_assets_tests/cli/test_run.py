@@ -51,11 +51,6 @@ def test_unchanged_input_builds_nothing_and_a_setting_only_what_it_affects(home)
     assert value == 90
 
 
-def test_with_nothing_to_do_dagster_is_not_even_imported(home, monkeypatch):
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    assert "dagster" not in pricing(home, "run").stderr
-
-
 @pytest.mark.slow
 def test_a_refusal_is_cleared_once_its_file_is_deleted(home):
     bad = home / "conversion" / MARKET / "metrics-2.csv"

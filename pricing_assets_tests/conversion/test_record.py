@@ -66,3 +66,31 @@ def test_a_day_without_a_past_is_scored_without_a_baseline(tmp_path):
 
     assert outcome.log_loss < 0.5
     assert pd.isna(outcome.baseline_log_loss)
+
+
+def test_a_trial_is_shown_but_the_issued_forecast_becomes_final(tmp_path):
+    issued = run_to_day(tmp_path, 3, booking_value=45)["conversion_forecast"]
+    for value in (90, 900):
+        trial = run_to_day(tmp_path, 3, booking_value=value, is_trial=True)
+    assert list(trial["conversion_forecast"]["max_cpc"]) == pytest.approx(20 * issued["max_cpc"])
+    assert list(trial["forecast_terms"]["is_trial"]) == [True]
+
+    later = run_to_day(tmp_path, 4, booking_value=45)
+
+    pd.testing.assert_frame_equal(later["conversion_forecast"][: len(issued)], issued)
+    terms = later["forecast_terms"][["booking_value", "is_final", "is_trial"]]
+    assert terms.to_numpy().tolist() == [[45, True, False], [45, False, False]]
+
+
+def test_forgetting_outranks_finality(tmp_path):
+    right = METRICS[METRICS["date"].dt.day <= 3]
+    wrong = right[right["date"].dt.day == 3].assign(n_bookings=lambda rows: rows["n_clickouts"])
+    wrong = pd.concat([right[right["date"].dt.day < 3], wrong, wrong[:1].assign(hotel_id="s3cret")])
+    run(tmp_path, wrong, HOTELS, backtest_days=1)
+    later = pd.concat([wrong, METRICS[METRICS["date"].dt.day == 4]])
+    assert run(tmp_path, later, HOTELS, backtest_days=1)["forecast_terms"]["is_final"][0]
+
+    left = run(tmp_path, right, HOTELS, backtest_days=1, forgotten=["wrong.csv@1"], forced=True)
+
+    fresh = run(tmp_path / "fresh", right, HOTELS, backtest_days=1)
+    pd.testing.assert_frame_equal(left["conversion_forecast"], fresh["conversion_forecast"])

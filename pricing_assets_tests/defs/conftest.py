@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from pricing_assets.defs.instance import open_instance
-from pricing_assets.defs.sqlite import flushed_once
 from pricing_assets.home import Home
 from pricing_assets_tests.defs.shop import Shop, hooks
 
@@ -27,6 +26,6 @@ def shop(built_shop, tmp_path, monkeypatch):
     for name in ("PRICING_HOME", "DAGSTER_HOME"):  # opening the instance sets them
         monkeypatch.setenv(name, "")
     home = Home(shutil.copytree(built_shop, tmp_path / "shop", symlinks=True))
-    with flushed_once(home.private), open_instance(home) as instance:
+    with open_instance(home) as instance:
         yield Shop(home.root, instance)
     hooks.clear()

@@ -7,11 +7,13 @@ from datetime import datetime
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.definitions.data_version import CachingStaleStatusResolver
+from dagster._core.loader import LoadingContextForTest
 from pydantic import Field
 
 from pricing_assets.defs import history
 from pricing_assets.defs.instance import sync_partitions
-from pricing_assets.defs.location import definitions_of
+from pricing_assets.defs.location import load as load_location
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.project import Project
@@ -27,6 +29,7 @@ hooks = {}
 
 class Binning(Settings):
     width: int = Field(default=2, ge=1, description="The width of a bin.")
+    as_of: int | None = Field(default=None, description="The last number to bin.")
 
 
 class Summing(Settings):
@@ -61,7 +64,8 @@ def toy_subject(name, column, section, prefix=""):
         for file in run.files:
             if not file.path.read_text().isdigit():
                 raise UserError(f"{file.name} is not a number. Type one.")
-        return sum(int(f.path.read_text()) for f in run.files if f.name not in run.forgotten)
+        hooks.get("count", lambda _: None)(run)
+        return sum(int(f.path.read_text()) for f in run.files if f"{f.name}@1" not in run.forgotten)
 
     @step(writes=[numbers], files="count*")
     def load(run, settings: Settings):
@@ -74,14 +78,13 @@ def toy_subject(name, column, section, prefix=""):
 
     @step(reads=[numbers], writes=[bins, sizes, labels])
     def bin_numbers(run, settings: Binning):
-        run.tables.write(bins, f"SELECT n, n // {settings.width} AS bin FROM {numbers.name}")
+        chosen = f"{numbers.name} WHERE n <= {settings.as_of or 'n'}"
+        run.tables.write(bins, f"SELECT n, n // {settings.width} AS bin FROM {chosen}")
         run.tables.write(sizes, f"SELECT bin, count(*) AS size FROM {bins.name} GROUP BY bin")
 
     small = Check("small", summary, "The total", f"FROM {summary.name}", 10_000, blocking=True)
 
-    @step(
-        reads=[labels, extras], writes=[summary, alerts], checks=[small], kept={alerts: "is_open"}
-    )
+    @step(reads=[labels, extras], writes=[summary, alerts], checks=[small], about_today=True)
     def summarise(run, settings: Summing):
         hooks.get("summarise", lambda: None)()
         total = f"sum(size) * {settings.scale} + (SELECT count(*) FROM {extras.name})"
@@ -111,7 +114,8 @@ class Shop:
         self.reload()
 
     def reload(self):
-        self.defs = definitions_of(SUBJECTS)
+        self.location = load_location(Home(self.root), SUBJECTS)
+        self.defs = self.location.definitions
 
     @property
     def project(self):
@@ -142,7 +146,8 @@ class Shop:
         )
 
     def follow(self, request):
-        return self.run(request.partition_key, request.asset_selection, request.tags)
+        config = request.run_config.get("ops", {}).get("listings", {}).get("config", {})
+        return self.run(request.partition_key, request.asset_selection, request.tags, **config)
 
     def sense(self):
         ref = self.instance.get_ref()
@@ -176,11 +181,19 @@ class Shop:
             city
         ].name
 
+    def unsynced(self, city="a"):
+        """The tables that the UI would not show as fresh."""
+        graph = self.defs.resolve_asset_graph()
+        loader = LoadingContextForTest(self.instance)
+        resolver = CachingStaleStatusResolver(self.instance, graph, loader)
+        return {n for n in NAMES if resolver.get_status(dg.AssetKey(n), city).name != "FRESH"}
+
     def assert_truthful(self, city="a"):
         """Each asset's latest materialization has the row count and the rows that are published."""
         for table in NAMES - {"alerts"}:
             shown, rows = self.shown(table, city), self.rows(table, city)
-            preview = [line.strip("| ").split(" | ") for line in shown["preview"].splitlines()[2:]]
+            lines = shown["preview"].split("\n\n")[0].splitlines()[2:]
+            preview = [line.strip("| ").split(" | ") for line in lines]
             assert shown["dagster/row_count"] == len(rows), table
             assert {tuple(map(int, row)) for row in preview} <= set(rows), table
 

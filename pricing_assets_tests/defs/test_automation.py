@@ -5,8 +5,8 @@ from uuid import uuid4
 import dagster as dg
 import pytest
 
-from pricing_assets.defs import history, tags
-from pricing_assets.errors import UserError
+from pricing_assets.defs import erasing, tags
+from pricing_assets.errors import StorageError, UserError
 from pricing_assets.pipeline.scratch import scratch_folder
 from pricing_assets.pipeline.update import Update
 from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
@@ -74,6 +74,21 @@ def test_launchpad_settings_stand_until_the_schedule(shop):
     assert shop.rows("summary") == [(9,)]
 
 
+def test_a_refused_trial_leaves_the_standing_one(shop):
+    shop.run(select=["summary"], scale=3)
+    assert not shop.run(select=["summary"], scale=0).success
+    shop.refresh()
+    assert (shop.rows("summary"), shop.status("summary")) == ([(27,)], "MATERIALIZED")
+    assert shop.sense() == []
+
+
+def test_the_schedule_fills_a_wiped_asset(shop):
+    shop.instance.wipe_assets([dg.AssetKey("bins")])
+    shop.follow(*shop.tick())
+    assert (shop.status("bins"), shop.unsynced()) == ("MATERIALIZED", set())
+    shop.assert_truthful()
+
+
 def test_bad_launchpad_settings_do_not_hold_back_new_files(shop):
     shop.drop("a", 7)
     shop.run(scale=0)
@@ -84,7 +99,7 @@ def test_bad_launchpad_settings_do_not_hold_back_new_files(shop):
 def test_a_bug_is_left_to_the_schedule_and_a_full_disk_is_retried(shop, monkeypatch):
     def commit(update, run_id, commit=Update.commit):
         if faults:
-            raise UserError(faults.pop())
+            raise StorageError(faults.pop())
         commit(update, run_id)
 
     hooks["summarise"] = lambda: 1 / 0
@@ -138,7 +153,7 @@ def test_erasing_a_partitions_history_leaves_no_trace_and_the_others_whole(shop)
     shop.run("b")
     spilled = shop.root / ".pricing" / "scratch" / "host" / "killed" / "spill"
     spilled.mkdir(parents=True)
-    history.erase(shop.project, CITIES, "b")
+    erasing.erase(shop.instance, shop.project, CITIES, "b")
     assert not spilled.exists()
     files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
     assert not [path for path in files if b"s3cret" in path.read_bytes()]
@@ -146,11 +161,31 @@ def test_erasing_a_partitions_history_leaves_no_trace_and_the_others_whole(shop)
     assert latest.asset_materialization.partition == "a"
 
 
+def test_erasing_removes_what_users_assets_stored_and_printed(shop):
+    (shop.root / "assets.py").write_text(
+        "import dagster as dg\n"
+        "@dg.asset(partitions_def=dg.DynamicPartitionsDefinition(name='city'))\n"
+        "def each(context, summary):\n"
+        "    print(name := 's3cret' * (context.partition_key == 'b'))\n"
+        "    return name\n"
+        "@dg.asset\n"
+        "def whole(summary):\n"
+        "    return 's3cret'\n"
+    )
+    shop.reload()
+    shop.drop("b", 1)
+    assert shop.run("a").success and shop.follow(*shop.sense()).success
+    erasing.erase(shop.instance, shop.project, CITIES, "b")
+    files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
+    assert shop.root / ".pricing/dagster/storage/each/a" in files
+
+
 def test_old_runs_go_but_not_those_that_describe_published_tables(shop):
     [first], foreign = shop.instance.get_runs(), add_run(shop, Status.SUCCESS, {})
     _, last = (shop.run(select=["summary"]) for _ in range(2))
     shop.settings("keep_runs_days = 1e-9")
-    history.prune(shop.instance, shop.project, CITIES)
+    erasing.prune(shop.instance, shop.project, CITIES, "a")
     assert {run.run_id for run in shop.instance.get_runs()} == {
         run.run_id for run in (first, foreign, last)
     }

@@ -2,13 +2,15 @@
 
 import os
 import random
+import re
 import signal
 
 import dagster as dg
 import pytest
 
-from pricing_assets.defs import materializing, metadata, tags
-from pricing_assets.pipeline.summary import Summary, as_text
+from pricing_assets.defs import erasing, materializing, metadata, tags
+from pricing_assets.pipeline.charts import new_figure
+from pricing_assets.pipeline.summary import Rewritten, Summary, as_text
 from pricing_assets.pipeline.update import Update
 from pricing_assets.warehouse.builds import Build
 from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
@@ -30,17 +32,39 @@ def test_one_asset_with_its_own_settings_rebuilds_and_reports_what_follows(shop)
 
 
 def test_tables_that_were_not_selected_show_as_synced_and_checked(shop):
-    result = shop.run(select=["bins"], width=5)
-    record = shop.instance.fetch_materializations(dg.AssetKey("summary"), 1).records[0]
-    target = checks(shop, result)["small"].target_materialization_data
-    assert target.storage_id == record.storage_id
-    graph = shop.defs.resolve_asset_graph()
-    assert record.asset_materialization.tags["dagster/code_version"] == (
-        graph.get(dg.AssetKey("summary")).code_version
+    result = shop.run(select=["labels"], width=5)  # its sources change too, and are not selected
+    assert checks(shop, result)["small"].passed
+    assert shop.unsynced() == set()
+    shop.run(select=["raw_extras"])  # the same rows again, after a table that has no provenance
+    assert shop.unsynced() == set()
+
+
+def test_a_refresh_selects_all_that_it_reports_and_dagster_records_the_provenance(shop):
+    shop.drop("a", 7)
+    [request] = shop.sense()
+    result = shop.follow(request)
+    assert reported(result) == {key.path[0] for key in request.asset_selection}
+    for event in result.get_asset_materialization_events():
+        assert "dagster/code_version" in event.materialization.tags
+    assert shop.unsynced() == set()
+
+
+def test_looking_back_leaves_alone_what_is_about_today(shop):
+    assert reported(shop.run(as_of=1)) == NAMES - {"summary", "alerts"}
+    assert (shop.rows("bins"), shop.rows("summary")) == ([(0, 0), (1, 0)], [(9,)])
+    assert shop.sense() == []
+    shop.follow(*shop.tick())
+    assert (len(shop.rows("bins")), shop.unsynced()) == (5, set())
+
+
+def test_each_event_names_its_partition_and_a_partial_preview_says_so(shop):
+    shop.drop("a", 25)
+    shop.refresh()
+    assert next(iter(shop.shown("raw_numbers").items())) == ("city", "a")
+    assert shop.shown("raw_numbers")["preview"].endswith(
+        "10 of 25 rows. `pricing sql` has them all."
     )
-    for parent in graph.get(dg.AssetKey("summary")).parent_keys:
-        pointer = record.asset_materialization.tags[f"dagster/input_event_pointer/{parent.path[0]}"]
-        assert int(pointer) == shop.instance.fetch_materializations(parent, 1).records[0].storage_id
+    assert " rows." not in shop.shown("bin_sizes")["preview"]
 
 
 def test_a_run_of_one_asset_mends_the_checks_of_all_that_failed(shop):
@@ -67,6 +91,7 @@ def test_any_selection_and_settings_give_the_tables_of_a_full_build(shop):
         assert shop.rows("labels") == [(n, bins.count(b)) for n, b in enumerate(bins)]
         assert shop.rows("summary") == [(sum(map(bins.count, bins)) * scale + extras,)]
         shop.assert_truthful()
+        assert shop.unsynced() == set()
 
 
 def test_a_late_failure_reports_nothing(shop):
@@ -171,13 +196,49 @@ def test_a_death_between_commit_and_report_is_mended_by_the_sensor(shop, monkeyp
 def test_taking_back_the_last_file_clears_the_tables_until_another_comes(shop):
     shop.drop("a", 2, "extra.txt")
     shop.run()
-    result = shop.run(tags={tags.TRIGGER: tags.COMMAND, tags.FORGOTTEN: '["count.txt"]'})
+    shop.project.start_forgetting(CITIES.partition("a"), ["count.txt@1"])
+    [result] = shop.refresh()
     assert reported(result) == NAMES
-    assert set(filter(shop.rows, NAMES)) == {"raw_extras", "alerts"}
-    assert shop.rows("alerts") == [("a1", "Extra <1>", True)]  # history that its step keeps
+    assert set(filter(shop.rows, NAMES)) == {"raw_extras"}
+    assert [run.run_id for run in shop.instance.get_runs()] == [result.run_id]
     shop.drop("a", 1)
     shop.refresh()
     assert shop.rows("summary") == [(3,)]
+
+
+def test_forgetting_finishes_after_a_crash_and_is_applied_once(shop, monkeypatch):
+    asked = []
+    hooks["count"] = lambda run: asked.extend(run.forgotten)
+    shop.project.start_forgetting(CITIES.partition("a"), ["gone.txt@1"])
+    shop.drop("a", 1, "gone.txt")
+    shop.drop("a", 6)
+    with monkeypatch.context() as patched:
+        patched.setattr(erasing, "erase", lambda *_: 1 / 0)
+        assert not shop.run().success
+    assert set(asked) == {"gone.txt@1"}
+    asked.clear()
+
+    [result] = shop.refresh()
+    assert [run.run_id for run in shop.instance.get_runs()] == [result.run_id]
+    assert asked == []
+    assert (shop.project.forgetting(CITIES.partition("a")), shop.sense()) == (None, [])
+    shop.assert_truthful()
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("import dagster\nimport no_such_thing", "line 2, cannot be loaded.*No module named"),
+        ("def (:", "SyntaxError"),
+        ("raise SystemExit(3)", "SystemExit"),
+        ("import dagster as dg\n@dg.asset\ndef mine(no_such_table): ...", "no_such_table"),
+    ],
+)
+def test_a_broken_assets_file_stops_none_of_our_tables(shop, source, words):
+    (shop.root / "assets.py").write_text(source)
+    shop.reload()
+    assert re.search(words, shop.location.fault)
+    assert dg.AssetKey("summary") in shop.defs.resolve_all_asset_keys()
 
 
 def test_an_own_asset_is_refreshed_when_either_of_its_inputs_is(shop):
@@ -198,10 +259,11 @@ def test_an_own_asset_is_refreshed_when_either_of_its_inputs_is(shop):
 
 
 def toy_job(executor):
-    from pricing_assets.defs.location import definitions_of
+    from pricing_assets.defs.location import load
+    from pricing_assets.home import Home
     from pricing_assets_tests.defs.shop import SUBJECTS
 
-    ours = definitions_of(SUBJECTS)
+    ours = load(Home.find(), SUBJECTS).definitions
     executor = dg.in_process_executor if executor == "in_process" else None
     return dg.Definitions(ours.assets, jobs=ours.jobs, executor=executor).resolve_job_def(
         "refresh_listings"
@@ -237,9 +299,21 @@ def test_users_text_stays_text_in_markdown(text, markdown):
     assert as_text(text) == markdown
 
 
+def plotted(plots, earlier=None, is_asked_for=False):
+    tables = {CITIES.arrivals: Rewritten(plots, "", {}, is_asked_for)}
+    builds = {"load": Build(versions={"raw_numbers": "1"})}
+    summary = Summary(CITIES.partition("a"), builds, tables, [], set(), "a")
+    return metadata.materialization(CITIES.arrivals, summary, earlier)
+
+
 def test_a_plot_that_cannot_be_drawn_says_so_and_hides_no_other():
-    summary = Summary({"load": Build(versions={"raw_numbers": "1"})}, {CITIES.arrivals: {}}, [])
-    event = metadata.materialization(CITIES.arrivals, "a", summary, [lambda: 1 / 0, lambda: b"ok"])
+    event = plotted([lambda: 1 / 0, new_figure("Fine")[0]])
     fault, drawn = event.metadata["plots"].value.split("\n\n")
-    assert "could not be drawn: ZeroDivisionError" in fault
-    assert drawn == "![plot](data:image/png;base64,b2s=)"
+    assert "could not be drawn. ZeroDivisionError" in fault
+    assert drawn.startswith("![plot](data:image/png;base64,iVBOR")
+
+
+def test_the_plots_of_unchanged_rows_are_drawn_again_only_on_request():
+    earlier = plotted([new_figure("Fine")[0]])
+    assert plotted([lambda: 1 / 0], earlier).metadata["plots"] == earlier.metadata["plots"]
+    assert "ZeroDivision" in plotted([lambda: 1 / 0], earlier, True).metadata["plots"].value

@@ -1,9 +1,12 @@
+import time
+from contextlib import suppress
 from uuid import uuid4
 
 import dagster as dg
 import pytest
 
 from pricing_assets.defs import tags
+from pricing_assets.defs.chats import body_for
 from pricing_assets.defs.webhook import deliver
 from pricing_assets.errors import UserError
 from pricing_assets_tests.webhook import webhook
@@ -16,15 +19,54 @@ def send(shop):
 def test_a_failure_is_sent_until_it_is_accepted_and_then_no_more(shop):
     shop.drop("a", "x", "count<!here>.txt")
     [result] = shop.refresh()
-    with webhook(429, 500, 302) as (url, accepted):
+    with webhook(500, 302) as (url, accepted):
         shop.settings(f'webhook_url = "{url}"')
-        for status in (429, 500, 302):
+        for status in (500, 302):
             with pytest.raises(UserError, match=f"answered {status}"):
                 send(shop)
         assert [send(shop), send(shop)] == [1, 0]
     [message] = accepted
     assert (message["partition"], message["run_id"]) == ("a", result.run_id)
-    assert message["text"].startswith("city a failed: count&lt;!here&gt;.txt is not a number")
+    assert message["text"].startswith("city a failed: count<!here>.txt is not a number")
+
+
+def test_a_refused_message_waits_twice_as_long_each_time(shop, monkeypatch):
+    start = time.time()
+
+    def send_after(seconds):
+        monkeypatch.setattr(time, "time", lambda: start + seconds)
+        with suppress(UserError):
+            return deliver(shop.instance, shop.project, "assets.py cannot be loaded.")
+        return "refused"
+
+    (shop.root / "assets.py").touch()
+    with webhook(404, 429) as (url, accepted):
+        shop.settings(f'webhook_url = "{url}"')
+        outcomes = [send_after(seconds) for seconds in (0, 59, 61, 180, 182, 999)]
+    assert outcomes == ["refused", 0, "refused", 0, 1, 0]
+    assert [message["text"] for message in accepted] == ["assets.py cannot be loaded."]
+
+
+def test_each_chat_gets_the_body_that_its_docs_ask_for():
+    text = "a <!here> & @everyone"
+    message = {"id": "1", "text": text, "partition": "a", "reason": text, "run_id": None}
+
+    def body(host):
+        return body_for(f"https://{host}/hook", message)
+
+    assert body("example.com") == body("notslack.com") == message
+    assert body("hooks.slack.com")["text"] == "a &lt;!here&gt; &amp; @everyone"
+    assert body("chat.googleapis.com") == {"text": "a ‹!here› & @everyone"}
+    assert body("discord.com") == {
+        "content": f"```\n{text}\n```",
+        "allowed_mentions": {"parse": []},
+    }
+    assert len(body_for("https://discord.com/", {"text": "x" * 9999})["content"]) <= 2000
+    for host in ("a.webhook.office.com", "a.logic.azure.com:443", "a.api.powerplatform.com"):
+        [attachment] = body(host)["attachments"]
+        assert body(host)["type"] == "message"
+        assert attachment["contentType"] == "application/vnd.microsoft.card.adaptive"
+        assert attachment["content"]["body"][0]["inlines"][0]["text"] == text
 
 
 def test_a_killed_run_of_ours_is_sent_and_another_locations_is_not(shop):

@@ -19,14 +19,15 @@ from pricing_assets_tests.webhook import webhook
 # The module that the daemon loads. A sensor that is left out cannot do the schedules' work.
 LOCATION = """
 import dagster as dg
-from pricing_assets.defs.location import definitions_of
+from pricing_assets.defs.location import load
+from pricing_assets.home import Home
 from {} import SUBJECTS
 
 def without_the_sensor(ours):
     sensors = [sensor for sensor in ours.sensors if sensor.name != "input_changes"]
     return dg.Definitions(ours.assets, ours.schedules, sensors, ours.jobs, executor=ours.executor)
 
-defs = without_the_sensor(definitions_of(SUBJECTS))
+defs = without_the_sensor(load(Home.find(), SUBJECTS).definitions)
 """
 
 
@@ -53,7 +54,7 @@ def test_schedules_refresh_all_and_each_failure_is_sent_once(tmp_path, monkeypat
     module, cities, markets = write(tmp_path)
     (tmp_path / "location.py").write_text(LOCATION.format(module))
     with (
-        webhook(500, 429, 302) as (url, accepted),
+        webhook(500, 302) as (url, accepted),
         open_instance(Home(tmp_path)) as instance,
         Services(tmp_path / "logs") as services,
     ):

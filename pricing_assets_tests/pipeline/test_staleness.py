@@ -1,9 +1,13 @@
+import ast
 import dataclasses
+import io
 import os
 import re
+import tokenize
 from pathlib import Path
 
 import pytest
+import xgboost
 
 from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
@@ -72,6 +76,35 @@ def test_a_steps_code_is_its_logic_and_sql_without_plots_or_later_topics():
     assert not [name for name in loading if "recommender/" in name or "bins/" in name]
 
 
+def test_only_comments_and_docstrings_are_left_out_of_a_code_version():
+    """Python's own parser says what those are."""
+    for path in (REPOSITORY / "pricing_assets").rglob("*.py"):
+        source = path.read_text()
+        nodes = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Expr))
+        docstrings = {node.lineno for node in nodes if isinstance(node.value, ast.Constant)}
+        code = [
+            token.string
+            for token in tokenize.generate_tokens(io.StringIO(source).readline)
+            if token.type != tokenize.COMMENT
+            and not (token.string.startswith('"""') and token.start[0] in docstrings)
+        ]
+        kept = fingerprints.without_remarks(source)
+        assert "".join(kept.split()) == "".join("".join(code).split()), path
+
+
+def test_a_new_release_of_a_library_makes_the_steps_that_use_it_stale(monkeypatch):
+    def versions():
+        fingerprints._version.cache_clear()
+        return {step.name: fingerprints.code_version(step) for step in LISTINGS.steps}
+
+    before, release = versions(), fingerprints._release
+    with monkeypatch.context() as patched:
+        patched.setattr(fingerprints, "_release", lambda n: release(n) + ["new"] * (n == "xgboost"))
+        changed = {name for name, version in versions().items() if version != before[name]}
+    assert "fit_price_model" in changed and "load_listings" not in changed
+    assert versions() == before and release("xgboost") == ["xgboost", xgboost.__version__]
+
+
 def test_every_import_of_the_package_is_of_the_form_that_code_versions_follow():
     for path in (REPOSITORY / "pricing_assets").rglob("*.py"):
         assert not re.search(r"^ *(import pricing_assets|from \.)", path.read_text(), re.M), path
@@ -106,7 +139,7 @@ def test_folder_checks_report_overdue_and_unused_files(root):
     os.utime(file, (0, file.stat().st_mtime - 200 * 86_400))
     toy.drop(root, "a", 1, "notes.txt")
     toy.stale(root, "a")
-    toy.drop(root, "a", 4)  # the same export again is no news
+    toy.drop(root, "a", 4)  # the same export again is no arrival
     _, used, fresh = toy.run(root, "a").folder_outcomes()
     assert (
         str(fresh) == "Days since a new file arrived: 200 (limit 120). No new numbers have arrived."

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pricing_assets.conversion.forecast.tables import (
     CONVERSION_FORECAST,
+    DISPLACED_FORECAST,
     FORECAST_OUTCOMES,
     FORECAST_TERMS,
 )
@@ -23,7 +24,15 @@ def store_forecast(run: Run, day: date, forecast: pd.DataFrame, terms: dict[str,
     the forecast that followed a mistyped date would pass for the latest one.
     """
     tables = run.tables
-    tables.write(FORECAST_TERMS, sql_beside(__file__, "forecast_terms"))
+    _end_trial(tables)
+    tables.write(
+        FORECAST_TERMS, sql_beside(__file__, "forecast_terms"), forgets=bool(run.forgotten)
+    )
+    if run.forgotten:
+        tables.write(
+            CONVERSION_FORECAST,
+            "FROM conversion_forecast SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)",
+        )
     withdrawn = _days(
         tables,
         """
@@ -32,13 +41,22 @@ def store_forecast(run: Run, day: date, forecast: pd.DataFrame, terms: dict[str,
         """,
     )
     has_metrics = tables.value("SELECT EXISTS (FROM raw_metrics WHERE date = $day)", day=day)
-    record = pd.DataFrame(
-        [{"forecast_date": day, **terms, "is_hindsight": has_metrics, "is_final": False}]
-    )
+    marks = {"is_hindsight": has_metrics, "is_final": False, "is_trial": run.is_trial}
+    record = pd.DataFrame([{"forecast_date": day, **terms, **marks}])
     if tables.value("SELECT is_final FROM forecast_terms WHERE forecast_date = $day", day=day):
         note = f"The forecast that was issued for {day} stays, as that day has had metrics since."
         run.report(CONVERSION_FORECAST, note=note)
         forecast, record = forecast[:0], record[:0]
+    elif run.is_trial and not has_metrics:
+        tables.write(
+            DISPLACED_FORECAST,
+            """
+            SELECT forecast.*, booking_value, booking_threshold
+            FROM conversion_forecast AS forecast JOIN forecast_terms USING (forecast_date)
+            WHERE forecast_date = $day AND NOT is_hindsight
+            """,
+            day=day,
+        )
     tables.write(CONVERSION_FORECAST, forecast, ("forecast_date", withdrawn))
     tables.write(FORECAST_TERMS, record, ("forecast_date", withdrawn))
     if withdrawn:
@@ -46,8 +64,37 @@ def store_forecast(run: Run, day: date, forecast: pd.DataFrame, terms: dict[str,
         run.report(CONVERSION_FORECAST, note=note)
 
 
-def score_forecasts(tables: Draft, n_days: int) -> None:
+def _end_trial(tables: Draft) -> None:
+    """Put the issued forecast back, before the day's metrics can make a trial final."""
+    if not (
+        days := _days(
+            tables, "SELECT forecast_date FROM forecast_terms WHERE is_trial AND NOT is_hindsight"
+        )
+    ):
+        return
+    tables.write(
+        CONVERSION_FORECAST,
+        "SELECT * EXCLUDE (booking_value, booking_threshold) FROM displaced_forecast",
+        replacing=("forecast_date", days),
+    )
+    tables.write(
+        FORECAST_TERMS,
+        """
+        SELECT DISTINCT
+            forecast_date, booking_value, booking_threshold,
+            false AS is_hindsight, false AS is_final, false AS is_trial
+        FROM displaced_forecast
+        """,
+        replacing=("forecast_date", days),
+    )
+    tables.clear(DISPLACED_FORECAST)
+
+
+def score_forecasts(run: Run, n_days: int) -> None:
     """Score the last days anew, and drop the scores of those that no longer have their clicks."""
+    tables = run.tables
+    if run.is_trial:
+        return
     first_day = tables.value("SELECT max(date) FROM conversion_history") - timedelta(n_days - 1)
     withdrawn = _days(
         tables,

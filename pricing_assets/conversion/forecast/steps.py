@@ -5,6 +5,7 @@ from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
 from pricing_assets.conversion.forecast.settings import ForecastSettings, OutcomeSettings
 from pricing_assets.conversion.forecast.tables import (
     CONVERSION_FORECAST,
+    DISPLACED_FORECAST,
     FORECAST_OUTCOMES,
     FORECAST_TERMS,
 )
@@ -18,12 +19,7 @@ from pricing_assets.pipeline.step import Run, step
 
 @step(
     reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS, RAW_METRICS],
-    writes=[CONVERSION_FORECAST, FORECAST_TERMS],
-    kept={
-        FORECAST_TERMS: "is_final",
-        CONVERSION_FORECAST: "forecast_date IN "
-        "(SELECT forecast_date FROM forecast_terms WHERE is_final)",
-    },
+    writes=[CONVERSION_FORECAST, FORECAST_TERMS, DISPLACED_FORECAST],
 )
 def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
     """Forecast the day after the last day of metrics, for every pair in the window."""
@@ -42,6 +38,7 @@ def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
 @step(
     reads=[CONVERSION_FORECAST, CONVERSION_HISTORY, CONVERSION_DAYS, LAG_FEATURES, RAW_METRICS],
     writes=[FORECAST_OUTCOMES],
+    about_today=True,
     checks=[
         calibration_check(
             "forecasts_stay_calibrated",
@@ -60,7 +57,7 @@ def forecast_outcomes(run: Run, settings: OutcomeSettings) -> None:
     from pricing_assets.conversion.forecast.plots import report_outcomes
     from pricing_assets.conversion.forecast.record import score_forecasts
 
-    score_forecasts(run.tables, settings.outcome_days)
+    score_forecasts(run, settings.outcome_days)
     report_outcomes(run)
 
 

@@ -59,6 +59,10 @@ CONVERSION_FORECAST = Table(
     ),
 )
 
+_TERMS = (
+    Column("booking_value", "DOUBLE", "What one booking earns; null if not set.", 0),
+    Column("booking_threshold", "DOUBLE", "Where predicted_class turns 1.", 0, 1, required=True),
+)
 FORECAST_TERMS = Table(
     name="forecast_terms",
     description="The settings behind each day's forecast, which quotes for new pairs also use.",
@@ -67,10 +71,7 @@ FORECAST_TERMS = Table(
     preview="ORDER BY forecast_date DESC",
     columns=(
         FORECAST_DATE,
-        Column("booking_value", "DOUBLE", "What one booking earns; null if not set.", 0),
-        Column(
-            "booking_threshold", "DOUBLE", "Where predicted_class turns 1.", 0, 1, required=True
-        ),
+        *_TERMS,
         Column(
             "is_hindsight",
             "BOOLEAN",
@@ -80,9 +81,23 @@ FORECAST_TERMS = Table(
             "is_final",
             "BOOLEAN",
             "Whether it was issued before its day had metrics, and that day has had some since. "
-            "Nothing replaces or removes it then.",
+            "Only `pricing forget` changes it then.",
+        ),
+        Column(
+            "is_trial",
+            "BOOLEAN",
+            "Whether it was made with one run's own settings. Such a one is never issued.",
         ),
     ),
+)
+
+DISPLACED_FORECAST = Table(
+    name="displaced_forecast",
+    description="The issued forecast and its terms, while a trial stands in its place.",
+    grain=CONVERSION_FORECAST.grain,
+    key=CONVERSION_FORECAST.key,
+    internal=True,
+    columns=(*CONVERSION_FORECAST.columns, *_TERMS),
 )
 
 FORECAST_OUTCOMES = Table(
@@ -106,6 +121,6 @@ FORECAST_OUTCOMES = Table(
         ),
         Column("log_loss", "DOUBLE", "Log loss per click.", 0, required=True),
         Column("baseline_log_loss", "DOUBLE", "The same for each pair's past rate, shrunk.", 0),
-        Column("known_share", "DOUBLE", "The share of the day's bookings that is in.", 0, 1),
+        Column("known_share", "DOUBLE", "The day's bookings so far ÷ those that will stay.", 0),
     ),
 )
