@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pricing_assets.cli.quote import earnings
 from pricing_assets.cli.quote.frames import write_frame
 from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import tell
@@ -15,13 +16,14 @@ from pricing_assets.warehouse.published import reading
 
 _NIGHTS_AT_ONCE = 200_000
 _ON_SCREEN = [
-    *("listing_id", "date", "recommended_price", "price_low", "price_high", "expected_nights"),
-    *("typical_revenue", "reasons", "problem"),
+    *("listing_id", "date", "month", "recommended_price", "price_low", "price_high"),
+    *("expected_nights", "occupancy_pct", "adr", "expected_revenue", "net_income", "yield_pct"),
+    *("reasons", "problem"),
 ]
 
 
 def quote_file(request: CityRequest, file: Path) -> None:
-    home, city, nights, as_csv = request
+    home, city, nights, by_month, investment, as_csv = request
     if not file.is_file():
         raise UserError(f"There is no file at {file}.")
     settings = Configuration(home, SUBJECTS).settings(LISTINGS, city, ListingsReading)
@@ -36,8 +38,10 @@ def quote_file(request: CityRequest, file: Path) -> None:
             if len(problems) == len(places):
                 raise UserError(summary)
             tell(f"Warning: {summary}")
-        batches = iter([quotes.prices])
-        if nights:
+        batches = iter([earnings.with_earnings(quotes.prices, quotes, investment)])
+        if by_month:
+            batches = earnings.months(tables, quotes, investment)
+        elif nights:
             size = max(1, _NIGHTS_AT_ONCE // ((nights.last - nights.first).days + 1))
             batches = (
                 quotes.by_night(*nights, rows=slice(start, start + size))

@@ -7,8 +7,8 @@ from pricing_assets.cli.terminal import show_table, write_csv
 
 def write_frame(rows: pd.DataFrame, as_csv: bool, is_first: bool = True) -> None:
     """Only the first of several frames has a header in CSV."""
-    if "date" in rows:
-        rows = rows.assign(date=rows["date"].dt.strftime("%Y-%m-%d"))
+    days = rows.filter(["date", "month"])
+    rows = rows.assign(**{str(name): day.dt.strftime("%Y-%m-%d") for name, day in days.items()})
     rows = rows.round({name: 4 if name.endswith("_factor") else 2 for name in rows.columns})
     if as_csv:
         cells = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pricing_assets.cli.quote import screen
+from pricing_assets.cli.quote import earnings, screen
 from pricing_assets.cli.quote.frames import write_frame
 from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import show, tell
@@ -14,6 +14,7 @@ from pricing_assets.listings.advice.quote import ADVICE, advise_quotes
 from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.quote import BIN, quote_listings
+from pricing_assets.listings.revenue.regulation import signs_of_regulation
 from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.subjects import LISTINGS, SUBJECTS
@@ -21,6 +22,9 @@ from pricing_assets.warehouse.published import reading
 from pricing_assets.warehouse.reader import Reader
 
 _CASES = {0: "before", 1: "after"}
+_PRICE_IS_ONLY_JUDGED = (
+    "The price that you set does not change the revenue: the files cannot show how bookings answer."
+)
 
 
 def quote_listing(request: CityRequest, listing_id: str, assignments: Sequence[str]) -> None:
@@ -57,11 +61,18 @@ def _answer(
         )
         asking = quotes.quoted.assign(price=places["price"], is_placeholder=is_placeholder)
         rows = rows.join(advise_quotes(asking, comparables, price)[list(ADVICE)])
+    rows = earnings.with_earnings(rows, quotes, request.investment)
+    months = next(earnings.months(tables, quotes, request.investment)) if request.by_month else None
+    signs = signs_of_regulation(tables, quotes.quoted[-1:])
+    notes = list(cases.notes)
+    if price and (request.by_month or request.investment or not listed):
+        notes.append(_PRICE_IS_ONLY_JUDGED)
 
     if request.as_csv:
-        for note in cases.notes:
+        for note in (*notes, *signs):
             tell(note)
-        written = nights if nights is not None else rows.drop(columns=list(BIN) * listed)
+        written = rows.drop(columns=list(BIN) * listed)
+        written = nights if nights is not None else months if months is not None else written
         write_frame(_with_case(written) if len(places) > 1 else written, as_csv=True)
         return
     settings = Configuration(request.home, SUBJECTS).settings(
@@ -70,9 +81,15 @@ def _answer(
     screen.heading(quotes.quoted.iloc[0], request.city, quotes.snapshot_date, listed)
     if len(places) > 1:
         described = places.assign(**quotes.quoted[list(AREAS)])
-        screen.before_and_after(described, rows, settings.currency, cases.notes, listed)
+        screen.before_and_after(described, rows, settings.currency, listed)
     else:
         screen.summary(rows.iloc[0], settings.currency)
+    screen.remarks(notes)
+    if request.investment:
+        screen.returns(rows.iloc[-1], request.investment, is_changed=len(places) > 1)
+    if months is not None:
+        screen.months(months)
+    screen.remarks(signs)
     screen.details(rows.iloc[-1], is_changed=len(places) > 1)
     if nights is not None:
         show()

@@ -6,12 +6,20 @@ from datetime import date
 
 import pandas as pd
 
+from pricing_assets.cli.quote.earnings import NO_REVENUE
 from pricing_assets.cli.terminal import show, show_table
 from pricing_assets.listings.advice.wording import money
+from pricing_assets.listings.revenue.income import Investment
+from pricing_assets.listings.revenue.quote import LIKE_PLACES
 
 _WIDTH = 100
 _TITLE_WIDTH = 34
 _LEAST_FACTOR_SHOWN = 0.02
+_NIGHTS_BASES = {
+    "reviews": "estimated from its reviews",
+    "reservations": "from its reservations",
+    LIKE_PLACES: "once established, estimated from similar listings' reviews",
+}
 
 
 def heading(place: pd.Series, city: str, snapshot_date: date, listed: bool) -> None:
@@ -23,18 +31,24 @@ def heading(place: pd.Series, city: str, snapshot_date: date, listed: bool) -> N
 
 
 def summary(quote: pd.Series, currency: str) -> None:
-    show(f"Recommended price: {money(quote['recommended_price'])} per night ({currency})")
+    if pd.notna(quote.get("advised_price")):
+        asks = f" (it asks {money(quote['price'])})" if pd.notna(quote["price"]) else ""
+        show(f"Price to set: {money(quote['advised_price'])}{asks}")
+    show(f"Market price: {money(quote['recommended_price'])} per night ({currency})")
     show(f"80% range: {_price_range(quote)}")
-    if pd.notna(quote["typical_revenue"]):
-        show(
-            f"Typical revenue: {money(quote['typical_revenue'])} a year "
-            f"(80% range {_revenue_range(quote)})"
-        )
-        show(f"Expected nights: {quote['expected_nights']:.0f} a year, estimated from reviews")
+    if pd.isna(quote["expected_revenue"]):
+        remarks([NO_REVENUE])
+        return
+    show(
+        f"Expected revenue: {money(quote['expected_revenue'])} a year (80% range "
+        f"{_revenue_range(quote)}), at a mean {money(quote['nightly_rate'])} a night"
+    )
+    basis = _NIGHTS_BASES[quote["nights_basis"]]
+    show(f"Expected nights: {quote['expected_nights']:.0f} a year, {basis}")
 
 
 def before_and_after(
-    places: pd.DataFrame, quotes: pd.DataFrame, currency: str, notes: Sequence[str], listed: bool
+    places: pd.DataFrame, quotes: pd.DataFrame, currency: str, listed: bool
 ) -> None:
     before, after = quotes.iloc[0], quotes.iloc[1]
     is_repriced = "price" in quotes and quotes["price"].nunique(dropna=False) > 1
@@ -45,9 +59,10 @@ def before_and_after(
     ]
     for label, name in (
         ("Asking price", "price"),
-        (f"Recommended price ({currency})", "recommended_price"),
+        ("Price to set", "advised_price"),
+        (f"Market price ({currency})", "recommended_price"),
         ("Expected nights a year", "expected_nights"),
-        ("Typical revenue a year", "typical_revenue"),
+        ("Expected revenue a year", "expected_revenue"),
     ):
         if name == "expected_nights" and is_repriced:
             break  # the files cannot show how bookings answer to a price
@@ -59,29 +74,73 @@ def before_and_after(
     if "verdict" in quotes and listed:
         lines.append(["Verdict", before["verdict"], after["verdict"], ""])
     show_table(["", "Before", "After", "Change"], [list(map(str, line)) for line in lines])
-    for note in notes:
-        show(note)
-    if listed and not is_repriced and pd.notna(after["typical_revenue"]):
-        show(
-            "Nights stay those of its own record. Revenue assumes that its price moves with the "
-            "recommended one."
+    if not listed or is_repriced or pd.isna(before["expected_revenue"]):
+        return
+    if pd.isna(after["expected_revenue"]):
+        remarks([NO_REVENUE])
+    elif after["nights_basis"] != before["nights_basis"]:
+        remarks(
+            [f"Its record is of another length of let. Nights are {_NIGHTS_BASES[LIKE_PLACES]}."]
         )
+    elif after["expected_nights"] == before["expected_nights"]:
+        remarks(["Nights stay those of its own record, and its price moves with the market price."])
+
+
+def remarks(texts: Sequence[str]) -> None:
+    if texts:
+        show()
+    for text in texts:
+        for line in textwrap.wrap(text, _WIDTH, break_on_hyphens=False):
+            show(line)
+
+
+def returns(quote: pd.Series, investment: Investment, is_changed: bool) -> None:
+    def line(label: str, values: pd.Series, as_text: Callable[[float], str]) -> list[str]:
+        return [label, *(_shown(value, as_text) for value in values)]
+
+    revenue = quote[["expected_revenue", "revenue_low", "revenue_high"]]
+    lines = [
+        line("Revenue", revenue, _whole),
+        line(f"Fees of {investment.fee_pct:g}%", -revenue * investment.fee_pct / 100, _whole),
+        ["Costs", *[_whole(-investment.yearly_costs)] * 3],
+        line("Net income", quote.filter(like="net_income"), _whole),
+    ]
+    if price := investment.purchase_price:
+        lines.append(line(f"Yield on {price:,.0f}", quote.filter(like="yield"), "{:z.1f}%".format))
+    show(f"\nA year after fees and costs{', after the change' * is_changed}:")
+    show_table(["", "expected", "80% range: low", "high"], lines)
+
+
+def months(rows: pd.DataFrame) -> None:
+    """`rows` is indexed by case; the last case is shown, beside the first one's revenue."""
+    after = rows[rows.index == rows.index[-1]]
+    columns = {
+        "month": after["month"].dt.strftime("%b %Y"),
+        "nights": after["expected_nights"].map("{:.1f}".format),
+        "occupancy": after["occupancy_pct"].map("{:.0f}%".format),
+        "mean rate": after["adr"].map(money),
+        "revenue": after["expected_revenue"].map(_whole),
+    }
+    if len(after) < len(rows):
+        columns["revenue before"] = rows["expected_revenue"].iloc[: len(after)].map(_whole)
+    if "net_income" in after:
+        columns["net income"] = after["net_income"].map(_whole)
+    if after["expected_revenue"].notna().all():
+        show("\nBy month:")
+        _show_columns({name: list(cells) for name, cells in columns.items()})
 
 
 def details(quote: pd.Series, is_changed: bool) -> None:
-    """The verdict, the reasons and the forest's chances."""
+    """The verdict and the reasons."""
     when = " after the change" * is_changed
     if "verdict" in quote:
         stake = quote["money_at_stake"]
         at_stake = f", with {money(stake)} a year at stake" if stake > 0 else ""
         show(f"\nVerdict{when}: {quote['verdict']}{at_stake}")
         show(textwrap.indent(textwrap.fill(quote["explanation"], _WIDTH - 2), "  "))
-    show(
-        "\n  ".join([f"\nReasons for the recommended price{when}:", *quote["reasons"].split("; ")])
-    )
-    if pd.notna(quote["bin_chances"]):
-        title = "\nThe forest's chances that such a place asks in each price bin near that price:"
-        show("\n  ".join([title, *quote["bin_chances"].split("; ")]))
+    show(f"\nReasons for the market price{when}:")
+    for reason in quote["reasons"].split("; "):
+        show(f"  {reason}")
 
 
 def nights(rows: pd.DataFrame) -> None:
@@ -111,13 +170,18 @@ def comparables(rows: pd.DataFrame, snapshot_date: date) -> None:
     if rows.empty:
         show("The city has no comparable listing.")
         return
-    show(f"Comparable listings, as of {snapshot_date} (median {money(rows['price'].median())}):")
+    show(
+        f"Comparable listings, as of {snapshot_date} (median {money(rows['price'].median())}), "
+        "with their expected year:"
+    )
     kinds = rows["property_type"].fillna(rows["room_type"])
     cells: dict[str, list[str]] = {
         "listing_id": list(
             rows["comparable_id"] + rows["is_pinned"].map({True: " (pinned)", False: ""})
         ),
         "price": [money(price) for price in rows["price"]],
+        "nights": [_shown(nights, _whole) for nights in rows["expected_nights"]],
+        "revenue": [_shown(revenue, _whole) for revenue in rows["expected_revenue"]],
         "distance": [f"{metres:,.0f} m" for metres in rows["distance_m"]],
         "kind": list(kinds),
         "bedrooms": [_cell(count) for count in rows["bedrooms"]],
@@ -148,6 +212,10 @@ def _price_range(quote: pd.Series) -> str:
 
 def _revenue_range(quote: pd.Series) -> str:
     return f"{money(quote['revenue_low'])} to {money(quote['revenue_high'])}"
+
+
+def _whole(value: float) -> str:
+    return f"{value:z,.0f}"
 
 
 def _shown(value: float, as_text: Callable[[float], str]) -> str:

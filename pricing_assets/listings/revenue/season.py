@@ -37,7 +37,7 @@ class Season:
 
         It is that of a place with half its nights booked, so that more nights never lower a rate.
         """
-        booked = self._booked(len(self.nights) / 2)
+        booked = self._booked(np.array([len(self.nights) / 2]))[0]
         return float(np.average(self.nights[let_type], weights=booked))
 
     def level_after(self, day: date, let_type: str) -> float:
@@ -45,17 +45,26 @@ class Season:
         days_later = (self.nights.index.to_series() - pd.Timestamp(day)).dt.days % 365.25
         return float(self.nights[let_type][days_later < _PRICED_NIGHTS].mean())
 
-    def by_month(self, nights: float, revenue: float, let_type: str) -> pd.DataFrame:
-        """Each month's expected_nights and expected_revenue, which add up to the year's."""
-        booked = self._booked(nights)
-        value = self.nights[let_type] * booked
-        shares = pd.DataFrame({"expected_nights": booked, "expected_revenue": value})
-        months = shares.resample("MS").sum()
-        return (months / months.sum() * [nights, revenue]).rename_axis("month").reset_index()
+    @property
+    def months(self) -> pd.DatetimeIndex:
+        return pd.date_range(self.nights.index[0], periods=12, freq="MS")
 
-    def _booked(self, nights: float) -> Floats:
+    def by_month(self, nights: Floats, is_monthly: pd.Series) -> tuple[Floats, Floats]:
+        """For each place's nights a year: those of each month, and its rate against their mean."""
+        booked = self._booked(nights)
+        levels = self.nights[list(LET_TYPES)].to_numpy().T[is_monthly.to_numpy(int)]
+        starts = self.nights.index.searchsorted(self.months)
+        shares, values = (
+            np.add.reduceat(each / each.sum(axis=1, keepdims=True), starts, axis=1)
+            for each in (booked, booked * levels)
+        )
+        return shares * nights[:, None], values / shares
+
+    def _booked(self, nights: Floats) -> Floats:
         """Each night's chance. Demand multiplies the odds, so a busy month fills and no more."""
-        odds = np.exp(_LOG_ODDS)[:, None] * self.nights["demand"].to_numpy()
-        level = np.interp(nights, (odds / (1 + odds)).sum(axis=1), _LOG_ODDS)
-        own = np.exp(level) * self.nights["demand"].to_numpy()
-        return np.asarray(own / (1 + own))
+
+        def chances(log_odds: Floats) -> Floats:
+            odds = np.exp(log_odds)[:, None] * self.nights["demand"].to_numpy()
+            return np.asarray(odds / (1 + odds))
+
+        return chances(np.interp(nights, chances(_LOG_ODDS).sum(axis=1), _LOG_ODDS))
