@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 from pricing_assets.cli.commands import app
 from pricing_assets.cli.quote import files
 from pricing_assets.errors import UserError
+from pricing_assets.listings.revenue.months import MONTHLY
 from pricing_assets_tests.product import CITY, query
 
 PLACE = ["--lat", "30.27", "--lon", "-97.74", "--room-type", "Entire home/apt"]
@@ -50,6 +51,28 @@ def test_a_listing_is_quoted_as_it_is_stored(quote, sample_home, listing):
         id_ for (id_,) in query(sample_home, f"{comparables} ORDER BY rank")
     ]
     assert "as of 2023-09-10" in shown and f"Verdict: {stored[4]}" in shown
+
+
+def test_a_quotes_months_add_up_to_its_year_and_follow_the_season(quote, listing):
+    for place in (PLACE, ["--listing", listing]):
+        [year] = quote(*place, "--csv").itertuples()
+        months = quote(*place, "--by-month", "--yearly-costs", 1200, "--csv")
+        assert list(months)[:5] == MONTHLY
+        assert months["month"].iloc[[0, -1]].tolist() == ["2023-10-01", "2024-09-01"]
+        totals = months[["expected_nights", "expected_revenue", "net_income"]].sum().tolist()
+        revenue = year.expected_revenue
+        assert totals == pytest.approx([year.expected_nights, revenue, revenue - 1200], rel=1e-3)
+        assert months["adr"].max() > 1.05 * months["adr"].min()
+    assert "Feb 2024" in quote(*PLACE, "--by-month")
+
+
+def test_net_income_and_yield_follow_from_revenue_fees_and_costs(quote):
+    options = ["--purchase-price", 400_000, "--yearly-costs", 9000, "--fee-pct", 20]
+    row = quote(*PLACE, *options, "--csv").iloc[0]
+    net = 0.8 * row[["expected_revenue", "revenue_low", "revenue_high"]].to_numpy(float) - 9000
+    assert row.filter(like="net_income").tolist() == pytest.approx(net, abs=0.02)
+    assert row.filter(like="yield").tolist() == pytest.approx(net / 4000, abs=0.01)
+    assert f"{row['net_income']:,.0f}" in quote(*PLACE, *options)
 
 
 def test_a_what_if_shows_before_and_after(quote, listing):
@@ -104,6 +127,8 @@ def test_a_file_gets_a_row_per_place_and_night_in_its_order(quote, tmp_path, mon
     assert nights["recommended_price"].isna().equals(nights["problem"].notna())
     monkeypatch.setattr(files, "_NIGHTS_AT_ONCE", 3)
     pd.testing.assert_frame_equal(quote("--file", file, *WEEKEND, "--csv"), nights)
+    months = quote("--file", file, "--by-month", "--csv")
+    assert months["adr"].notna().tolist() == [True] * 12 + [False] * 12 + [True] * 12
     assert list(quote("--file", file, "--csv"))[:13] == [
         *("listing_id", *PRICES, "price_bin", "bin_low", "bin_high", "reasons", "problem"),
         *("expected_nights", "typical_revenue", "revenue_low", "revenue_high"),
@@ -120,6 +145,10 @@ def test_a_file_gets_a_row_per_place_and_night_in_its_order(quote, tmp_path, mon
         ([*PLACE, "--to", "2023-10-20"], "--to needs --from"),
         ([*PLACE, "--from", "2023-10-21", "--to", "2023-10-20"], "lies before"),
         ([*PLACE, "--from", "2031-01-01"], "2024-09"),
+        ([*PLACE, *WEEKEND, "--by-month"], "single nights"),
+        ([*PLACE, "--purchase-price", "0"], "above 0"),
+        ([*PLACE, "--yearly-costs", "nan"], "0 or more"),
+        ([*PLACE, "--fee-pct", "120"], "from 0 to 100"),
     ],
 )
 def test_a_mistake_is_named(quote, arguments, message):

@@ -18,7 +18,7 @@ _LEAST_FACTOR_SHOWN = 0.02
 _NIGHTS_BASES = {
     "reviews": "estimated from its reviews",
     "reservations": "from its reservations",
-    LIKE_PLACES: "once established, estimated from similar listings' reviews",
+    LIKE_PLACES: "as for an established listing like it, estimated from reviews",
 }
 
 

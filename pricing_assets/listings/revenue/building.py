@@ -41,7 +41,7 @@ def write_revenue(run: Run, settings: OccupancySettings) -> None:
     run.tables.write(REVENUE_MODEL, model.rows())
 
     figures = forecast.forecast(listings, pace, settings, coefficients, _price_sd(listings))
-    rows = model.over_the_year(listings, figures.assign(nightly_rate=listings["nightly_rate"]))
+    rows = model.over_the_year(listings, figures)
     rows = rows.assign(
         listing_id=listings["listing_id"],
         nights_l365d=listings["nights"],

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace
 from pricing_assets.listings.revenue.settings import OccupancySettings
@@ -23,10 +24,13 @@ class RevenueModel:
     """By let type, the year's mean rate as a multiple of the priced snapshot's price."""
     unlisted: dict[str, UnlistedModel]
 
+    def level_of(self, places: pd.DataFrame) -> Floats:
+        return np.where(is_monthly(places), self.levels["monthly"], self.levels["nightly"])
+
     def over_the_year(self, places: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
-        """FORECAST_NAMES and nightly_rate at the snapshot's prices, at each month's instead."""
-        level = np.where(is_monthly(places), self.levels["monthly"], self.levels["nightly"])
-        money = figures.drop(columns="expected_nights").mul(level, axis="index")
+        """`figures` value all nights at the places' `nightly_rate`; these at their own month's."""
+        money = figures.drop(columns="expected_nights").assign(nightly_rate=places["nightly_rate"])
+        money = money.mul(self.level_of(places), axis="index")
         mean = figures["expected_nights"] * money["nightly_rate"]
         return figures.assign(**money, expected_revenue=mean)
 

@@ -37,15 +37,17 @@ def quote_revenue(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
         dated["snapshot_date"] = pd.to_datetime(dated["last_scraped"]).fillna(day)
         reviews = reviews_last_year(dated)
         is_reviewed = reviews.notna() & ((reviews > 0) | (dated["number_of_reviews"] > 0))
-        is_stored = np.zeros(len(dated), bool)
+        rated = dated.assign(nightly_rate=dated["recommended_price"])
         if reviews.notna().any():
             stored = _stored(tables, dated[reviews.notna()])
-            is_reviewed &= ~dated.index.isin(stored.index)
             found.append(stored[~stored["is_let_otherwise"]])
-            is_stored = dated.index.isin(found[0].index)
-        for rows, quote in ((is_reviewed, _from_reviews), (~is_reviewed & ~is_stored, _unlisted)):
-            if rows.any():
-                found.append(quote(model, dated if rows.all() else dated[rows]))
+            is_reviewed &= ~dated.index.isin(stored.index)
+            rated.loc[stored.index, "nightly_rate"] = stored["nightly_rate"] / model.level_of(
+                dated.loc[stored.index]
+            )
+            rated = rated.drop(found[0].index)
+        for has_record, rows in rated.groupby(is_reviewed):
+            found.append((_from_reviews if has_record else _unlisted)(model, rows))
     figures = pd.concat(found) if found else pd.DataFrame()
     figures = figures.reindex(range(len(places)), columns=[*FIGURES, "nights_basis"])
     return figures.set_axis(places.index)
@@ -60,22 +62,14 @@ def _stored(tables: Reader, places: pd.DataFrame) -> pd.DataFrame:
 
 def _from_reviews(model: RevenueModel, places: pd.DataFrame) -> pd.DataFrame:
     # Without their hosts and ids, so that no place's quote depends on the others in its file.
-    alone = places.assign(
-        nightly_rate=places["recommended_price"],
-        host_id=None,
-        listing_id=[f"place {row}" for row in places.index],
-    )
+    alone = places.assign(host_id=None, listing_id=[f"place {row}" for row in places.index])
     figures = forecast(alone, model.pace, model.settings, model.coefficients, RECOMMENDED_PRICE_SD)
-    return _at_market_price(model, places, figures).assign(nights_basis="reviews")
+    return model.over_the_year(places, figures).assign(nights_basis="reviews")
 
 
 def _unlisted(model: RevenueModel, places: pd.DataFrame) -> pd.DataFrame:
     figures = pd.DataFrame(predict_unlisted(model.unlisted, places), places.index, FORECAST_NAMES)
-    return _at_market_price(model, places, figures).assign(nights_basis=LIKE_PLACES)
-
-
-def _at_market_price(
-    model: RevenueModel, places: pd.DataFrame, figures: pd.DataFrame
-) -> pd.DataFrame:
-    rated = figures.assign(nightly_rate=places["recommended_price"])
-    return model.over_the_year(places, rated).dropna(subset="expected_nights")
+    own_share = places["nightly_rate"] / places["recommended_price"]
+    figures[FORECAST_NAMES[1:]] = figures[FORECAST_NAMES[1:]].mul(own_share, axis="index")
+    year = model.over_the_year(places, figures).dropna(subset="expected_nights")
+    return year.assign(nights_basis=LIKE_PLACES)

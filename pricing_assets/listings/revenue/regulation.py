@@ -5,7 +5,7 @@ import pandas as pd
 from pricing_assets.listings.lets import LET_TYPE_SQL, MONTHLY_NIGHTS, is_monthly
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-# Both are conventions. Where nightly lets are free, about a tenth of listings are monthly.
+# Both are conventions.
 _MANY_MONTHLY_PCT = 25
 _NEIGHBOURS = 100
 

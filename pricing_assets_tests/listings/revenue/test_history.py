@@ -26,6 +26,19 @@ def test_nights_follow_inside_airbnbs_formula_and_its_settings():
     assert occupancy.nights_last_year(rows, other).tolist() == [0, 50, 62.5, 250, 75]
 
 
+def test_more_reviews_than_a_year_of_long_stays_holds_were_nightly_ones():
+    rows = listings(
+        number_of_reviews_ltm=[28.0, 3, 2],
+        number_of_reviews=[35.0, 4, 2],
+        minimum_nights=[28, 28, 365],
+        first_review=ago(420),
+        last_review=ago(130),
+    )
+    assert occupancy.nights_last_year(rows, DEFAULTS).tolist() == [168, 168, 255]
+    turned, always, _ = forecast_of(rows)["expected_nights"]
+    assert turned == pytest.approx(always, rel=0.05)
+
+
 def test_a_summary_file_gets_last_years_reviews_from_what_it_has():
     rows = listings(
         number_of_reviews=[0, 40, 6, 25, 50, 50, None],

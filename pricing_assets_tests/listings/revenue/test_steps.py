@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 
 from pricing_assets.listings.maps import Map
+from pricing_assets.listings.neighbourhoods.steps import summarise_neighbourhoods
+from pricing_assets.listings.nights.tables import MARKET_CALENDAR
 from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.quote import FIGURES, quote_revenue
+from pricing_assets.listings.revenue.regulation import signs_of_regulation
 from pricing_assets.listings.revenue.steps import STEPS
 from pricing_assets.listings.simulate import write_download
 from pricing_assets.pipeline.charts import png
@@ -40,7 +43,7 @@ def city(count=900, seed=0):
     )
 
 
-def built(root, listings=None, **settings):
+def built(root, listings=None, given=(), **settings):
     """The revenue step, with 60 a bedroom standing in for the recommender."""
     folder = root / "input"
     folder.mkdir(exist_ok=True)
@@ -51,7 +54,7 @@ def built(root, listings=None, **settings):
     estimates = modelled[["listing_id"]].assign(
         recommended_price=price, price_low=0.8 * price, price_high=1.25 * price
     )
-    given = {PRICE_ESTIMATES: estimates}
+    given = {PRICE_ESTIMATES: estimates, **dict(given)}
     return build([find_outliers, *STEPS], root / "home", given=given, **settings)
 
 
@@ -149,6 +152,46 @@ def test_a_place_described_by_hand_is_quoted_as_an_established_one(result):
     west, east, nowhere = quoted(result, bare)["expected_nights"]
     assert 20 < west < 0.7 * east < 100
     assert np.isnan(nowhere)
+
+
+def two_seasons(priced_in_summer):
+    """July to December is twice as dear as the rest, and booked at nine times the odds."""
+    dates = pd.date_range("2025-01-01", "2025-12-31")
+    is_high = dates.month > 6
+    neutral = dict.fromkeys(MARKET_CALENDAR.names, 1.0) | {"is_event": False, "basis": "prices"}
+    return pd.DataFrame(neutral | {"date": dates}).assign(
+        demand=np.where(is_high, 3, 1 / 3),
+        season_factor=np.where(is_high, 2, 1) / (2 if priced_in_summer else 1),
+    )
+
+
+def test_downloads_from_two_seasons_agree_on_the_year(tmp_path):
+    winter = city(30).assign(price=100.0, neighbourhood="Town")
+    folder = tmp_path / "input"
+    folder.mkdir()
+    before = built(tmp_path, winter, {MARKET_CALENDAR: two_seasons(False)})["listing_revenue"]
+    winter.assign(price=200.0).to_csv(folder / "2024-08-01.csv", index=False)
+    after = built(tmp_path, given={MARKET_CALENDAR: two_seasons(True)})["listing_revenue"]
+    for year in (before, after):  # three nights in four are booked in the high season
+        np.testing.assert_allclose(year["nightly_rate"], 175, rtol=0.005)
+        mean = year["expected_nights"] * year["nightly_rate"]
+        np.testing.assert_allclose(year["expected_revenue"], mean, rtol=1e-3)
+    markets = build([summarise_neighbourhoods], tmp_path / "home")["neighbourhood_markets"]
+    np.testing.assert_allclose(markets["revenue"], after["revenue_l365d"].sum(), rtol=0.005)
+
+
+def test_a_listing_that_turns_monthly_is_quoted_as_monthly_lets_fare(tmp_path):
+    rows = city(60).assign(minimum_nights=[2, 30] * 30, number_of_reviews_ltm=[60, 1] * 30)
+    licences = ["Exempt", None, "STR-1", None, None, None] * 10
+    result = built(tmp_path, rows.assign(price=120.0, bedrooms=1, license=licences))
+    listing = result["modelled_listings"].query("minimum_nights == 2")[:1]
+    before, after = quoted(result, listing), quoted(result, listing.assign(minimum_nights=30))
+    assert before["expected_nights"].item() > 150
+    assert after[["expected_nights", "nightly_rate"]].iloc[0].tolist() == pytest.approx([60, 120])
+    with result.reader() as tables:
+        monthly, licensed = signs_of_regulation(tables, listing)
+    assert monthly.startswith("50% of the city's listings let only by the month")
+    assert licensed == "Of the 30 nearest nightly lets, 33% state a licence, and 33% an exemption."
 
 
 def test_the_revenue_map_says_what_it_shows(result):
