@@ -22,7 +22,7 @@ _YEARS = range(1990, 2090)
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _LANGUAGES = ("en", "es", "pt", "pt_PT", "fr", "de", "it", "nl")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_FILLER = re.compile(r" (?:del?|of) |(?<=\d)(?:st|nd|rd|th|er|\.?o|°)\b ?")
+_FILLER = re.compile(r" (?:del?|of) |(?<=\d)(?:st|nd|rd|th|er|\.?o|°)(?![a-z])")
 _LEADING_WORD = re.compile(r"([a-z]+)(?:-feira)?\.?,? (.*)")
 _TIME = re.compile(r"(?:,? |t)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?$")
 _PIECE = r"(\d{1,4}|[a-z]{3,10})"
@@ -31,6 +31,9 @@ _IN_TEXT = re.compile(
     r"(?<!\d)(?=(\d{8}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
     r"|(?:\d\d?[-. ]+[a-z]{3,10}|(?<![a-z])[a-z]{3,10}[-. ]+\d\d?)[-., ]+\d{4})(?!\d))"
 )
+_RANGE_START = re.compile(r"(?<![\d:])\d\d?\.?(?: [a-z]+\.?)? ?(?:[-–]|to|al?|au|bis) ?$")
+_BEFORE_YEAR = re.compile(r"([a-z]+)(?=[-–., \d]*20\d\d)")
+_NO_DATE: Readings = (None, None, None)
 _NAME_DATE = re.compile(r"(?<!\d)(\d{4})([-_.]?)(\d\d)\2(\d\d)(?!\d)")
 _NAME_MONTH = re.compile(r"(?<!\d)(\d{4})[-_.]?(\d\d)(?!\d)")
 _NEAR_THE_NAME = timedelta(days=3)
@@ -67,21 +70,30 @@ def readings(cell: Cell) -> Readings:
     return day, day, day
 
 
-def dates_in(text: str) -> tuple[list[Readings], str]:
-    """The dates within a title or a name, and the rest of the text."""
+def dates_in(text: str) -> list[Readings]:
+    """The dates within a title or a name.
+
+    A date with no reading stands for the part of a period that is no whole date, as in
+    `1 - 4 March 2025` or `March 2025`.
+    """
     tidy = _tidy(text)
-    found, rest, end = [], "", 0
+    found: list[Readings] = []
+    end = 0
     for match in _IN_TEXT.finditer(tidy):
         if match.start() >= end and any(every := readings(match[1])):
+            if not match[1][:4].isdigit() and _RANGE_START.search(tidy[end : match.start()]):
+                found.append(_NO_DATE)
             found.append(every)
-            rest, end = rest + tidy[end : match.start()], match.end(1)
-    return found, rest + tidy[end:]
+            end = match.end(1)
+    if not found and any(word in _names("months") for word in _BEFORE_YEAR.findall(tidy)):
+        return [_NO_DATE]
+    return found
 
 
 def _tidy(text: str) -> str:
     """In lower case, without accents and the small words of `1st of May` or `5 de mai. de 2026`."""
     plain = " ".join(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower().split())
-    return " ".join(_FILLER.sub(" ", plain).split()).replace(" ,", ",")
+    return _FILLER.sub(" ", plain).strip()
 
 
 @cache

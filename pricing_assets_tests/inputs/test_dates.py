@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from babel.dates import format_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -91,3 +92,20 @@ def test_date_in_name():
     assert dates.date_in_name("v20240101 nyc 2025-03-11.csv.gz") == date(2025, 3, 11)
     assert dates.date_in_name("AB_NYC_2019.csv") is None
     assert dates.date_in_name("2025-13-11.csv") is None
+
+
+@pytest.mark.parametrize(
+    "language", ["en", "en_GB", "es", "es_MX", "pt", "pt_PT", "fr", "de", "it"]
+)
+def test_each_languages_names_of_months_and_weekdays(language):
+    for month in range(1, 13):
+        day = date(2025, month, month)
+        for pattern in ("full", "long", "EEE, d MMM y", "d-MMM-yy"):
+            assert dates.readings(format_date(day, pattern, language)) == (day, day, day)
+
+
+@pytest.mark.parametrize(
+    "text", ["1er mars 2025", "1º de mar. de 2025", "March 1st, 2025", "01. Mrz 25"]
+)
+def test_ordinals_and_a_spreadsheets_own_month(text):
+    assert dates.readings(text)[0] == date(2025, 3, 1)

@@ -33,7 +33,9 @@ def market_labels(run: Run, settings: LabelSettings) -> None:
     )
     described: list[dict[str, Any]] = [file["labels"] for file in files if file.get("labels")]
     # A correction typed under our own headers must not take the place of the export.
-    export = max(reversed(described), key=lambda d: ("hotel" in d, "bid_header" in d), default={})
+    export: dict[str, Any] = max(
+        reversed(described), key=lambda d: ("hotel" in d, "bid_header" in d), default={}
+    )
     stated = [file["currency"] for file in files if file.get("currency")]
     names = {id_: name for d in described for id_, name in d.get("hotel_names", {}).items()}
     row = vars(Labels(**export)) | {"currency": settings.currency or "".join(stated[-1:])}

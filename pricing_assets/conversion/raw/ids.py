@@ -50,7 +50,6 @@ class Ids:
 
 def read_ids(file: ParsedFile) -> Ids:
     """Give the file the id columns that its settings name, or else that its levels make up."""
-    cells = file.header.cells
     single = {name: file.header.places[name] for name in IDS if name in file.columns}
     lists = _listed_in_settings(file)
     places = single | lists
@@ -61,28 +60,32 @@ def read_ids(file: ParsedFile) -> Ids:
         places = {"hotel_id": first, "advertiser_id": [*chain(*finer)]} | lists
     places = {name: places[name] for name in IDS if places.get(name)}
     parts = {at: _part(file, name, at) for name in places for at in places[name]}
+    for part in parts.values():
+        refuse_rounded(file, part)
     for name in places:
         file.columns[name] = _combined([parts[at] for at in places[name]])
     filled = [name for name in places if any(file.columns[name].values)] or list(places)
-    leads = [parts[at] for name in filled for at in places[name]]
-    if (
-        filled
-        and len(places[filled[0]]) > 1
-        and platforms.stands_for(cells[places[filled[0]][0]], "account")
-    ):
-        del leads[0]
-    hotel = places.get("hotel_id", [])
-    is_number = len(hotel) == 1 and platforms.stands_for(cells[hotel[0]], "campaign_id")
-    name_place = platforms.find("campaign", cells) if is_number else None
-    name_place = None if name_place in parts else name_place
+    # A row of totals may well name its account.
+    account = platforms.find("account", file.header.cells)
+    leads = sorted(places[filled[0]], key=lambda at: at == account) if filled else []
+    name_place = _name_place(file, places)
     file.unknown = {at: c for at, c in file.unknown.items() if at not in (*parts, name_place)}
     return Ids(
         places=places,
         required=[name for name in filled if name in single or name == filled[0]],
-        is_missing=leads[0].is_null() if leads else np.ones(len(file), bool),
+        is_missing=parts[leads[0]].is_null() if leads else np.ones(len(file), bool),
         is_named=bool(lists),
         name_place=name_place,
     )
+
+
+def refuse_rounded(file: ParsedFile, ids: TypedColumn) -> None:
+    if len(rows := np.flatnonzero(ids.is_rounded_id())):
+        raise UserError(
+            f"a spreadsheet has rounded its ids (row {file.row_numbers[rows[0]]}: "
+            f"{ids.describe(rows[:1])[0].as_py()}), so rows can no longer be told apart. "
+            "Export it again with the ids as text."
+        )
 
 
 def labels_of(file: ParsedFile, ids: Ids) -> dict[str, Any]:
@@ -107,20 +110,28 @@ def labels_of(file: ParsedFile, ids: Ids) -> dict[str, Any]:
     return labels
 
 
+def _name_place(file: ParsedFile, places: dict[str, list[int]]) -> int | None:
+    number, name = (platforms.find(role, file.header.cells) for role in ("campaign_id", "campaign"))
+    is_wanted = places.get("hotel_id") == [number] and name not in places.get("advertiser_id", [])
+    return name if is_wanted else None
+
+
 def _listed_in_settings(file: ParsedFile) -> dict[str, list[int]]:
-    """A file that has the usual header still loads beside those that the setting is for."""
+    """A file with none of a setting's headers, such as another platform's, loads as usual."""
     keys = [*map(simplified, file.header.cells)]
     lists = {}
     for known, wanted in file.options.columns.items():
-        name = file.layout.name_for(known)
-        if name not in IDS:
+        if (name := file.layout.name_for(known)) not in IDS:
             continue
-        if isinstance(wanted, str):
-            missing = [] if name in file.columns else [wanted]
-        elif not (missing := [header for header in wanted if simplified(header) not in keys]):
-            lists[name] = [keys.index(simplified(header)) for header in wanted]
-        if missing and not any(other in file.columns for other in IDS):
-            raise UserError(f"it has no column {missing[0]!r}, which the settings name for {name}.")
+        headers = [wanted] if isinstance(wanted, str) else wanted
+        missing = [header for header in headers if simplified(header) not in keys]
+        if not missing and not isinstance(wanted, str):
+            lists[name] = [keys.index(simplified(header)) for header in headers]
+        elif missing and name not in file.columns:
+            lack = f"has no column {missing[0]!r}, which the settings name for {name}."
+            if missing != headers:
+                raise UserError(f"it {lack}")
+            file.warnings.append(f"It {lack}")
     return lists
 
 

@@ -17,7 +17,7 @@ from pricing_assets.inputs.parsing import Mask, parse, untyped
 
 # A title may also say when the report was made, which is no day of its figures.
 _MADE_ON = re.compile(
-    r"generat|creat|export|download|printed|available|genera|gerad|génér|erstellt", re.IGNORECASE
+    r"genera[td]|gerad|généré|erstellt|created|exported|download|printed|available", re.IGNORECASE
 )
 
 
@@ -35,12 +35,13 @@ def read_days(file: ParsedFile, has_no_id: Mask) -> str | None:
             _refuse_weeks_and_months(file)
         return None
     periods, titled = [*cells, *file.header.title], _days_in_title(file)
-    if len(titled) != 1 and start is not None and end is not None:
+    is_titled_day = len(titled) == 1 and any(titled[0])
+    if not is_titled_day and start is not None and end is not None:
         _require_single_days(file, start, end, has_no_id)
         _set_dates(file, file.unknown.pop(start))
         del file.unknown[end]
         return None
-    if len(titled) != 1 and (at_period := platforms.find("longer_period", periods)) is not None:
+    if not is_titled_day and (at_period := platforms.find("longer_period", periods)) is not None:
         _refuse(f"it says {periods[at_period]!r}, and has no column of days")
     source, days = ("title", titled) if titled else ("name", _days_in_name(file))
     if not days:
@@ -48,11 +49,10 @@ def read_days(file: ParsedFile, has_no_id: Mask) -> str | None:
             f"{file.header.lacking(file.folder, [('date',)])}\n"
             "If it is a report of one day, put that day in its name, as in ads-2025-03-04.csv."
         )
-    if len(days) > 1:
+    if len(days) > 1 or not any(days[0]):
         _refuse(f"its {source} gives a period, and it has no column of days")
-    _set_dates(
-        file, DictionaryColumn([_one_day(file, days[0], source)], np.zeros(len(file), np.int8))
-    )
+    day = _one_day(file, days[0], source)
+    _set_dates(file, DictionaryColumn([day], np.zeros(len(file), np.int8)))
     return source
 
 
@@ -88,20 +88,14 @@ def _refuse_weeks_and_months(file: ParsedFile) -> None:
 
 
 def _days_in_title(file: ParsedFile) -> list[dates.Readings]:
-    """One day, or the ends of a period. As in `1 - 4 March 2025`, an end may be no whole date."""
-    for line in file.header.title:
-        found, rest = dates.dates_in(line)
-        if found and not _MADE_ON.search(line):
-            is_partial = len(found) == 1 and re.search(r"\d", rest)
-            return found * 2 if is_partial else [*dict.fromkeys(found)]
-    return []
+    lines = (line for line in file.header.title if not _MADE_ON.search(line))
+    return [*dict.fromkeys(day for line in lines for day in dates.dates_in(line))]
 
 
 def _days_in_name(file: ParsedFile) -> list[dates.Readings]:
-    for part in reversed(file.name.split("/")):
-        if found := dates.dates_in(part.replace("_", "-"))[0]:
-            return [*dict.fromkeys(found)]
-    return []
+    """The file's own name, or else its nearest folder's."""
+    found = (dates.dates_in(part.replace("_", "-")) for part in reversed(file.name.split("/")))
+    return [*dict.fromkeys(next(filter(None, found), []))]
 
 
 def _one_day(file: ParsedFile, readings: dates.Readings, source: str) -> date:

@@ -29,10 +29,11 @@ def drop_footer(file: ParsedFile) -> None:
         if column := file.columns.get(name):
             is_note &= column.is_null()
     is_note &= ~np.isin(file.row_numbers, [row for row, n in file.widths.items() if n > 1])
-    is_set_off = len(file) > 1 and file.row_numbers[-1] - file.row_numbers[-2] > 1
-    was_cut = file.open_position == 0 and not is_set_off
-    if not is_note.all() and not was_cut:
-        file.drop_last(int(is_note[::-1].argmin()))
+    if not is_note.any() or not (n_notes := int(is_note[::-1].argmin())):
+        return
+    is_set_off = file.row_numbers[-n_notes] - file.row_numbers[-n_notes - 1] > 1
+    if is_set_off or file.open_position != 0:  # otherwise a row may be cut in its first cell
+        file.drop_last(n_notes)
 
 
 def reject_labelled_totals(file: ParsedFile, ids: Ids) -> None:

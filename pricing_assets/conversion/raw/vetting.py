@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pricing_assets.conversion.labels import ALL
 from pricing_assets.conversion.raw import platforms, split_rows, totals
 from pricing_assets.conversion.raw.cut_off import refuse_cut_last_cell
-from pricing_assets.conversion.raw.ids import Ids, labels_of, read_ids
+from pricing_assets.conversion.raw.ids import Ids, labels_of, read_ids, refuse_rounded
 from pricing_assets.conversion.raw.layout import FIGURES, HOTELS, IDS, MARKET_LAYOUTS
 from pricing_assets.conversion.raw.report_days import read_days
 from pricing_assets.conversion.raw.signals import Floats, as_maps, find_signals
@@ -47,7 +47,9 @@ def vet_market_file(file: ParsedFile) -> Contents:
 
 def _vet_hotels(file: ParsedFile) -> Contents:
     """Of a hotel's rows, the most reviewed one stays."""
-    _require(file, "hotel_id")
+    refuse_rounded(file, file.columns["hotel_id"])
+    file.require("hotel_id")
+    file.refuse_if_mostly_rejected()
     table = file.table()
     n_clashing = reject_repeats(file, table, "hotel_id", prefer=["n_reviews"])
     if n_clashing > max(len(file) / 2, 10):
@@ -72,7 +74,8 @@ def _vet_metrics(file: ParsedFile) -> Contents:
     _leave_out_other_results(file)
     keys = split_rows.key_numbers(file)
     totals.reject_sums(file, ids, keys)
-    _require(file, "date", *ids.required, "n_clickouts", "n_bookings")
+    file.require("date", *ids.required, "n_clickouts", "n_bookings")
+    file.refuse_if_mostly_rejected()
     file.warn_of_unreadable_cells()
     found = find_signals(file)
     table = _by_day_and_pair(file, keys, {name: values for name, (_, values) in found.items()})
@@ -152,20 +155,6 @@ def _read_empty_as_zero(file: ParsedFile, name: str) -> None:
         values = [0 if empty else v for empty, v in zip(is_empty, column.values, strict=True)]
         is_unknown = column.rows_where(is_empty) & file.is_rejected
         file.columns[name] = replace(column, values=values).without(is_unknown)
-
-
-def _require(file: ParsedFile, *names: str) -> None:
-    file.require(*names)
-    for name, column in file.columns.items():
-        if (
-            column.field.kind == "id"
-            and (rounded := column.is_rounded_id() & ~file.is_rejected).any()
-        ):
-            raise UserError(
-                f"a spreadsheet has rounded its ids ({file.place(name, rounded)}), so rows can no "
-                "longer be told apart. Export it again with the ids as text."
-            )
-    file.refuse_if_mostly_rejected()
 
 
 def _by_day_and_pair(
