@@ -1,5 +1,6 @@
 """Rates whose log-odds are normally distributed."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -12,6 +13,8 @@ NODES, _RAW_WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 WEIGHTS = _RAW_WEIGHTS / _RAW_WEIGHTS.sum()
 # Rates stay this far from 0 and 1, so that no forecast is ever exactly either.
 MARGIN = 1e-7
+LARGEST_LOG_ODDS = math.log((1 - MARGIN) / MARGIN)
+_SINGLE_NODES = NODES.astype(np.float32)[:, None]
 
 
 def _bounded(rate: Floats) -> Floats:
@@ -31,7 +34,11 @@ def logit(rate: Floats) -> Floats:
 
 def expect(function: Callable[[Floats], Floats], mean: Floats, sd: Floats) -> Floats:
     """The mean of function(rate), by Gauss-Hermite quadrature."""
-    values = function(logistic(mean + NODES[:, None] * sd))
+    # Exponentials are several times quicker in single precision. Odds, unlike rates, keep their
+    # six digits at both ends.
+    log_odds = mean.astype(np.float32) + _SINGLE_NODES * sd.astype(np.float32)
+    odds = np.exp(log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)).astype(np.float64)
+    values = function(odds / (1 + odds))
     total: Floats = np.einsum("n,np->p", WEIGHTS, values)  # unlike BLAS, the same for any batch
     return total
 
@@ -46,9 +53,11 @@ def mean_rate(mean: Floats, sd: Floats) -> Floats:
 def centre(rate: Floats, sd: Floats) -> Floats:
     """The mean log-odds that gives this mean rate: the inverse of `mean_rate`."""
     target = logit(rate)
-    mean = target * np.sqrt(1 + sd**2 / 8)
-    for _ in range(4):
-        mean = mean + target - logit(mean_rate(mean, sd))
+    # Exact for a small sd, and for very low and very high rates. Two corrections do the rest.
+    mean = target + (rate - 0.5) * sd**2
+    step = (1 + rate * (1 - rate) * sd**2) ** 0.7  # about 1 / the slope of the mean rate's logit
+    for _ in range(2):
+        mean = mean + (target - logit(mean_rate(mean, sd))) * step
     return mean
 
 

@@ -1,7 +1,6 @@
 """Each pair's log-odds, given a normal prior and binomial counts.
 
-In NumPy, whose exponentials are vectorised: numba is no faster here, and takes longer to load than
-a small market takes to learn.
+In NumPy, as numba takes longer to load than a small market takes to learn.
 """
 
 import numpy as np
@@ -10,8 +9,13 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
-_LOG_WEIGHTS = (np.log(WEIGHTS) + NODES**2 / 2)[:, None]
-_POWERS = NODES ** np.arange(3)[:, None]
+_MIDDLE = len(NODES) // 2
+_ABOVE = NODES[_MIDDLE + 1 :, None]  # the other nodes mirror these
+_SIDES = np.concatenate([_ABOVE, -_ABOVE])
+_SIDE_WEIGHTS = np.tile(WEIGHTS[_MIDDLE + 1 :], 2) * np.exp(_SIDES.T**2 / 2)
+_MOMENTS = _SIDE_WEIGHTS * _SIDES.T ** np.arange(3)[:, None]
+_EXTREME = 300  # log-odds beyond which an exponential could overflow
+_LAST_STEP = 0.05  # in posterior standard deviations; the quadrature makes up for what is left
 
 
 @blockwise
@@ -26,11 +30,15 @@ def posterior_moments(
     """
     peak, curvature = _mode(booked, clicks, mean, variance)
     scale = 1 / np.sqrt(curvature)
-    x = peak + NODES[:, None] * scale
-    softplus = np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
-    log_density = booked * x - clicks * softplus - np.square(x - mean) / (2 * variance)
-    top = log_density[len(NODES) // 2]  # the middle node is the peak
-    mass, first, second = _POWERS @ np.exp(log_density - top + _LOG_WEIGHTS)
+    odds = np.exp(peak.clip(-_EXTREME, _EXTREME))
+    # Each node's log density, less the peak's.
+    growth = np.exp(_ABOVE * scale)
+    softplus = np.log((1 + odds * np.concatenate([growth, 1 / growth])) / (1 + odds))
+    slope, bend = (booked - (peak - mean) / variance) * scale, scale**2 / (2 * variance)
+    log_density = _SIDES * slope - _SIDES**2 * bend - clicks * softplus
+    mass, first, second = _MOMENTS @ np.exp(log_density.astype(np.float32))
+    mass += WEIGHTS[_MIDDLE]
+    top = booked * peak - clicks * np.log(1 + odds) - np.square(peak - mean) / (2 * variance)
     return (
         peak + scale * first / mass,
         (second / mass - np.square(first / mass)) / curvature,
@@ -41,17 +49,22 @@ def posterior_moments(
 def _mode(booked: Floats, clicks: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
     """The posterior's peak and its curvature, by Newton steps kept inside a bracket."""
     low, high = mean - variance * (clicks - booked), mean + variance * booked
-    x, precision = mean, 1 / variance
+    peaks, curvatures = np.empty((2, len(mean)))
+    x, precision, places = mean, 1 / variance, np.arange(len(mean))
     for _ in range(100):
-        rate = 0.5 + 0.5 * np.tanh(0.5 * x)
+        rate = 1 / (1 + np.exp(np.minimum(-x, _EXTREME)))
         expected = clicks * rate
         slope = booked - expected - (x - mean) * precision
         curvature = expected * (1 - rate) + precision
-        step = np.minimum(np.maximum(slope / curvature, -2), 2)
-        is_moving, target = np.abs(step) >= 1e-3, x + step
-        if not is_moving.any():
+        target = x + np.minimum(np.maximum(slope / curvature, -2), 2)
+        peaks[places], curvatures[places] = target, curvature
+        moving = np.flatnonzero(np.square(slope) >= _LAST_STEP**2 * curvature)
+        if not len(moving):
             break
+        places, booked, clicks, mean, precision, x, target, slope, low, high = (
+            values[moving]
+            for values in (places, booked, clicks, mean, precision, x, target, slope, low, high)
+        )
         low, high = np.where(slope > 0, x, low), np.where(slope > 0, high, x)
-        target = np.where((low < target) & (target < high), target, (low + high) / 2)
-        x = np.where(is_moving, target, x)
-    return x + step, curvature
+        x = np.where((low < target) & (target < high), target, (low + high) / 2)
+    return peaks, curvatures

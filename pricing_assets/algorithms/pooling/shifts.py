@@ -10,10 +10,16 @@ import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.blocks import blockwise
-from pricing_assets.algorithms.pooling.logit_normal import logistic, logit, mean_rate
+from pricing_assets.algorithms.pooling.logit_normal import (
+    LARGEST_LOG_ODDS,
+    MARGIN,
+    logit,
+    mean_rate,
+)
 
 _BEND = 0.05
-_LIMIT = float(logit(np.array(1.0)))
+_MOST_STEPS = 4
+_LAST_STEP = 1e-3  # in log-odds; what is left after it is about its square
 
 
 def _sensitivity(rate: Floats) -> Floats:
@@ -24,15 +30,25 @@ def _sensitivity(rate: Floats) -> Floats:
 @blockwise
 def shifted(rate: Floats, shift: float | Floats) -> Floats:
     """The rate after a shift. The scale is concave in the log-odds, so Newton's steps are safe."""
-    log_odds = logit(rate)
-    target = _BEND * log_odds + (1 - _BEND) * np.log(rate) + shift  # the scale, rearranged
-    log_odds = log_odds + shift
-    for _ in range(4):
-        log_odds = np.minimum(np.maximum(log_odds, -_LIMIT), _LIMIT)
-        rate = 1 / (1 + np.exp(-log_odds))
-        gap = target - _BEND * log_odds - (1 - _BEND) * np.log(rate)
-        log_odds += gap * _sensitivity(rate)
-    return logistic(log_odds)
+    rates, shifts = (np.ravel(values) for values in np.broadcast_arrays(rate, shift))
+    log_odds = logit(rates)
+    target = log_odds + (1 - _BEND) * np.log(1 - rates.clip(max=1 - MARGIN)) + shifts
+    log_odds += shifts * _sensitivity(rates)
+    moving: slice | Integers = slice(None)
+    for _ in range(_MOST_STEPS):
+        now = log_odds[moving].clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
+        odds = np.exp(now)
+        step = (
+            (target[moving] - now + (1 - _BEND) * np.log(1 + odds))
+            * (1 + odds)
+            / (1 + _BEND * odds)
+        )
+        log_odds[moving] = now + step
+        moving = np.arange(len(rates))[moving][np.abs(step) > _LAST_STEP]
+        if not len(moving):
+            break
+    odds = np.exp(log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
+    return np.reshape(odds / (1 + odds), np.broadcast_shapes(rate.shape, np.shape(shift)))
 
 
 def measure_shifts(
