@@ -1,8 +1,7 @@
 """The bodies of the recommender's steps."""
 
-import pandas as pd
 
-from pricing_assets.listings.areas import with_areas
+from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.outliers.tables import (
     CHEAP,
@@ -10,7 +9,6 @@ from pricing_assets.listings.outliers.tables import (
     PLACEHOLDER,
     PLACEHOLDER_IDS_SQL,
 )
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
 from pricing_assets.listings.recommender import plots
 from pricing_assets.listings.recommender.baseline import baseline_prices
 from pricing_assets.listings.recommender.estimating import estimate
@@ -25,6 +23,13 @@ from pricing_assets.listings.recommender.tables import (
 )
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
+
+# The newest download, even without prices, and what has left since the one that was modelled.
+_LISTINGS_TO_PRICE = """
+    FROM current_listings
+    UNION ALL FROM modelled_listings ANTI JOIN current_listings USING (listing_id)
+    ORDER BY listing_id
+"""
 
 
 def write_model(run: Run, settings: RecommenderSettings) -> None:
@@ -43,7 +48,8 @@ def write_model(run: Run, settings: RecommenderSettings) -> None:
             return
         note = "There are too few hosts to hold any out, so a host's other prices shape its own."
         run.report(PRICE_MODEL, note=note)
-    model = fit_recommender(_with_areas(run, listings), is_training, splits_by_host, settings)
+    listings = with_city_areas(run.tables, listings)
+    model = fit_recommender(listings, is_training, splits_by_host, settings)
     run.tables.write(PRICE_MODEL, model.to_table())
     is_simple = not model.blend.trees
     run.report(
@@ -62,7 +68,7 @@ def write_estimates(run: Run) -> None:
         run.tables.clear(PRICE_ESTIMATES)
         run.report(PRICE_ESTIMATES, note=NO_MODEL)
         return
-    listings = _with_areas(run, run.tables.read(MODELLED_LISTINGS))
+    listings = with_city_areas(run.tables, run.tables.frame(_LISTINGS_TO_PRICE))
     placeholders = run.tables.frame(PLACEHOLDER_IDS_SQL)["listing_id"]
     listings["price"] = listings["price"].mask(listings["listing_id"].isin(placeholders))
     if not model.manifest.splits_by_host:
@@ -90,7 +96,3 @@ def write_scores(run: Run) -> None:
         "coverage_pct": overall["value"]["coverage_pct"],
     }
     run.report(LISTING_SCORES, figures=figures, plots=[plots.scores_by_segment(scores)])
-
-
-def _with_areas(run: Run, listings: pd.DataFrame) -> pd.DataFrame:
-    return with_areas(listings, shapes=run.tables.read(NEIGHBOURHOOD_SHAPES))

@@ -3,7 +3,11 @@
 from pricing_assets.listings.bins.tables import FOREST_SCORES
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS, LISTING_OUTLIERS
 from pricing_assets.listings.price_map.tables import VARIOGRAM_FIT
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
+from pricing_assets.listings.raw.tables import (
+    CURRENT_LISTINGS,
+    MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
+)
 from pricing_assets.listings.recommender.settings import RecommenderSettings
 from pricing_assets.listings.recommender.tables import (
     LISTING_SCORES,
@@ -39,7 +43,13 @@ def fit_price_model(run: Run, settings: RecommenderSettings) -> None:
 
 
 @step(
-    reads=[MODELLED_LISTINGS, PRICE_MODEL, LISTING_OUTLIERS, NEIGHBOURHOOD_SHAPES],
+    reads=[
+        MODELLED_LISTINGS,
+        CURRENT_LISTINGS,
+        PRICE_MODEL,
+        LISTING_OUTLIERS,
+        NEIGHBOURHOOD_SHAPES,
+    ],
     writes=[PRICE_ESTIMATES],
 )
 def estimate_prices(run: Run, settings: Settings) -> None:
