@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 
-if TYPE_CHECKING:
-    import xgboost as xgb
+MISSING = -1e9
+"""What stands for a missing input: lower than any value, so that a split can set it apart."""
 
 _NODES_AT_ONCE = 16_000  # rows times trees; the working arrays then stay in the cache
 
@@ -29,9 +29,9 @@ class TreeEnsemble(NamedTuple):
     depth: Integers
 
     @classmethod
-    def of(cls, booster: xgb.Booster) -> TreeEnsemble:
-        """For numeric splits and inputs that are never missing. The base score is left out."""
-        model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    def of(cls, saved: bytes | bytearray) -> TreeEnsemble:
+        """From XGBoost's JSON, with numeric splits and no NaN. The base score is left out."""
+        model = json.loads(saved)["learner"]["gradient_booster"]["model"]
         sizes = [len(tree["left_children"]) for tree in model["trees"]]
         roots = np.cumsum([0, *sizes[:-1]])
         left, right, features, conditions = (
@@ -53,6 +53,9 @@ class TreeEnsemble(NamedTuple):
             leaf_values=np.where(is_leaf, conditions, 0).astype(np.float32),
             depth=np.array(depth),
         )
+
+    def first(self, n_trees: int) -> TreeEnsemble:
+        return self._replace(roots=self.roots[:n_trees])
 
     def predict(self, matrix: Singles) -> Floats:
         """The sum of each row's leaves."""

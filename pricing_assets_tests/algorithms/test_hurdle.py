@@ -6,11 +6,10 @@ from pricing_assets.algorithms.hurdle.search import Search, Trainer, grid
 from pricing_assets.algorithms.hurdle.stages import (
     STAGES,
     PairDays,
-    TrainingSet,
-    load_booster,
+    load_trees,
     predict,
-    train,
 )
+from pricing_assets.algorithms.hurdle.training import TrainingSet, train
 
 SEARCH = Search(grid([5, 60], [0.15], [2], [4]), penalty=100, training_days=30, tuning_days=6)
 
@@ -33,7 +32,7 @@ def fit_for_days(rows, days):
 
 
 def outputs(fit, rows):
-    boosters = {stage: load_booster(model.content) for stage, model in fit.models.items()}
+    boosters = {stage: load_trees(model.content) for stage, model in fit.models.items()}
     return [predict(boosters[stage], rows.features, rows.starts()[stage]) for stage in STAGES]
 
 

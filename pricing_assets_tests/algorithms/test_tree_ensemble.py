@@ -14,4 +14,7 @@ def test_it_predicts_what_xgboost_does(parameters):
     data = xgb.DMatrix(matrix[:500], target[:500])
     booster = xgb.train(parameters | {"base_score": 0, "nthread": 1}, data, 20)
     expected = booster.inplace_predict(matrix)
-    assert TreeEnsemble.of(booster).predict(matrix) == pytest.approx(expected, abs=1e-4)
+    ours = TreeEnsemble.of(booster.save_raw("json"))
+    assert ours.predict(matrix) == pytest.approx(expected, abs=1e-4)
+    expected = booster.inplace_predict(matrix, iteration_range=(0, 7))
+    assert ours.first(7).predict(matrix) == pytest.approx(expected, abs=1e-4)

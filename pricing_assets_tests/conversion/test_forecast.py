@@ -55,14 +55,14 @@ def test_each_stored_stage_shapes_the_forecast(ordinary, stage):
         features = features_on(tables, forecast_day(tables), hurdle.features)
     stored = ordinary["conversion_forecast"]["c2b_pct"]
 
-    without = Hurdle(hurdle.boosters | {stage: None}, hurdle.features)
+    without = Hurdle(hurdle.trees | {stage: None}, hurdle.features)
 
     assert hurdle.forecast(features, 0.5)["c2b_pct"].equals(stored)
     assert (without.forecast(features, 0.5)["c2b_pct"] / stored).std() > 0.002
 
 
 def test_the_stages_learn_a_signal_from_its_last_known_value(tmp_path):
-    metrics, hotels, market = small_market(n_hotels=120, n_days=12, gap_effect=-0.1)
+    metrics, hotels, market = small_market(n_hotels=200, n_days=14, gap_effect=-0.1)
 
     result = run(tmp_path, metrics, hotels, SCORING + PLANNING, backtest_days=1)
 

@@ -11,15 +11,8 @@ import xgboost as xgb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.hurdle.stages import (
-    STAGES,
-    Hyperparameters,
-    Stage,
-    TrainingSet,
-    load_booster,
-    predict,
-    train,
-)
+from pricing_assets.algorithms.hurdle.stages import STAGES, Stage, load_trees, predict
+from pricing_assets.algorithms.hurdle.training import Hyperparameters, TrainingSet, train
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
 FOLD_DAYS = 3
@@ -61,7 +54,7 @@ class Artifact:
     digest: str
     """Of the rows and the settings that it follows from."""
     content: bytes
-    """XGBoost's UBJSON, empty if there was nothing to train on; or an array of doubles."""
+    """XGBoost's JSON, empty if there was nothing to train on; or an array of doubles."""
 
 
 @dataclass(frozen=True)
@@ -125,8 +118,7 @@ class Trainer:
             digest = self._digest(day, stage, shape)
             content = self._known.get(digest)
             if content is None:
-                booster = train(matrix(), shape, search.penalty)
-                content = bytes(booster.save_raw("ubj")) if booster is not None else b""
+                content = train(matrix(), shape, search.penalty)
             models[shape] = Artifact(digest, content)
         return models
 
@@ -163,12 +155,11 @@ class Trainer:
         most = max(shape.n_trees for shape in shapes)
         longest = {shape: replace(shape, n_trees=most) for shape in shapes}
         models = self._models(start, stage, longest.values())
-        boosters = {shape: load_booster(model.content) for shape, model in models.items()}
+        trees = {shape: load_trees(model.content) for shape, model in models.items()}
         fold = self._rows.between(start, start + FOLD_DAYS)
         begin = fold.starts()[stage]
-        return models, np.array(
-            [predict(boosters[longest[s]], fold.features, begin, s.n_trees) for s in shapes]
-        )
+        cut = ((own := trees[longest[s]]) and own.first(s.n_trees) for s in shapes)
+        return models, np.array([predict(each, fold.features, begin) for each in cut])
 
 
 def _losses(chances: Floats, if_booked: Floats, booked: Floats, clicks: Floats) -> Floats:

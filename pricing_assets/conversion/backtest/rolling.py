@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pricing_assets.algorithms.hurdle.stages import STAGES, load_booster
+from pricing_assets.algorithms.hurdle.stages import STAGES, load_trees
 from pricing_assets.conversion.backtest.tables import CONVERSION_BACKTEST
 from pricing_assets.conversion.features.days import with_signals
 from pricing_assets.conversion.hurdle.model import Hurdle
@@ -27,7 +27,7 @@ def run_backtest(run: Run, booking_threshold: float) -> None:
     select = sql_beside(__file__, "backtested_rows")
     rows = with_signals(tables, select, features, first_day=days[0], last_day=days[-1])
     forecast = pd.concat(
-        Hurdle({stage: load_booster(models[day, stage]) for stage in STAGES}, features).forecast(
+        Hurdle({stage: load_trees(models[day, stage]) for stage in STAGES}, features).forecast(
             rows[rows["date"] == pd.Timestamp(day)], booking_threshold
         )
         for day in days

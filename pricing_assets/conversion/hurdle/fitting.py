@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.hurdle.search import Fit, Search, Trainer, grid
-from pricing_assets.algorithms.hurdle.stages import TrainingSet, day_shocks, load_booster
+from pricing_assets.algorithms.hurdle.training import TrainingSet, day_shocks, importance
 from pricing_assets.conversion.features.days import feature_names, forecast_day, with_signals
 from pricing_assets.conversion.hurdle.model import feature_matrix
 from pricing_assets.conversion.hurdle.settings import HurdleSettings
@@ -89,7 +89,7 @@ def _model_rows(fit: Fit, features: list[str]) -> pd.DataFrame:
             "model": model.content or None,
             "settings": json.dumps(asdict(fit.shapes[stage])),
             "features": features,
-            "importance": _importance(model.content, len(features)),
+            "importance": importance(model.content, len(features)),
         }
         for stage, model in fit.models.items()
     )
@@ -101,10 +101,3 @@ def _tuning_rows(fit: Fit, search: Search) -> pd.DataFrame:
         for stage, chosen in fit.shapes.items()
         for shape, loss in zip(search.shapes, fit.losses[stage], strict=True)
     )
-
-
-def _importance(model: bytes, n_features: int) -> list[float]:
-    booster = load_booster(model)
-    scores = {} if booster is None else booster.get_score(importance_type="total_gain")
-    gains = np.array([scores.get(f"f{number}", 0.0) for number in range(n_features)])
-    return list(gains / (gains.sum() or 1))

@@ -9,10 +9,10 @@ from pricing_assets.pipeline.settings import Settings
 
 class HurdleSettings(Settings):
     hurdle_trees: list[Annotated[int, Field(ge=1, le=2000)]] = Field(
-        [10, 25, 60], min_length=1, max_length=6, description="Tree counts to try for each stage."
+        [4, 12, 30], min_length=1, max_length=6, description="Tree counts to try for each stage."
     )
     hurdle_learning_rates: list[Annotated[float, Field(gt=0, le=1)]] = Field(
-        [0.06, 0.15], min_length=1, max_length=4, description="Learning rates to try."
+        [0.15, 0.3], min_length=1, max_length=4, description="Learning rates to try."
     )
     hurdle_depths: list[Annotated[int, Field(ge=1, le=12)]] = Field(
         [2, 3], min_length=1, max_length=4, description="Depth limits to try."

@@ -11,10 +11,15 @@ HURDLE_MODELS = Table(
     description="The two XGBoost models that correct the pooled rate for the forecast day.",
     grain="stage",
     key=("stage",),
-    version=2,
+    version=3,
     columns=(
         STAGE,
-        Column("model", "BLOB", "XGBoost's own UBJSON; null if there was nothing to train on."),
+        Column(
+            "model",
+            "BLOB",
+            "XGBoost's own JSON, in which a missing feature is −10⁹; null if there was nothing to "
+            "train on.",
+        ),
         Column("settings", "VARCHAR", "The shape that the search chose, as JSON.", required=True),
         Column("features", "VARCHAR[]", "Columns and signals of lag_features.", required=True),
         Column("importance", "DOUBLE[]", "Each feature's share of the stage's total gain."),

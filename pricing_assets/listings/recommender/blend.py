@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
+from pricing_assets.algorithms.tree_ensemble import MISSING, TreeEnsemble
 from pricing_assets.listings.recommender.design import Block, blocks_of
 from pricing_assets.listings.recommender.encoder import NUMBERS, Encoded, Encoder, Values
 from pricing_assets.listings.recommender.features import LABELS, MONOTONE_TOPICS, TOPICS
@@ -22,7 +22,6 @@ from pricing_assets.listings.recommender.features import LABELS, MONOTONE_TOPICS
 HEAD_START = 0.7
 """The trees start from this share of the ridge; from all of it they only copy it."""
 
-_MISSING = -1e9  # lower than any value, so that a split can set it apart
 _NOT_FOR_TREES = ("neighbourhood", "stay_level", "portfolio_level")
 
 
@@ -115,7 +114,7 @@ def tree_inputs(
         *(*free, free.sum(axis=0), *inputs.local_levels[rows, column].T),
     ]
     matrix = np.array([*monotone, *others], np.float32)
-    matrix[np.isnan(matrix)] = _MISSING
+    matrix[np.isnan(matrix)] = MISSING
     return matrix.T, len(monotone)
 
 

@@ -76,4 +76,4 @@ def _train(
     booster = xgb.train(
         _PARAMETERS | parameters | {"nthread": threads}, data, rounds, obj=objective
     )
-    return TreeEnsemble.of(booster)
+    return TreeEnsemble.of(booster.save_raw("json"))
