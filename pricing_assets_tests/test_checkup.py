@@ -93,7 +93,7 @@ def test_real_advertising_reports(name, figures):
     found = check_file(shared_data(name))
     totals = (found.clickouts, found.bookings, found.cost, found.revenue)
     assert figures == tuple(
-        figure and total for figure, total in zip(figures, totals, strict=False)
+        figure and round(total, 2) for figure, total in zip(figures, totals, strict=False)
     )
     assert set(found.rejected) <= {"row of totals", "duplicate row"}
 

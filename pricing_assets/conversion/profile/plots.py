@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pricing_assets.conversion.axes import label_days, say_instead, short_id
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
@@ -28,6 +29,7 @@ _DAILY = {
 def report_profile(run: Run) -> None:
     profile = run.tables.read(CONVERSION_PROFILE)
     by = {name: rows.set_index("level") for name, rows in profile.groupby("dimension")}
+    labels = Labels.read(run.tables)
     whole = by["all"].iloc[0]
     rates = run.tables.frame("""
         SELECT least(floor(50 * n_bookings / n_clickouts), 49) * 2 AS rate, count(*) AS n_rows
@@ -36,13 +38,13 @@ def report_profile(run: Run) -> None:
     run.report(
         CONVERSION_PROFILE,
         {
-            "hotels": whole["n_hotels"],
+            f"{labels.hotel}s".replace(" ", "_"): whole["n_hotels"],
             "c2b_pct": whole["c2b_pct"],
             "zero_share": whole["zero_share"],
         },
         [
             partial(_over_time, by["date"], by["weekday"]),
-            partial(_groups, by["stars"], by["advertiser"]),
+            partial(_groups, by["stars"], by["advertiser"], labels),
             partial(_distribution, rates, whole["zero_share"]),
         ],
     )
@@ -69,17 +71,18 @@ def _over_time(dates: pd.DataFrame, weekdays: pd.DataFrame) -> Figure:
     return figure
 
 
-def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame) -> Figure:
-    figure, panels = new_figure("By star level, and by the busiest advertisers", 3, 2, (9, 5.9))
+def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame, labels: Labels) -> Figure:
+    busiest, hotels = f"the busiest {labels.advertiser}s", f"{labels.hotel}s".capitalize()
+    if list(stars.index) == ["unknown"] and stars["rating_mean"].isna().all():
+        figure, panels = new_figure(f"By {busiest}", 3, 1, (9, 3.6))
+    else:
+        figure, panels = new_figure(f"By star level, and by {busiest}", 3, 2, (9, 5.9))
+        titles = {"rating_mean": "Mean rating", "n_reviews_mean": "Mean reviews"}
+        _bars(panels[:3], stars.head(_MOST_BARS), {"n_hotels": hotels} | titles, "Stars")
     figure.subplots_adjust(left=0.2, wspace=0.25)
-    by_stars = {
-        "n_hotels": "Hotels",
-        "rating_mean": "Mean rating",
-        "n_reviews_mean": "Mean reviews",
-    }
-    by_advertiser = {"n_hotels": "Hotels", "n_clickouts": "Clickouts", "c2b_pct": "Conversion (%)"}
-    _bars(panels[:3], stars.head(_MOST_BARS), by_stars, "Stars")
-    _bars(panels[3:], advertisers.nlargest(_MOST_BARS, "n_clickouts"), by_advertiser, "Advertiser")
+    titles = {"n_hotels": hotels, "n_clickouts": "Clickouts", "c2b_pct": "Conversion (%)"}
+    top = advertisers.nlargest(_MOST_BARS, "n_clickouts")
+    _bars(panels[-3:], top, titles, labels.advertiser.capitalize())
     return figure
 
 

@@ -1,6 +1,7 @@
 """The step that describes a market."""
 
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.labels import MARKET_LABELS
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.conversion.raw.tables import RAW_HOTELS
 from pricing_assets.pipeline.settings import Settings
@@ -16,7 +17,7 @@ _LEVELS = {
 }
 
 
-@step(reads=[CONVERSION_HISTORY, RAW_HOTELS], writes=[CONVERSION_PROFILE])
+@step(reads=[CONVERSION_HISTORY, RAW_HOTELS, MARKET_LABELS], writes=[CONVERSION_PROFILE])
 def conversion_profile(run: Run, settings: Settings) -> None:
     """Summarise clicks, bookings and conversion by date, weekday, advertiser and star level."""
     from pricing_assets.conversion.profile.plots import report_profile
