@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from pricing_assets.conversion.raw.layout import MARKET_LAYOUTS
 from pricing_assets.conversion.raw.vetting import vet_market_file
 from pricing_assets.inputs.contents import Contents
-from pricing_assets.inputs.files import SHAPE_ENDINGS
+from pricing_assets.inputs.files import CALENDAR_ENDINGS, SHAPE_ENDINGS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.reading import naming, parse_file
+from pricing_assets.listings.bookings.vetting import totals
 from pricing_assets.listings.raw.layout import CITY_LAYOUTS
 from pricing_assets.listings.raw.vetting import read_city_file, vet_city_file
 
@@ -41,6 +42,11 @@ class Checkup:
     last_date: date | None = None
     listings: int | None = None
     """How many a calendar or a reviews file covers."""
+    stays: int | None = None
+    """The confirmed ones, which `nights` and `revenue` are of."""
+    nights: int | None = None
+    cancelled: int | None = None
+    blocks: int | None = None
     clickouts: int | None = None
     bookings: float | None = None
     cost: float | None = None
@@ -64,6 +70,7 @@ def check_file(
         "calendar": _of_listing_days,
         "reviews": _of_listing_days,
         "metrics": _of_metrics,
+        "reservations": totals,
     }.get(contents.kind, lambda _: {})(contents)
     warnings = [*contents.warnings, *particulars.pop("warnings", [])]
     if folder and contents.kind == "hotels" and not path.name.lower().startswith("hotels."):
@@ -88,7 +95,7 @@ def check_file(
 def _read(
     path: Path, options: Options, name: str, folder: str | None, section: str | None
 ) -> Contents:
-    if path.name.lower().endswith(SHAPE_ENDINGS):
+    if path.name.lower().endswith((*SHAPE_ENDINGS, *CALENDAR_ENDINGS)):
         return read_city_file(path, options, name, folder)
     # Metrics come before calendars and reviews, which have a date too but are seldom renamed.
     layouts = [CITY_LAYOUTS[0], *MARKET_LAYOUTS, *CITY_LAYOUTS[1:]]

@@ -39,6 +39,8 @@ class Contents:
     n_rounded_ids: int = 0
     prices_are_quotes: bool = False
     """The listings had price_quote_* columns, so their prices are quotes for a stay."""
+    producer: str | None = None
+    """Who wrote an iCal feed."""
 
     @property
     def n_usable(self) -> int:

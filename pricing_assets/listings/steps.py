@@ -2,6 +2,7 @@
 
 from pricing_assets.listings.advice import steps as advice
 from pricing_assets.listings.bins import steps as bins
+from pricing_assets.listings.bookings import steps as bookings
 from pricing_assets.listings.comparables import steps as comparables
 from pricing_assets.listings.neighbourhoods import steps as neighbourhoods
 from pricing_assets.listings.nights import steps as nights
@@ -20,6 +21,7 @@ STEPS = (
     *comparables.STEPS,
     *nights.STEPS,
     *revenue.STEPS,
+    *bookings.STEPS,
     *advice.STEPS,
     *neighbourhoods.STEPS,
 )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pricing_assets.inputs.layout import CURRENCY, Layout, fields_for
+from pricing_assets.listings.bookings.layout import RESERVATIONS
 from pricing_assets.listings.raw.columns import LISTING_COLUMNS
 from pricing_assets.warehouse.schema import Column
 
@@ -67,4 +68,4 @@ NEIGHBOURHOODS = Layout(
 )
 """Inside Airbnb's list of names. It tells nothing that the listings do not, so it is not stored."""
 
-CITY_LAYOUTS = (LISTINGS, CALENDAR, REVIEWS, NEIGHBOURHOODS)
+CITY_LAYOUTS = (LISTINGS, CALENDAR, REVIEWS, NEIGHBOURHOODS, RESERVATIONS)

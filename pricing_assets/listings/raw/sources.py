@@ -1,6 +1,8 @@
 """The kinds of file in a city's folder, in the order in which their raw tables are derived."""
 
 from pricing_assets.ledger.loading import Source
+from pricing_assets.listings.bookings.files import order_files
+from pricing_assets.listings.bookings.tables import RESERVATION_ENTRIES
 from pricing_assets.listings.raw.companions import choose_shapes, link_calendars, link_reviews
 from pricing_assets.listings.raw.listing_files import choose_files
 from pricing_assets.listings.raw.tables import (
@@ -44,4 +46,10 @@ SOURCES = (
         derive=link_reviews,
     ),
     Source(kind="shapes", entries={SHAPE_ENTRIES: "FROM parsed"}, derive=choose_shapes),
+    Source(
+        kind="reservations",
+        entries={RESERVATION_ENTRIES: "FROM parsed"},
+        derive=order_files,
+        facts=("snapshot_date", "dated_by", "producer"),
+    ),
 )

@@ -1,8 +1,9 @@
 """The steps that load a city's files and choose the snapshot to model."""
 
 from pricing_assets.errors import UserError
-from pricing_assets.inputs.files import SHAPE_ENDINGS, TABLE_ENDINGS, tables_among
+from pricing_assets.inputs.files import CALENDAR_ENDINGS, SHAPE_ENDINGS, TABLE_ENDINGS, tables_among
 from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
+from pricing_assets.listings.bookings.tables import RESERVATION_ENTRIES, RESERVATION_FILES
 from pricing_assets.listings.raw.settings import CityLoading
 from pricing_assets.listings.raw.tables import (
     CALENDAR_ENTRIES,
@@ -27,6 +28,11 @@ from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
 
 _NEWEST = "snapshot_date = (SELECT max(snapshot_date) FROM listing_files WHERE is_trusted)"
+
+_WHAT_A_DOWNLOAD_ADDS = (
+    "The city has reservations and no priced listings. An Inside Airbnb download would add market "
+    "prices, comparables, advice and a rate for each night."
+)
 
 CHECKS = (
     Check(
@@ -56,6 +62,8 @@ _LINEAGE = {
     CALENDAR_ENTRIES: [CITY_LEDGER],
     REVIEW_ENTRIES: [CITY_LEDGER],
     SHAPE_ENTRIES: [CITY_LEDGER],
+    RESERVATION_ENTRIES: [CITY_LEDGER],
+    RESERVATION_FILES: [CITY_LEDGER],
     LISTING_FILES: [CITY_LEDGER, LISTING_ENTRIES],
     CALENDAR_LINKS: [CITY_LEDGER, CALENDAR_ENTRIES, LISTING_ENTRIES, LISTING_FILES],
     REVIEW_LINKS: [REVIEW_ENTRIES, LISTING_ENTRIES, LISTING_FILES],
@@ -70,12 +78,14 @@ _LINEAGE = {
     lineage=_LINEAGE,
 )
 def load_listings(run: Run, settings: CityLoading) -> None:
-    """Read the listings, calendars, reviews and shapes that are new or changed."""
+    """Read the listings, calendars, reviews, shapes and reservations that are new or changed."""
     from pricing_assets.ledger.loading import load
     from pricing_assets.listings.raw.sources import SOURCES
     from pricing_assets.listings.raw.vetting import read_city_file
 
-    files, passed_over = tables_among(run.files, (*TABLE_ENDINGS, *SHAPE_ENDINGS))
+    files, passed_over = tables_among(
+        run.files, (*TABLE_ENDINGS, *SHAPE_ENDINGS, *CALENDAR_ENDINGS)
+    )
     ledger = load(
         run,
         CITY_LEDGER,
@@ -89,6 +99,9 @@ def load_listings(run: Run, settings: CityLoading) -> None:
     run.report(RAW_LISTINGS, {"snapshots": len(snapshots), "files_read": ledger.n_read}, note=note)
     run.is_empty = not any(n_usable for _, n_usable in snapshots)
     if not run.is_empty or ledger.had_forgotten:
+        return
+    if ledger.deliveries.live("reservations"):
+        run.report(RAW_LISTINGS, note=_WHAT_A_DOWNLOAD_ADDS)
         return
     if not snapshots:
         raise UserError(f"listings/{run.partition} has no listings file. {note}".strip())

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.dates import date_in_name
-from pricing_assets.inputs.files import SHAPE_ENDINGS
+from pricing_assets.inputs.files import CALENDAR_ENDINGS, SHAPE_ENDINGS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.reading import naming, parse_file
+from pricing_assets.listings.bookings.vetting import vet_reservations
 from pricing_assets.listings.raw.calendar_runs import runs_of_nights
 from pricing_assets.listings.raw.geojson import read_shapes
 from pricing_assets.listings.raw.layout import CITY_LAYOUTS
@@ -28,11 +29,20 @@ def read_city_file(
     with naming(path, name):
         if path.name.lower().endswith(SHAPE_ENDINGS):
             return read_shapes(path, name, options, city)
+        if path.name.lower().endswith(CALENDAR_ENDINGS):
+            from pricing_assets.listings.bookings.feeds import read_feed  # icalendar loads slowly
+
+            return read_feed(path, name)
         return vet_city_file(parse_file(path, CITY_LAYOUTS, options, name, city))
 
 
 def vet_city_file(file: ParsedFile) -> Contents:
-    vet = {"listings": vet_listings, "calendar": _vet_calendar, "reviews": _vet_reviews}
+    vet = {
+        "listings": vet_listings,
+        "calendar": _vet_calendar,
+        "reviews": _vet_reviews,
+        "reservations": vet_reservations,
+    }
     return vet[file.layout.kind](file) if file.layout.kind in vet else file.contents(file.table())
 
 

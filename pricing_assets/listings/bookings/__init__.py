@@ -1,0 +1,1 @@
+"""A host's own reservations: how each unit is doing, and what it will still sell."""
