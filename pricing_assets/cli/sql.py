@@ -14,7 +14,7 @@ from pricing_assets.cli.export import QueryResult, export, writer_for
 from pricing_assets.cli.terminal import show, tell, write_csv
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.warehouse import versions
+from pricing_assets.warehouse import builds, versions
 from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.published import open_published
 
@@ -29,6 +29,10 @@ def query_or_shell(home: Home, query: str | None, as_csv: bool, out: Path | None
         connection.execute("USE store")
         if versions.format_version(connection) < versions.FORMAT_VERSION:
             tell("An earlier release wrote this warehouse. `pricing run` adds the newer tables.")
+        else:
+            for partition, built in builds.read(connection).items():
+                if overrides := builds.on_trial(built):
+                    tell(builds.trial_notice(partition, overrides))
         if query is None and sys.stdin.isatty() and not out:
             _shell(connection, as_csv)
         else:

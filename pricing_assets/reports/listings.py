@@ -11,6 +11,7 @@ from pricing_assets.listings.advice.tables import CHANGES
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
 from pricing_assets.listings.neighbourhoods.largest import largest_areas
+from pricing_assets.listings.neighbourhoods.tables import FEWEST_FOR_A_MEDIAN, MOST_BEDROOMS
 from pricing_assets.listings.nights import plots as night_plots
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.price_map.plots import price_map
@@ -26,6 +27,8 @@ _MOST_AREAS = 40
 
 def city_report(tables: Reader, currency: str) -> str:
     has_calendar = tables.value("SELECT count(*) > 0 FROM market_calendar")
+    areas = largest_areas(tables)[:_MOST_AREAS]
+    sizes = sql_beside(__file__, "city_bedrooms")
     return render(
         "city",
         LISTINGS,
@@ -41,9 +44,12 @@ def city_report(tables: Reader, currency: str) -> str:
         calendar=night_plots.calendar_heat_map(tables) if has_calendar else None,
         factors=night_plots.factors_by_night(tables) if has_calendar else None,
         basis=tables.value("SELECT mode(basis) FROM market_calendar"),
-        events=records(tables, "FROM market_events ORDER BY first_date"),
-        price_ranges=area_plots.price_ranges(largest_areas(tables), currency),
-        areas=records(tables, sql_beside(__file__, "city_areas"), most=_MOST_AREAS),
+        events=records(tables, sql_beside(__file__, "city_events")),
+        price_ranges=partial(area_plots.price_ranges, areas, currency),
+        areas=records(tables, "FROM areas", areas=areas),
+        sizes=records(tables, sizes, areas=areas, fewest=FEWEST_FOR_A_MEDIAN),
+        fewest=FEWEST_FOR_A_MEDIAN,
+        most_bedrooms=MOST_BEDROOMS,
         trend=partial(area_plots.market_trend, tables.frame("FROM neighbourhood_markets")),
         snapshots=records(tables, sql_beside(__file__, "city_snapshots")),
         accuracy=_accuracy(tables),

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from pricing_assets.cli.sql import query_or_shell
 from pricing_assets.cli.terminal import printable, write_csv
+from pricing_assets.home import Home
 from pricing_assets_tests.product import CITY, MARKET, csv_rows, pricing, query
 
 PLACE = [
@@ -108,3 +110,9 @@ def test_check_stores_nothing_and_uses_the_settings_of_the_files_folder(tmp_path
 def test_a_mistake_gets_one_message(sample_home, arguments, message):
     done = pricing(sample_home, *arguments, succeeds=False)
     assert message in done.stderr and done.stdout == ""
+
+
+def test_sql_keeps_to_the_threads_that_it_is_allowed(sample_home, monkeypatch, capsys):
+    monkeypatch.setenv("PRICING_THREADS", "3")
+    query_or_shell(Home(sample_home), "SELECT current_setting('threads') AS n", True, None)
+    assert capsys.readouterr().out == "n\n3\n"

@@ -123,7 +123,8 @@ def test_users_text_stays_text(sample_home, tmp_path):
         sample_home,
         tmp_path,
         f"UPDATE price_recommendations SET name = '{MARKUP}', reasons = '{MARKUP}';"
-        f"UPDATE neighbourhood_markets SET neighbourhood = '{MARKUP}';"
+        f"UPDATE neighbourhood_markets SET neighbourhood = '{MARKUP}' || neighbourhood;"
+        f"UPDATE neighbourhood_prices SET neighbourhood = '{MARKUP}' || neighbourhood;"
         f"UPDATE bid_plan SET hotel_id = '{MARKUP}'",
     )
     [(host,)] = query(home, BUSIEST)
@@ -143,6 +144,14 @@ def test_a_city_has_its_maps_season_and_events(sample_home):
     assert all(word in titles for word in ("Price map", "Revenue map", "year", "neighbourhoods"))
     [(peak,)] = query(sample_home, "SELECT max(peak_premium_pct) FROM market_events")
     assert f"+{peak:.0f}%" in page.text
+
+
+def test_the_dearest_night_is_the_one_with_the_highest_price(sample_home, tmp_path):
+    [(day,)] = query(sample_home, "SELECT min(last_date) FROM market_events WHERE n_nights > 1")
+    sql = f"UPDATE market_calendar SET price_factor = 3 WHERE date = '{day}';"
+    home = changed(sample_home, tmp_path, sql + "UPDATE market_events SET peak_date = first_date")
+    with listings(home) as tables:
+        assert f"{day:%a} {day.day} {day:%b}" in Page(city_report(tables, "USD")).text
 
 
 def test_a_city_without_a_calendar_says_so(sample_home, tmp_path):

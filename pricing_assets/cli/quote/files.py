@@ -12,7 +12,6 @@ from pricing_assets.listings.raw.places import read_places
 from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.subjects import LISTINGS, SUBJECTS
-from pricing_assets.warehouse.published import reading
 
 _NIGHTS_AT_ONCE = 200_000
 _ON_SCREEN = [
@@ -28,7 +27,7 @@ def quote_file(request: CityRequest, file: Path) -> None:
         raise UserError(f"There is no file at {file}.")
     settings = Configuration(home, SUBJECTS).settings(LISTINGS, city, ListingsReading)
     places = read_places(file, settings, city)
-    with reading(home, LISTINGS.partition(city), LISTINGS.tables) as tables:
+    with request.reading() as tables:
         quotes = quote_listings(tables, places)
         if len(problems := quotes.prices["problem"].dropna()):
             summary = (

@@ -18,7 +18,6 @@ from pricing_assets.listings.revenue.regulation import signs_of_regulation
 from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.configuration import Configuration
 from pricing_assets.subjects import LISTINGS, SUBJECTS
-from pricing_assets.warehouse.published import reading
 from pricing_assets.warehouse.reader import Reader
 
 _CASES = {0: "before", 1: "after"}
@@ -29,14 +28,14 @@ _PRICE_IS_ONLY_JUDGED = (
 
 def quote_listing(request: CityRequest, listing_id: str, assignments: Sequence[str]) -> None:
     changes = what_if.Changes.parse(assignments)
-    with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
+    with request.reading() as tables:
         cases = what_if.of_listing(tables, listing_id, changes)
         _answer(request, tables, cases, changes, listed=True)
 
 
 def quote_place(request: CityRequest, assignments: Sequence[str]) -> None:
     changes = what_if.Changes.parse(assignments)
-    with reading(request.home, LISTINGS.partition(request.city), LISTINGS.tables) as tables:
+    with request.reading() as tables:
         _answer(request, tables, what_if.of_new_place(tables, changes), changes, listed=False)
 
 

@@ -17,6 +17,8 @@ def largest_areas(tables: Reader) -> pd.DataFrame:
     rows = rows[
         rows["let_type"] == shown_let_type(counts.get("nightly", 0), counts.get("monthly", 0))
     ]
-    rows = rows[rows["room_type"] == rows.groupby("room_type")["n_priced"].sum().idxmax()]
+    rows = rows[
+        rows["room_type"].isin(rows.groupby("room_type")["n_priced"].sum().nlargest(1).index)
+    ]
     has_enough = rows["n_priced"] >= FEWEST_FOR_A_MEDIAN
     return rows[has_enough] if has_enough.any() else rows

@@ -42,14 +42,14 @@ def revenue_map(tables: Reader, currency: str) -> Figure | None:
     count = min(int(1.5 * np.sqrt(len(sites))), _MOST_NEIGHBOURS, len(sites))
     centres = projection.to_metres(cells["latitude"], cells["longitude"])
     nearest = neighbour_search(points, len(cells))(centres, count)
-    revenue = np.median(sites["expected_revenue"].to_numpy()[nearest], axis=1)
+    revenue = np.median(sites["revenue_l365d"].to_numpy()[nearest], axis=1)
 
     subtitle = (
         f"Median of the {count} nearest active {let_type} lets, “{room_type}”; "
         "nights are estimated from reviews"
     )
     chart = Map(tables, "Revenue map: what a place earns in a year", subtitle, cells)
-    chart.paint_money(cells, revenue, _COLOURS, f"Expected revenue in the next year ({currency})")
+    chart.paint_money(cells, revenue, _COLOURS, f"Revenue in the last year ({currency})")
     chart.name_places(sites)
     return chart.figure
 

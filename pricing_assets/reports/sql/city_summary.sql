@@ -4,7 +4,7 @@ WITH listings AS (
         listing_id,
         {let_type} = 'nightly' AS is_nightly,
         if(listing_id IN ({placeholder_ids}), NULL, price) AS real_price
-    FROM modelled_listings
+    FROM current_listings
 )
 
 SELECT
