@@ -4,18 +4,20 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.conversion.lag.settings import LONGEST_LAG_DAYS
+from pricing_assets.conversion.lag.settings import LARGEST_SHARE, LONGEST_LAG_DAYS
 
 _CLICK_TOLERANCE = 0.2  # a day whose clicks changed by more was partial or wrong, not late
 _ENOUGH_DAYS = 3  # to tell a one-off correction from the rule
-_COMPLETE = 0.995
+_DEEPEST_FALL = -0.8  # of a day's bookings between two exports; keeps the logarithm finite
+_NEGLIGIBLE = 0.005  # a day whose share is this close to 1 is complete
 
 
 def learn_shares(totals: pd.DataFrame) -> Floats | None:
     """The share known at each age before a day is complete; None if no day was sent twice.
 
     `totals` has the rows of exported_totals.sql. Between two ages, the log of the growth in
-    bookings is the sum of each age's own growth, none of which can be negative.
+    bookings is the sum of each age's own growth. Cancellations make that negative, and a share
+    greater than 1.
     """
     steps = totals.join(totals.groupby("date").shift(-1).add_suffix("_later")).dropna()
     steps = steps[
@@ -24,32 +26,30 @@ def learn_shares(totals: pd.DataFrame) -> Floats | None:
     ]
     if steps.empty:
         return None
-    from scipy.optimize import nnls
-
     ages = np.arange(LONGEST_LAG_DAYS)
     # Where exports skip days, a light penalty puts the growth at the younger ages.
     equations, targets = [1e-4 * np.diag(2.0 ** (ages / 2))], [np.zeros(len(ages))]
-    younger_growth = np.inf if steps["age_days"].min() == 0 else 0.0
+    younger_change = np.inf if steps["age_days"].min() == 0 else 0.0
     for _, days in steps.groupby(["age_days", "age_days_later"]):
         before = days["n_bookings"].to_numpy()
         late = _without_corrections(before, days["n_bookings_later"].to_numpy() - before)
-        growth = max(late.sum(), 0) / max(before.sum(), 1)
+        growth = max(late.sum() / max(before.sum(), 1), _DEEPEST_FALL)
         if len(days) < _ENOUGH_DAYS:
-            growth = min(growth, younger_growth)
-        younger_growth, weight = growth, np.sqrt(before.sum() + 1)
+            growth = np.clip(growth, -younger_change, younger_change)
+        younger_change, weight = abs(growth), np.sqrt(before.sum() + 1)
         first, last = days[["age_days", "age_days_later"]].iloc[0]
         equations.append(weight * ((ages >= first) & (ages < last))[None, :])
         targets.append(np.array([weight * np.log1p(growth)]))
-    growths, _ = nnls(np.vstack(equations), np.concatenate(targets))
-    shares: Floats = np.exp(-np.cumsum(growths[::-1])[::-1]).round(4).clip(min=0.01)
-    return shares[shares < _COMPLETE]
+    growths = np.linalg.lstsq(np.vstack(equations), np.concatenate(targets))[0]
+    shares: Floats = np.exp(-np.cumsum(growths[::-1])[::-1]).round(4).clip(0.01, LARGEST_SHARE)
+    return shares[: np.flatnonzero(np.abs(shares - 1) > _NEGLIGIBLE).max(initial=-1) + 1]
 
 
 def _without_corrections(before: Floats, late: Floats) -> Floats:
     """Each day's late bookings, held to what chance allows around the median day's growth."""
     if len(before) < _ENOUGH_DAYS:
         return late
-    usual = before * max(float(np.median(late / np.maximum(before, 1))), 0)
-    allowance = 3 * np.sqrt(usual + 1) + usual / 2
+    usual = before * float(np.median(late / np.maximum(before, 1)))
+    allowance = 3 * np.sqrt(np.abs(usual) + 1) + np.abs(usual) / 2
     is_correction = np.abs(late - usual) > allowance
     return late if is_correction.mean() > 1 / 3 else np.where(is_correction, usual, late)

@@ -25,8 +25,8 @@ _SOURCES = {
 def report_lag(run: Run) -> None:
     share = run.tables.value("SELECT known_share FROM booking_lag WHERE age_days = 0")
     figures = {"known_on_the_last_day_pct": 100 * share}
-    if share < 1:
-        note = f"An export has {share:.0%} of its last day's bookings; the forecast allows for it."
+    if share != 1:
+        note = f"An export has {share:.0%} of the bookings that its last day will end with."
         run.report(
             BOOKING_LAG, figures, [partial(_late_bookings, run.tables.read(BOOKING_LAG))], note
         )
@@ -35,15 +35,15 @@ def report_lag(run: Run) -> None:
 
 
 def _late_bookings(lag: pd.DataFrame) -> Figure:
-    figure, (panel,) = new_figure("How late bookings arrive")
+    figure, (panel,) = new_figure("How bookings arrive and are cancelled")
     bars = panel.bar(lag["age_days"], 100 * lag["known_share"], color=BLUE)
     panel.bar_label(bars, fmt="%.0f", padding=2)
     panel.set(
         title=_SOURCES[lag["source"].iloc[0]],
         xlabel="Days before the export's last day",
-        ylabel="Bookings known (%)",
+        ylabel="Of the final bookings (%)",
         xticks=lag["age_days"],
-        ylim=(0, 110),
     )
+    panel.margins(y=0.1)
     panel.grid(axis="x", visible=False)
     return figure

@@ -7,12 +7,16 @@ AGE_DAYS = Column(
     "age_days", "INTEGER", "Days between a day and the last day of its export.", 0, required=True
 )
 KNOWN_SHARE = Column(
-    "known_share", "DOUBLE", "The share of the day's bookings that is in.", 0, 1, required=True
+    "known_share",
+    "DOUBLE",
+    "The bookings that are in ÷ those that the day will end with; over 1 before cancellations.",
+    0,
+    required=True,
 )
 
 BOOKING_LAG = Table(
     name="booking_lag",
-    title="Late bookings",
+    title="Late bookings and cancellations",
     description="The share of a day's bookings that an export has, by the day's age.",
     grain="age, up to the first at which a day is complete",
     key=("age_days",),
