@@ -15,6 +15,11 @@ _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
 _FLOOR = 0.05  # clicks a day that even a long silent pair may get, when half-lives are scored
 _MEMORY = 0.95  # of the dispersion, from one day to the next
 _PRIOR_DAYS = 2  # the weight of the market's record of silent days in a pair's own
+_RESPONSE_SD = (
+    0.5  # of the change in log clicks that a new bid brings, relative to the expected one
+)
+PAUSED_SHARE = 1e-4
+"""What a pause leaves of a pair's forecast. Dividing by it gives the clicks on resuming."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class ClickSmoother:
         self._share_if_any = np.zeros(n_pairs)
         self._active_days = np.zeros(n_pairs)  # fading, to weigh the line above
         self._days, self._silent_days = np.zeros(n_pairs), np.zeros(n_pairs)
+        self._is_paused = np.zeros(n_pairs, bool)
+        self._day_total = 1.0
         self._new_share = 0.0  # of recent days' clicks, that which went to pairs not seen before
         # Each is a total and a count, started at a guess.
         self._first_clicks = np.array([1.0, 1.0])
@@ -82,7 +89,7 @@ class ClickSmoother:
     def observe(self, day: int, clicks: Floats, ignored: NDArray[np.bool_] | None = None) -> None:
         """Learn from every pair's clicks on a day. `ignored` pairs keep their shares."""
         old = self.n_known
-        counted = np.ones(len(clicks), bool) if ignored is None else ~ignored
+        counted = ~self._is_paused if ignored is None else ~(self._is_paused | ignored)
         counted[old:] = clicks[old:] > 0
         if not clicks[counted].any():
             return
@@ -93,6 +100,7 @@ class ClickSmoother:
         self.n_known += int(counted[old:].sum())
         total, known = float(clicks.sum()), slice(self.n_known)
         self._total.observe(day, np.log(total), 1 / total)
+        self._day_total = total
 
         weight = np.where(np.arange(self.n_known) < old, 1, _FIRST_DAY_WEIGHT)
         self._clicks[:, known] = self._keep * self._clicks[:, known] + weight * clicks[known]
@@ -105,7 +113,33 @@ class ClickSmoother:
         surprise = clicks[active] / total - self._share_if_any[active]
         self._share_if_any[active] += surprise / self._active_days[active]
 
-    def rescale(self, pairs: Integers, factor: float) -> None:
+    def change_bids(self, pairs: Integers, factor: Floats) -> None:
+        """Expect about `factor` times these pairs' clicks from now on; 0 pauses a pair.
+
+        The larger the change, the less a pair's past counts against the days that follow.
+        """
+        pairs, factor = pairs[pairs < self.n_known], factor[pairs < self.n_known]
+        if not len(pairs):
+            return
+        shares = (self._candidates.weights @ self._shares())[pairs]
+        total = float(self._day_total)
+        variance = np.square(_RESPONSE_SD * np.log(np.where(factor > 0, factor, 1)))
+        days = self._exposure[:, pairs] / total
+        kept = 1 / (1 + days * variance / (1 / np.maximum(shares * total, 1) + self.dispersion))
+        self._clicks[:, pairs] *= kept
+        self._exposure[:, pairs] *= kept
+
+        was_paused, self._is_paused[pairs] = self._is_paused[pairs], factor == 0
+        factor = np.where(factor > 0, factor, PAUSED_SHARE) / np.where(was_paused, PAUSED_SHARE, 1)
+        growth = max(1 + shares @ (factor - 1), PAUSED_SHARE)
+        self.rescale(pairs, factor)
+        # Shares are of the market's clicks, which change too.
+        self._exposure *= growth
+        self._share_if_any /= growth
+        self._day_total *= growth
+        self._total.shift(np.log(growth), (_RESPONSE_SD * np.log(growth)) ** 2)
+
+    def rescale(self, pairs: Integers, factor: Floats | float) -> None:
         """Take it that these pairs' traffic has changed for good."""
         self._clicks[:, pairs] *= factor
         self._share_if_any[pairs] *= factor

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.pooling.shifts import summarise
-from pricing_assets.conversion.bids.planning import BidTerms, bid_inputs, bids_on_terms
-from pricing_assets.conversion.bids.tables import BID_TERMS
+from pricing_assets.conversion.bids.planning import BidTerms, bid_inputs, bid_of_new_pair
 from pricing_assets.conversion.features import days
 from pricing_assets.conversion.features.cuts import after_breaks, remaining_share
 from pricing_assets.conversion.features.days import forecast_day, with_signals
@@ -16,7 +15,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _BASIS = ["n_active_days", "pooled_c2b_pct", "hotel_c2b_pct", "advertiser_c2b_pct"]
-_BID = ["bid", "recent_cpc", "booking_value", "click_value", "reason"]
+_BID = ["bid", "recent_cpc", "booking_value", "click_value", "reason", "current_bid", "status"]
 
 
 def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
         "SELECT booking_threshold, booking_value FROM forecast_terms WHERE forecast_date = $day",
         day=day,
     )
-    bid_terms = tables.rows(f"SELECT {', '.join(BID_TERMS.names)} FROM bid_terms")
+    bid_terms = BidTerms.read(tables)
     if not (terms and bid_terms):
         raise UserError(f"There is no forecast for {tables.partition} yet. Run `pricing run`.")
     pair = {"day": day, "hotel": hotel_id, "advertiser": advertiser_id}
@@ -67,7 +66,7 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
         forecast = forecast_rows(Hurdle.load(tables), known.merge(market), *terms[0])
     bid = tables.frame(f"FROM bid_plan WHERE {ids}", **pair)
     if bid.empty:
-        bid = bids_on_terms(bid_inputs(tables, day, forecast), BidTerms(*bid_terms[0]))
+        bid = bid_of_new_pair(bid_inputs(tables, day, forecast), bid_terms)
 
     [values] = forecast.join(known[_BASIS]).to_dict("records")
     [bid_values] = bid[_BID].to_dict("records")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pricing_assets.conversion.alerts.names import with_names
 from pricing_assets.conversion.alerts.tables import CONVERSION_ALERTS
-from pricing_assets.conversion.axes import label_days, say_instead, short_id
+from pricing_assets.conversion.axes import label_days, say_instead
 from pricing_assets.pipeline.charts import GREY, RED, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
@@ -16,7 +18,7 @@ from pricing_assets.warehouse.reader import Reader
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_ALERTS = 12
+_MOST_ALERTS, _LONGEST_NAME = 12, 45
 _KINDS = {"lost_bookings": "bookings", "lost_clicks": "clickouts", "cost_jump": "cost"}
 
 
@@ -34,7 +36,7 @@ def alert_timeline(tables: Reader) -> Plot:
         "FROM conversion_alerts ORDER BY is_open DESC, since DESC, alert_id LIMIT $most",
         most=_MOST_ALERTS,
     )
-    return partial(_timeline, alerts)
+    return partial(_timeline, with_names(tables, alerts))
 
 
 def _timeline(alerts: pd.DataFrame) -> Figure:
@@ -53,7 +55,7 @@ def _timeline(alerts: pd.DataFrame) -> Figure:
         height=0.6,
         color=[RED if is_open else GREY for is_open in alerts["is_open"]],
     )
-    names = list(map(_who, alerts["hotel_id"], alerts["advertiser_id"]))
+    names = [shorten(who, _LONGEST_NAME, placeholder="…") for who in alerts["who"]]
     panel.set(yticks=places, yticklabels=names, ylim=(-len(alerts), 1))
     figure.subplots_adjust(left=0.04 + 0.0085 * max(map(len, names)), right=0.8)
     sizes = [
@@ -71,11 +73,3 @@ def _timeline(alerts: pd.DataFrame) -> Figure:
     keys = [Patch(color=RED, label="Open"), Patch(color=GREY, label="Closed")]
     figure.legend(handles=keys, loc="upper right", ncols=2)
     return figure
-
-
-def _who(hotel_id: str | None, advertiser_id: str | None) -> str:
-    ids = {"hotel": hotel_id, "advertiser": advertiser_id}
-    named = ", ".join(
-        f"{kind} {short_id(id_)}" for kind, id_ in ids.items() if isinstance(id_, str)
-    )
-    return named[:1].upper() + named[1:] or "The whole market"

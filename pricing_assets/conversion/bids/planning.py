@@ -1,130 +1,198 @@
 """From forecasts, values and costs to bids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.bidding import Auction, best_bids
+from pricing_assets.algorithms.bidding import Auction, ClickCurve, best_bids
+from pricing_assets.algorithms.clicks import PAUSED_SHARE
 from pricing_assets.conversion.bids.caution import RECENT_DAYS, with_caution
+from pricing_assets.conversion.bids.limits import with_limits
+from pricing_assets.conversion.bids.pacing import Pace
 from pricing_assets.conversion.bids.reasons import explain
 from pricing_assets.conversion.bids.settings import BidSettings
-from pricing_assets.conversion.bids.tables import BID_CURVE, BID_PLAN
+from pricing_assets.conversion.bids.tables import BID_CURVE, BID_TERMS
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-_CURVE_POINTS = 40
-_LOWEST_SHARE = 1e-4  # of the recent cost per click, where the limit on change allows 100%
-_FAR = 100.0  # without values, ideal bids start this many times above the costs
+_CURVE_POINTS = 30
+_FAR = 100.0  # without values, clicks start as worth this many times their price
+_AMOUNTS = ["booking_value", "recent_cpc", "cpc_before_jump", "current_bid", "own_bid"]
 
 
 @dataclass(frozen=True)
 class BidTerms:
     """A plan's settings and its outcome, which together give the bid of any further pair."""
 
+    settings: BidSettings
     bid_elasticity: float
-    max_bid_change_pct: float
     multiplier: float
     limited_by: str | None
+    budget: float | None
+    spend_correction: float
+
+    @classmethod
+    def read(cls, tables: Reader) -> "BidTerms | None":
+        rows = tables.rows(f"SELECT {', '.join(BID_TERMS.names)} FROM bid_terms")
+        return cls(BidSettings.model_validate_json(rows[0][0]), *rows[0][1:]) if rows else None
+
+    def row(self) -> pd.DataFrame:
+        return pd.DataFrame([vars(self) | {"settings": self.settings.model_dump_json()}])
 
 
 def bid_inputs(tables: Reader, day: date, forecasts: pd.DataFrame) -> pd.DataFrame:
-    """All that the bids of these rows of conversion_forecast follow from."""
+    """All that the bids of these rows of conversion_forecast follow from, but for the response."""
     select = sql_beside(__file__, "bid_inputs")
     pairs = tables.frame(select, forecasts=forecasts, day=day, recent_days=RECENT_DAYS)
-    pairs = pairs.astype(dict.fromkeys(["booking_value", "recent_cpc", "cpc_before_jump"], float))
-    return with_caution(pairs.assign(click_value=pairs["c2b_pct"] / 100 * pairs["booking_value"]))
+    return with_caution(pairs.astype(dict.fromkeys(_AMOUNTS, float)), Labels.read(tables).hotel)
 
 
 def plan_bids(
-    pairs: pd.DataFrame, settings: BidSettings
+    pairs: pd.DataFrame, settings: BidSettings, pace: Pace
 ) -> tuple[pd.DataFrame, pd.DataFrame, BidTerms]:
-    """The rows of bid_plan and of bid_curve, and the terms that they rest on."""
-    elasticity, change = settings.bid_elasticity, settings.max_bid_change_pct
-    roas = settings.target_roas or 0.0
+    """Rows with the columns of bid_plan and bid_history, those of bid_curve, and their terms."""
+    pairs, roas = _prepared(pairs, settings), settings.target_roas or 0.0
+    elasticity = float(np.average(pairs["elasticity"], weights=pairs["recent_clickouts"] + 1))
+    allowed = pace.budget if np.isfinite(pace.budget) else None
+    terms = BidTerms(settings, elasticity, 1.0, None, allowed, pace.correction)
     if pairs["recent_cpc"].isna().all():
         # Each bid then meets the return target by itself.
-        multiplier = min(1, (1 + elasticity) / elasticity / (roas or 1))
-        terms = BidTerms(elasticity, change, multiplier, "target_roas" if multiplier < 1 else None)
-        return bids_on_terms(pairs, terms), pd.DataFrame(columns=BID_CURVE.names), terms
+        highest = (1 + elasticity) / elasticity * 100 / settings.margin_pct / (roas or 1)
+        if highest < 1:
+            terms = replace(terms, multiplier=highest, limited_by="target_roas")
+        return _on_terms(pairs, terms), pd.DataFrame(columns=BID_CURVE.names), terms
 
-    auction, budget = _auction(pairs, elasticity, change), settings.daily_budget or np.inf
-    scale, limit = 1.0, "daily_budget"
+    auction, scale = _auction(pairs, settings), 1.0
+    budget, roas, limit = pace.budget / pace.correction, roas * pace.correction, pace.set_by
     if pairs["booking_value"].isna().all():
         # With no profit to maximise, win the most bookings for the budget or for today's spend.
-        scale = _FAR * float(np.median(auction.price / auction.ideal))
-        auction, roas = _auction(pairs, elasticity, change, scale), 0.0
-        if settings.daily_budget is None:
-            budget, limit = auction.totals(auction.price)[0] * (1 + 1e-9), "current_spend"
+        scale, roas = _FAR * float(np.median(auction.price / auction.worth)), 0.0
+        auction = replace(auction, worth=scale * auction.worth)
+        if allowed is None:
+            budget, limit = auction.totals(_today(pairs))[0] * (1 + 1e-9), "current_spend"
     bids, multiplier = best_bids(auction, budget, roas)
     if roas and not np.array_equal(bids, best_bids(auction, budget, 0)[0]):
         limit = "target_roas"
-    terms = BidTerms(elasticity, change, scale * multiplier, limit if multiplier < 1 else None)
-    plan = _plan_rows(pairs, bids, auction.clicks_at(bids), terms)
-    return plan, _curve(pairs, auction, bids, multiplier, scale), terms
+    terms = replace(
+        terms, multiplier=scale * multiplier, limited_by=limit if multiplier < 1 else None
+    )
+    return (
+        _plan_rows(pairs, auction, bids, terms),
+        _curve(pairs, auction, bids, terms, scale),
+        terms,
+    )
 
 
-def bids_on_terms(pairs: pd.DataFrame, terms: BidTerms) -> pd.DataFrame:
-    """The rows of bid_plan under a multiplier that is already known."""
-    auction = _auction(pairs, terms.bid_elasticity, terms.max_bid_change_pct)
-    if pairs["recent_cpc"].notna().any():
-        bids = auction.bids(terms.multiplier) * (terms.multiplier > 0)
-        return _plan_rows(pairs, bids, auction.clicks_at(bids), terms)
-    bids = np.where(pairs["booking_value"].notna(), terms.multiplier * auction.ideal, np.nan)
-    return _plan_rows(pairs, bids, auction.clicks, terms)
+def bid_of_new_pair(pair: pd.DataFrame, terms: BidTerms) -> pd.DataFrame:
+    """The row that the plan would have for a row of bid_inputs.sql, if it responds as is typical."""
+    e = terms.bid_elasticity
+    pair = pair.assign(elasticity=e, steepness=e, elasticity_sd=0.0, price_elasticity=1.0)
+    return _on_terms(_prepared(pair, terms.settings), terms)
 
 
-def _auction(
-    pairs: pd.DataFrame, elasticity: float, change_pct: float, scale: float = 1
-) -> Auction:
-    price = pairs["recent_cpc"].to_numpy()
-    lowest = price * max(1 - change_pct / 100, _LOWEST_SHARE)
-    rise = np.where(pairs["caveat"] == "", change_pct / 100, 0)
-    highest = np.fmin((1 + rise) * price, pairs["cpc_before_jump"])
-    highest = np.where(pairs["lost_bookings_since"].notna(), lowest, np.maximum(highest, lowest))
+def _on_terms(pairs: pd.DataFrame, terms: BidTerms) -> pd.DataFrame:
+    auction = _auction(pairs, terms.settings)
+    bids = auction.bids(terms.multiplier) * ((terms.multiplier > 0) | ~auction.may_pause)
+    return _plan_rows(pairs, auction, bids, terms)
+
+
+def _prepared(pairs: pd.DataFrame, settings: BidSettings) -> pd.DataFrame:
+    """Without a booking value, a click's `revenue` and `worth` are in bookings."""
+    rate, margin, e = pairs["c2b_pct"] / 100, settings.margin_pct / 100, pairs["elasticity"]
+    revenue = rate * pairs["booking_value"].fillna(1)
+    worth = revenue * margin * pairs["caution"]
+    is_resumable = pairs["is_paused"] & pairs["is_advised"]
+    pairs = pairs.assign(
+        revenue=revenue,
+        worth=worth,
+        click_value=rate * pairs["booking_value"] * margin,
+        start=pairs["current_bid"].fillna(pairs["recent_cpc"]).fillna(worth * e / (1 + e)),
+        current_clickouts=pairs["expected_clickouts"] / np.where(is_resumable, PAUSED_SHARE, 1),
+    )
+    return with_limits(pairs, settings)
+
+
+def _auction(pairs: pd.DataFrame, settings: BidSettings) -> Auction:
     return Auction(
-        clicks=pairs["expected_clickouts"].to_numpy(),
-        price=price,
-        click_value=pairs["click_value"].fillna(pairs["c2b_pct"] / 100).to_numpy(),
-        ideal=scale * pairs["cautious_value"].to_numpy() * elasticity / (1 + elasticity),
-        lowest=lowest,
-        highest=highest,
-        elasticity=elasticity,
+        bid=pairs["start"].to_numpy(),
+        clicks=pairs["current_clickouts"].to_numpy(),
+        price=pairs["recent_cpc"].fillna(pairs["start"]).to_numpy(),
+        curve=ClickCurve(pairs["elasticity"].to_numpy(), pairs["steepness"].to_numpy()),
+        price_elasticity=pairs["price_elasticity"].to_numpy(),
+        revenue=pairs["revenue"].to_numpy(),
+        worth=pairs["worth"].to_numpy(),
+        lowest=pairs["lowest"].to_numpy(),
+        highest=pairs["highest"].to_numpy(),
+        random_step=pairs["random_step"].to_numpy(),
+        may_pause=(pairs["status"] == "active").to_numpy(),
+        step=settings.bid_step,
     )
 
 
-def _plan_rows(pairs: pd.DataFrame, bids: Floats, clicks: Floats, terms: BidTerms) -> pd.DataFrame:
-    cost = pd.Series(clicks * bids).where(pairs["recent_cpc"].notna())
-    revenue = clicks * pairs["click_value"]
+def _today(pairs: pd.DataFrame) -> Floats:
+    return np.asarray(pairs["start"] * ~pairs["is_paused"])
+
+
+def _outcomes(pairs: pd.DataFrame, auction: Auction, bids: Floats, terms: BidTerms) -> pd.DataFrame:
+    has_costs = pairs["recent_cpc"].notna()
+    clicks = pairs["current_clickouts"].mask(
+        has_costs | pairs["current_bid"].notna(), auction.clicks_at(bids)
+    )
+    bookings = clicks * pairs["c2b_pct"] / 100
+    cost = (clicks * auction.price_at(bids) * terms.spend_correction).where(has_costs)
+    return pd.DataFrame(
+        {
+            "expected_clickouts": clicks,
+            "expected_cost": cost,
+            "expected_bookings": bookings,
+            "expected_revenue": bookings * pairs["booking_value"],
+            "expected_profit": clicks * pairs["click_value"] - cost,
+        }
+    )
+
+
+def _plan_rows(
+    pairs: pd.DataFrame, auction: Auction, bids: Floats, terms: BidTerms
+) -> pd.DataFrame:
+    own_bid = pairs["own_bid"].fillna(pairs["start"])
+    planned, unplanned = (_outcomes(pairs, auction, b, terms) for b in (bids, own_bid.to_numpy()))
+    is_active = pairs["status"] == "active"
+    has_bid = pairs[["recent_cpc", "booking_value"]].notna().any(axis=1)
     plan = pairs.assign(
-        bid=bids,
-        bid_change_pct=(100 * (bids / pairs["recent_cpc"] - 1)).round(6),
-        expected_clickouts=clicks,
-        expected_bookings=clicks * pairs["c2b_pct"] / 100,
-        expected_cost=cost,
-        expected_revenue=revenue,
-        expected_profit=revenue - cost,
+        **planned.to_dict("series"),
+        bid=pairs["current_bid"].mask(is_active, bids).where(has_bid),
+        bid_change_pct=(100 * (bids / pairs["current_bid"].fillna(pairs["recent_cpc"]) - 1))
+        .round(6)
+        .where(has_bid),
+        status=pairs["status"].mask(has_bid & (bids == 0), "paused"),
+        own_bid=own_bid,
+        random_step_pct=100 * np.expm1(pairs["random_step"]),
+        added_cost=planned["expected_cost"] - unplanned["expected_cost"],
+        added_profit=planned["expected_profit"] - unplanned["expected_profit"],
+        margin_pct=terms.settings.margin_pct,
+        spend_correction=terms.spend_correction,
+        free_bid=auction.bids(1.0),
     )
-    return plan.assign(reason=explain(plan, terms.max_bid_change_pct, terms.limited_by))[
-        BID_PLAN.names
-    ]
+    return plan.assign(reason=explain(plan, terms.settings, terms.limited_by))
 
 
 def _curve(
-    pairs: pd.DataFrame, auction: Auction, bids: Floats, multiplier: float, scale: float
+    pairs: pd.DataFrame, auction: Auction, bids: Floats, terms: BidTerms, scale: float
 ) -> pd.DataFrame:
     """From nearly every bid at its lowest to nearly every one at its highest."""
-    low, high = np.quantile(auction.price / auction.ideal, [0.02, 0.98]) * [0.4, 2]
-    candidates = [("plan", scale * multiplier, bids), ("current", np.nan, auction.price)]
+    marginal_cost = auction.price * (1 + auction.price_elasticity / auction.curve.elasticity)
+    low, high = np.quantile(marginal_cost / auction.worth, [0.02, 0.98]) * [0.4, 2]
+    candidates = [("plan", terms.multiplier, bids), ("current", np.nan, _today(pairs))]
     candidates += [
         ("alternative", scale * each, auction.bids(each))
-        for each in np.unique([*np.geomspace(low, high, _CURVE_POINTS), multiplier])
+        for each in np.unique([*np.geomspace(low, high, _CURVE_POINTS), terms.multiplier / scale])
     ]
-    rate, value = pairs["c2b_pct"].to_numpy() / 100, pairs["click_value"].to_numpy()
-    rows = []
-    for name, each, offered in candidates:
-        clicks = auction.clicks_at(offered)
-        cost, revenue = (clicks * offered).sum(), (clicks * value).sum()
-        rows.append((name, each, cost, (clicks * rate).sum(), revenue, revenue - cost))
-    return pd.DataFrame(rows, columns=BID_CURVE.names)
+    rows = [
+        {"bids": name, "multiplier": each}
+        | _outcomes(pairs, auction, offered, terms).sum(min_count=1).to_dict()
+        for name, each, offered in candidates
+    ]
+    return pd.DataFrame(rows)[BID_CURVE.names]

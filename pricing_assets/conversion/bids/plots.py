@@ -36,11 +36,10 @@ def report_bids(run: Run) -> None:
 def profit_against_budget(tables: Reader) -> Plot:
     """Without values, bookings take the place of profit."""
     curve = tables.frame("FROM bid_curve ORDER BY expected_cost")
-    terms = tables.rows("SELECT bid_elasticity, max_bid_change_pct FROM bid_terms")
-    return partial(_curve, curve, terms)
+    return partial(_curve, curve)
 
 
-def _curve(curve: pd.DataFrame, terms: list[tuple[float, float]]) -> Figure:
+def _curve(curve: pd.DataFrame) -> Figure:
     name = "bookings" if curve["expected_profit"].isna().all() and len(curve) else "profit"
     figure, (panel,) = new_figure(f"Tomorrow's {name} against the budget")
     if curve.empty:
@@ -58,10 +57,7 @@ def _curve(curve: pd.DataFrame, terms: list[tuple[float, float]]) -> Figure:
         if bids != "alternative":
             label += f": spend {cost.iloc[0]:,.0f}, {name} {gain.iloc[0]:,.0f}"
         panel.plot(cost, gain, style, color=colour, markersize=size, label=label)
-    [(elasticity, change)] = terms
     panel.set(
-        title=f"If clicks grow as the bid to the power {elasticity:g}, and bids move by at most "
-        f"{change:g}%",
         xlabel="Expected spend",
         ylabel=f"Expected {name}",
     )
@@ -71,5 +67,5 @@ def _curve(curve: pd.DataFrame, terms: list[tuple[float, float]]) -> Figure:
         panel.yaxis.set_major_formatter("{x:,.0f}")
     panel.update_datalim([(0, 0)])
     panel.autoscale_view()
-    panel.legend(loc="lower right", frameon=True)
+    panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize="small")
     return figure

@@ -20,14 +20,21 @@ def booking_values(tables: Reader, day: date) -> pd.DataFrame:
     select = sql_beside(__file__, "revenue_by_pair")
     rows = tables.frame(select, day=day, half_life=_HALF_LIFE_DAYS)
     stated = rows["stated_value"].astype(float)
-    if rows["revenue"].sum() > 0:
+    setting = tables.value(
+        "SELECT booking_value FROM forecast_terms WHERE forecast_date = $day", day=day
+    )
+    # Revenue that the exports no longer have gives way to a value that is stated.
+    is_superseded = (setting or stated.notna().any()) and tables.value(
+        """
+        SELECT max(date) FILTER (revenue IS NOT NULL) < max(date)
+        FROM raw_metrics WHERE n_bookings > 0
+        """
+    )
+    if rows["revenue"].sum() > 0 and not is_superseded:
         value, variance = _pooled(rows, stated)
         has_revenue = rows.groupby("hotel_id", dropna=False)["bookings"].transform("sum") > 0
         source = pd.Series("revenue", rows.index).where(has_revenue | stated.isna(), "hotel")
     else:
-        setting = tables.value(
-            "SELECT booking_value FROM forecast_terms WHERE forecast_date = $day", day=day
-        )
         # A hotel that the file leaves out is like the others, unless the setting says otherwise.
         value, variance = stated.fillna(setting or stated.median()), 0 * rows["bookings"]
         source = pd.Series("hotel", rows.index).mask(stated.isna() & bool(setting), "setting")

@@ -56,6 +56,13 @@ class DailyModels:
             self._clicks = self._smoother.forecast(total)
             self._rate, self._sd = self._pool.forecast(np.arange(self._n_pairs))
 
+    def change_bids(self, pairs: Integers, bid_ratio: Floats, click_factor: Floats) -> None:
+        """Take in the bids that came to stand on the day, once its features are read."""
+        self.monitor.change_bids(pairs, bid_ratio, click_factor)
+        if not self.is_empty:
+            [total], [self._log_variance] = self._smoother.forecast_total(np.array([self._day]))
+            self._clicks = self._smoother.forecast(total)
+
     def observe(self, rows: Outcomes, known_share: float) -> None:
         """Test the day for breaks, and learn from the pairs that are sound."""
         clicks, booked, cost = np.zeros((3, self._n_pairs))

@@ -6,7 +6,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.bidding import STEEPEST_RESPONSE
 from pricing_assets.algorithms.breaks.detector import LOOKBACK_DAYS, BreakDetector
 from pricing_assets.algorithms.breaks.evidence import COST_JUMP, LOST_BOOKINGS, LOST_CLICKS
 from pricing_assets.algorithms.clicks import ClickSmoother, PairClicks
@@ -32,6 +33,14 @@ class BreakMonitor:
         self._recent_rates: deque[tuple[int, Floats]] = deque(maxlen=LOOKBACK_DAYS)
         self._paid = np.zeros((2, len(hotels)))  # each pair's recent cost and clicks
         self._price_scatter = np.array([0.05, 1.0])  # a total of squared log changes, and a count
+        self._bid_change = np.zeros(len(hotels))  # since clicks were last tested, in logs
+
+    def change_bids(self, pairs: Integers, bid_ratio: Floats, click_factor: Floats) -> None:
+        """Allow for the day's new bids, so that nothing which they explain passes for a break."""
+        self._smoother.change_bids(pairs, click_factor)
+        self._bid_change[pairs] += np.log(bid_ratio)
+        # A price may rise in full with its bid, but need not fall with it.
+        self._paid[0, pairs] *= np.maximum(bid_ratio, 1)
 
     def test_bookings(
         self, day: int, rate: Floats, sd: Floats, clicks: Floats, booked: Floats
@@ -52,6 +61,11 @@ class BreakMonitor:
     def test_clicks(self, day: int, usual: PairClicks, log_variance: float, clicks: Floats) -> None:
         expected = usual.expected * (np.arange(len(clicks)) < self._smoother.n_known)
         variance = expected * usual.if_any * (1 + self._smoother.dispersion) - expected**2
+        variance += np.square(expected * self._bid_change)
+        # A cut may cost more clicks than the forecast allows for, and a rise may bring none.
+        least = np.exp(np.minimum((STEEPEST_RESPONSE - 1) * self._bid_change, -self._bid_change))
+        expected, variance = expected * least, variance * least**2
+        self._bid_change[:] = 0
         self.clicks.observe(day, expected, clicks, variance, np.log(usual.silence), log_variance)
         for found in self.clicks.breaks:
             if found.closed == day and not found.has_recovered:

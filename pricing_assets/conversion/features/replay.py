@@ -1,13 +1,13 @@
 """Builds the features by replaying the window: each day is described before it is learned from."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Integers
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.conversion.features.codes import encode
 from pricing_assets.conversion.features.models import DailyModels, Outcomes
 from pricing_assets.conversion.features.settings import FeatureSettings
@@ -44,7 +44,7 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
     calendar.append((last_day + timedelta(1), 1.0, True))
 
     days: list[dict[str, Any]] = []
-    weeks = []
+    weeks, changes = [], _bid_changes(tables)
     for (day, share, is_partial), (span, outcomes) in zip(calendar, _by_day(rows), strict=True):
         models.advance(day)
         days.append({"date": day})
@@ -56,6 +56,8 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
             days[-1] |= models.market_features()
             if (last_day - day).days < _OUTLOOK_DAYS:
                 weeks.append(pd.DataFrame({"date": day, **models.outlook()}))
+        if day in changes:
+            models.change_bids(*changes[day])
         if not is_partial:
             models.observe(outcomes, share)
 
@@ -80,6 +82,23 @@ def build_features(tables: Draft, settings: FeatureSettings) -> None:
         described=pair_days,
     )
     tables.write(LAG_FEATURES, sql_beside(__file__, "lag_features"))
+
+
+def _bid_changes(tables: Draft) -> dict[date, tuple[Integers, Floats, Floats]]:
+    """For each day that has any: the pairs, their bid ratios and their click factors."""
+    rows = tables.frame("""
+        SELECT date, pair, bid_ratio, click_factor
+        FROM bid_changes JOIN pairs USING (hotel_id, advertiser_id)
+        ORDER BY date, pair
+    """)
+    return {
+        of_day["date"].iloc[0].date(): (
+            of_day["pair"].to_numpy(np.int64),
+            of_day["bid_ratio"].to_numpy(),
+            of_day["click_factor"].to_numpy(),
+        )
+        for _, of_day in rows.groupby("date")
+    }
 
 
 def _signal_names(tables: Draft) -> list[str]:

@@ -1,5 +1,6 @@
 """The step that builds lags and pooled rates."""
 
+from pricing_assets.conversion.bids.tables import BID_CHANGES
 from pricing_assets.conversion.features.settings import FeatureSettings
 from pricing_assets.conversion.features.tables import (
     CONVERSION_BREAKS,
@@ -15,7 +16,7 @@ from pricing_assets.pipeline.step import Run, step
 
 
 @step(
-    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, RAW_HOTELS],
+    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, BID_CHANGES, RAW_HOTELS],
     writes=[LAG_FEATURES, POOLING_DAYS, POOLED_EFFECTS, MARKET_OUTLOOK, CONVERSION_BREAKS],
 )
 def lag_features(run: Run, settings: FeatureSettings) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.bidding import STEEPEST_RESPONSE
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _FEWEST_DAYS = 3  # to know what is usual
@@ -18,7 +19,8 @@ _LOWEST_SHARE, _HIGHEST_SHARE = 0.2, 0.85  # lower is a break; higher is not wor
 def partial_days(tables: Reader, days: pd.DataFrame) -> pd.Series:
     """Whether each day lacks most of its clicks, as when an export is made in the morning.
 
-    Two such days in a row are a real fall, and so is a day that only some advertisers lack.
+    Two such days in a row are a real fall, and so is a day that only some advertisers lack, or one
+    that lower bids explain.
     """
     clicks = days["n_clickouts"]
     quietest = clicks.shift().rolling(7, min_periods=_FEWEST_DAYS).min()
@@ -28,12 +30,21 @@ def partial_days(tables: Reader, days: pd.DataFrame) -> pd.Series:
     week_before = week_before.set_axis(days.index)
     limit = np.fmin(limit, _PARTIAL * week_before).where(limit.notna())
     limit = np.fmax(limit, _steady_limit(clicks, week_before))
+    limit *= _left_by_cuts(tables, days)
     is_low = clicks < limit
     stays_low = clicks.shift(-1) < np.fmax(limit, _SHORT * week_before.shift(-1))
     is_partial: pd.Series = is_low & ~stays_low & ~is_low.shift(fill_value=False)
     for place in np.flatnonzero(is_partial).tolist():
         is_partial.iloc[place] = _most_advertisers_are_low(tables, days["date"].iloc[place])
     return is_partial
+
+
+def _left_by_cuts(tables: Reader, days: pd.DataFrame) -> pd.Series:
+    """For each day, the least share of its clicks that the week's changes of bids may leave."""
+    shares = tables.frame(sql_beside(__file__, "left_by_cuts"), steepest=STEEPEST_RESPONSE)
+    logs = days[["date"]].merge(shares, how="left")["share"].astype(float).fillna(1).apply(np.log)
+    left: pd.Series = logs.clip(upper=0).rolling(7, min_periods=1).sum().apply(np.exp)
+    return left
 
 
 def _steady_limit(clicks: pd.Series, week_before: pd.Series) -> pd.Series:

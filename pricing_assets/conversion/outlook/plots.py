@@ -20,10 +20,13 @@ _PAST_DAYS = 21
 
 
 def report_outlook(run: Run) -> None:
-    [(clicks, bookings)] = run.tables.rows(
-        "SELECT sum(expected_clickouts), sum(expected_bookings) FROM conversion_outlook"
+    names = "clickouts", "bookings", "cost", "revenue"
+    [totals] = run.tables.rows(
+        f"SELECT {', '.join(f'sum(expected_{name})' for name in names)} FROM conversion_outlook"
     )
-    figures = {"week_clickouts": clicks, "week_bookings": bookings}
+    figures = {
+        f"week_{n}": total for n, total in zip(names, totals, strict=True) if total is not None
+    }
     run.report(CONVERSION_OUTLOOK, figures, [the_week(run.tables)])
     scores = run.tables.read(OUTLOOK_SCORES)
     if scores.empty:
@@ -72,10 +75,12 @@ def _past_and_week(past: pd.DataFrame, week: pd.DataFrame) -> Figure:
         )
         panel.set_title(f"{name.capitalize()} a day: {week[name].sum():,.0f} in the week")
         label_days(panel, pd.Series(pd.date_range(past["date"].min(), week["date"].max())))
-    if len(young := past[past["known_share"] < 1]):
+    if len(young := past[past["known_share"] != 1]):
         final = young["bookings"] / young["known_share"]
-        panels[1].plot(young["date"], final, "x", color=GREY, label="With late bookings")
+        panels[1].plot(young["date"], final, "x", color=GREY, label="Once complete")
     for panel in panels:
         panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
-    panels[1].legend(loc="lower left")
+    figure.legend(
+        *panels[1].get_legend_handles_labels(), loc="upper right", ncols=2, fontsize="small"
+    )
     return figure

@@ -1,5 +1,6 @@
 """The step that looks a week ahead."""
 
+from pricing_assets.conversion.bids.tables import BID_PLAN, BID_TERMS
 from pricing_assets.conversion.features.tables import LAG_FEATURES, MARKET_OUTLOOK, POOLING_DAYS
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
@@ -10,12 +11,28 @@ from pricing_assets.warehouse.reader import sql_beside
 
 
 @step(
-    reads=[CONVERSION_FORECAST, LAG_FEATURES, POOLING_DAYS, MARKET_OUTLOOK, CONVERSION_DAYS],
+    reads=[
+        CONVERSION_FORECAST,
+        LAG_FEATURES,
+        POOLING_DAYS,
+        MARKET_OUTLOOK,
+        CONVERSION_DAYS,
+        BID_PLAN,
+        BID_TERMS,
+    ],
     writes=[CONVERSION_OUTLOOK, OUTLOOK_SCORES],
     lineage={
-        CONVERSION_OUTLOOK: [CONVERSION_FORECAST, LAG_FEATURES, POOLING_DAYS, MARKET_OUTLOOK],
+        CONVERSION_OUTLOOK: [
+            CONVERSION_FORECAST,
+            LAG_FEATURES,
+            POOLING_DAYS,
+            MARKET_OUTLOOK,
+            BID_PLAN,
+            BID_TERMS,
+        ],
         OUTLOOK_SCORES: [MARKET_OUTLOOK, CONVERSION_DAYS],
     },
+    about_today=True,
 )
 def conversion_outlook(run: Run, settings: Settings) -> None:
     """Forecast every pair for the next seven days, and backtest such weeks by horizon."""

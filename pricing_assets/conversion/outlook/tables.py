@@ -17,7 +17,7 @@ CONVERSION_OUTLOOK = Table(
     name="conversion_outlook",
     title="The week ahead",
     description=(
-        "The next seven days at today's bids, if open breaks stay open. The first is the day of "
+        "The next seven days at the bids that stood last, if open breaks stay open. The first is the day of "
         "conversion_forecast. Each run replaces all of it."
     ),
     grain="day of the coming week and pair",
@@ -27,6 +27,8 @@ CONVERSION_OUTLOOK = Table(
     columns=(
         *(column for column in CONVERSION_FORECAST.columns if column.name in _SHARED),
         HORIZON,
+        Column("expected_cost", "DOUBLE", "What the clickouts should cost; null without costs.", 0),
+        Column("expected_revenue", "DOUBLE", "What the bookings should bring; null if unknown.", 0),
     ),
 )
 

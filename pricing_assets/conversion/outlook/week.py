@@ -48,4 +48,8 @@ def week_ahead(tables: Reader) -> pd.DataFrame:
                 expected_bookings=clicks * rate,
             )
         )
-    return pd.concat(each[CONVERSION_OUTLOOK.names] for each in days)
+    week = pd.concat(days, ignore_index=True)
+    return week.assign(
+        expected_cost=week["expected_clickouts"] * week["cpc"],
+        expected_revenue=week["expected_bookings"] * week["booking_value"],
+    )[CONVERSION_OUTLOOK.names]

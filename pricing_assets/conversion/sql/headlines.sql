@@ -25,8 +25,8 @@ SELECT unnest([
     (
         SELECT format(
             'bids: {:,} up, {:,} down; spend {:,.0f}, {}',
-            (SELECT count(*) FROM bid_plan WHERE bid_change_pct >= 0.5),
-            (SELECT count(*) FROM bid_plan WHERE bid_change_pct <= -0.5),
+            (SELECT count(*) FROM bid_plan WHERE bid_change_pct > 0),
+            (SELECT count(*) FROM bid_plan WHERE bid_change_pct < 0),
             plan.expected_cost,
             coalesce(
                 format(
@@ -43,8 +43,15 @@ SELECT unnest([
         WHERE plan.bids = 'plan' AND today.bids = 'current'
     ),
     (
-        SELECT format('late bookings: the last day has {:.0f}% of its own so far', 100 * known_share)
-        FROM booking_lag WHERE age_days = 0 AND known_share < 1
+        SELECT CASE
+            WHEN known_share < 1 THEN format(
+                'late bookings: the last day has {:.0f}% of its own so far', 100 * known_share
+            )
+            WHEN known_share > 1 THEN format(
+                'cancellations: {:.0f}% of the last day''s bookings will stay', 100 / known_share
+            )
+        END
+        FROM booking_lag WHERE age_days = 0
     ),
     (
         SELECT format('open alerts: {}, in conversion_alerts', count(*))

@@ -1,7 +1,10 @@
 WITH identified AS (
     -- Late bookings can move a break's first day, so it takes the id of the alert that it overlaps.
-    SELECT breaks.*, earlier.alert_id AS earlier_id
+    SELECT breaks.*, who, earlier.alert_id AS earlier_id
     FROM conversion_breaks AS breaks
+    JOIN names
+        ON names.hotel_id::VARCHAR IS NOT DISTINCT FROM breaks.hotel_id
+        AND names.advertiser_id::VARCHAR IS NOT DISTINCT FROM breaks.advertiser_id
     LEFT JOIN conversion_alerts AS earlier
         ON earlier.kind = breaks.kind
         AND earlier.hotel_id IS NOT DISTINCT FROM breaks.hotel_id
@@ -20,15 +23,6 @@ worded AS (
         left(md5(to_json([kind, hotel_id, advertiser_id, opened_on::VARCHAR])), 12) AS own_id,
         -- Where one break has become two, the later one is the alert that people know.
         row_number() OVER (PARTITION BY earlier_id ORDER BY opened_on DESC) = 1 AS inherits,
-        CASE
-            WHEN coalesce(hotel_id, 'all') = 'all' AND coalesce(advertiser_id, 'all') = 'all'
-                THEN 'The whole market'
-            -- A file with one id has 'all' for the other, and that id may be a campaign's name.
-            WHEN advertiser_id = 'all' AND regexp_matches(hotel_id, '\pL') THEN hotel_id
-            WHEN coalesce(hotel_id, 'all') = 'all' THEN 'Advertiser ' || advertiser_id
-            WHEN coalesce(advertiser_id, 'all') = 'all' THEN 'Hotel ' || hotel_id
-            ELSE 'Hotel ' || hotel_id || ' with advertiser ' || advertiser_id
-        END AS who,
         CASE kind
             WHEN 'lost_bookings' THEN format(
                 'had {:,.0f} of {:,.0f} expected bookings', actual, expected

@@ -2,7 +2,7 @@
 WITH alerts AS (
     SELECT forecasts.hotel_id, forecasts.advertiser_id, kind, since
     FROM forecasts
-    JOIN (FROM conversion_alerts WHERE is_open) AS alert
+    JOIN (FROM conversion_breaks WHERE closed_on IS NULL) AS alert
         ON coalesce(alert.hotel_id = forecasts.hotel_id, true)
         AND coalesce(alert.advertiser_id = forecasts.advertiser_id, true)
 ),
@@ -42,6 +42,8 @@ by_pair AS (
         hotel_id,
         advertiser_id,
         max(date) AS last_click_date,
+        sum(n_clickouts) AS window_clickouts,
+        sum(n_clickouts) / greatest(max(date) - min(date) + 1, 7) AS daily_clickouts,
         sum(n_bookings) AS bookings,
         sum(n_clickouts) FILTER (date >= $day::DATE - $recent_days::INTEGER) AS recent_clickouts,
         round(weighted_avg(CASE WHEN NOT is_before_jump THEN cpc END, weight), 9) AS own_cpc,
@@ -56,6 +58,22 @@ by_advertiser AS (
 
 by_hotel AS (
     SELECT hotel_id, sum(bookings) AS hotel_bookings FROM by_pair GROUP BY hotel_id
+),
+
+standing AS (
+    SELECT hotel_id, advertiser_id, bid AS current_bid, own_bid, is_paused, is_advised
+    FROM bid_changes
+    SEMI JOIN forecasts USING (hotel_id, advertiser_id)
+    QUALIFY date = max(date) OVER (PARTITION BY hotel_id, advertiser_id)
+),
+
+silences AS (
+    -- A day that the market lacks is no sign that a pair has stopped.
+    SELECT
+        date AS last_click_date,
+        count(*) FILTER (NOT is_partial) OVER (ORDER BY date DESC ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW)
+            AS silent_days
+    FROM conversion_days
 ),
 
 valued AS (
@@ -85,7 +103,14 @@ SELECT
     coalesce(own_cpc, advertiser_cpc, (SELECT median(own_cpc) FROM by_pair)) AS recent_cpc,
     own_cpc IS NOT NULL AS has_own_cpc,
     cpc_before_jump,
+    current_bid,
+    own_bid,
+    coalesce(is_paused, false) AS is_paused,
+    coalesce(is_advised, false) AS is_advised,
     last_click_date,
+    coalesce(silent_days, 0) AS silent_days,
+    coalesce(window_clickouts, 0)::DOUBLE AS window_clickouts,
+    coalesce(daily_clickouts, 0) AS daily_clickouts,
     coalesce(recent_clickouts, 0)::DOUBLE AS recent_clickouts,
     coalesce(hotel_bookings, 0) AS hotel_bookings,
     (SELECT sum(bookings) FROM by_pair) AS market_bookings,
@@ -94,6 +119,8 @@ SELECT
     cost_jump_since
 FROM valued
 LEFT JOIN by_pair USING (hotel_id, advertiser_id)
+LEFT JOIN standing USING (hotel_id, advertiser_id)
+LEFT JOIN silences USING (last_click_date)
 LEFT JOIN by_hotel USING (hotel_id)
 LEFT JOIN by_advertiser USING (advertiser_id)
 LEFT JOIN broken USING (hotel_id, advertiser_id)

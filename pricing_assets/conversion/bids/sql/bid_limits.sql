@@ -1,11 +1,38 @@
-SELECT 1, CASE
-    WHEN $daily_budget IS NOT NULL AND count(recent_cpc) = 0
-        THEN 'daily_budget needs a cost column in the metrics.'
-    WHEN $target_roas IS NOT NULL AND count(booking_value) = 0
-        THEN 'target_roas needs revenue in the metrics, or a booking_value.'
-    WHEN min(bid) = 0 THEN format(
-        '{} pairs are paused, as max_bid_change_pct keeps bids too high for daily_budget or '
-        'target_roas.', count(*) FILTER (bid = 0)
+WITH unmatched AS (
+    SELECT ids FROM (SELECT unnest($fixed_bids::JSON[]) AS ids)
+    WHERE NOT EXISTS (
+        FROM bid_plan
+        WHERE coalesce(hotel_id = (ids ->> 'hotel_id'), true)
+            AND coalesce(advertiser_id = (ids ->> 'advertiser_id'), true)
     )
-END AS fault
-FROM bid_plan HAVING fault IS NOT NULL
+),
+
+faults AS (
+    SELECT unnest([
+        CASE WHEN count(recent_cpc) = 0 AND coalesce($daily_budget, $monthly_budget) IS NOT NULL
+            THEN 'A budget needs a cost column in the metrics.'
+        END,
+        CASE WHEN count(booking_value) = 0 AND $target_roas IS NOT NULL
+            THEN 'target_roas needs revenue in the metrics, or a booking_value.'
+        END,
+        CASE WHEN (SELECT multiplier FROM bid_terms) = 0 THEN format(
+            '{} pairs are paused, as even the lowest bids allowed are too high for {}.',
+            count(*) FILTER (status = 'paused'), (SELECT limited_by FROM bid_terms)
+        ) END,
+        CASE WHEN sum(expected_cost) > 1.001 * (SELECT budget FROM bid_terms)
+            THEN 'The bids that are left alone spend more than the budget allows.'
+        END,
+        CASE WHEN median(recent_cpc) < 5 * $bid_step
+            THEN 'Most clicks cost only a few times bid_step. Lower it, if finer bids are possible.'
+        END,
+        (SELECT 'fixed_bids has ' || min(ids::VARCHAR) || ', which is no pair.' FROM unmatched),
+        CASE
+            WHEN count(*) FILTER (value_source = 'revenue') > 0 AND $margin_pct = 100
+                AND (SELECT arg_max_null(booking_value, forecast_date) FROM forecast_terms) > 0
+            THEN 'Bids rest on revenue, not on booking_value. If that is your margin, set margin_pct.'
+        END
+    ]) AS fault
+    FROM bid_plan
+)
+
+SELECT count(fault), string_agg(fault, ' ' ORDER BY fault) FROM faults

@@ -1,0 +1,44 @@
+"""Keeping each day's plan, and what came of it."""
+
+from datetime import date
+
+import pandas as pd
+
+from pricing_assets.conversion.bids.tables import BID_HISTORY, OUTCOME_COLUMNS
+from pricing_assets.conversion.lag.settings import LONGEST_LAG_DAYS
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.reader import sql_beside
+
+
+def record_outcomes(tables: Draft, day: date) -> None:
+    """Fill in the days that have metrics, for as long as late bookings can change them."""
+    tables.write(
+        BID_HISTORY,
+        sql_beside(__file__, "bid_outcomes"),
+        replacing=("date", []),
+        day=day,
+        n_days=LONGEST_LAG_DAYS,
+    )
+
+
+def record_plan(tables: Draft, day: date, plan: pd.DataFrame) -> None:
+    """Replace the day's advice unless it is final, and drop later advice whose metrics are gone."""
+    days = dict(
+        tables.rows(
+            "SELECT date, count(n_clickouts) > 0 FROM bid_history WHERE date >= $day GROUP BY date",
+            day=day,
+        )
+    )
+    has_advice = plan["bid"].notna().any() and not days.get(day)
+    rows = plan.assign(date=day, **{column.name: None for column in OUTCOME_COLUMNS})
+    tables.write(
+        BID_HISTORY,
+        rows[BID_HISTORY.names][: None if has_advice else 0],
+        replacing=("date", [each for each, is_final in days.items() if not is_final]),
+    )
+
+
+def drop_forgotten(tables: Draft) -> None:
+    tables.write(
+        BID_HISTORY, "FROM bid_history SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)"
+    )

@@ -1,0 +1,85 @@
+"""The range that each bid may take, and its random step."""
+
+from hashlib import sha256
+
+import numpy as np
+import pandas as pd
+
+from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.bidding import in_steps
+from pricing_assets.conversion.bids.settings import BidSettings
+
+# A random step is this share of the uncertainty of the best bid, up to a limit, in logs.
+_STEP_SHARE, _LARGEST_STEP = 0.5, 0.1
+_THIN_RISE = 1.1
+
+
+def with_limits(pairs: pd.DataFrame, settings: BidSettings) -> pd.DataFrame:
+    """Add `status`, `lowest`, `highest` and `random_step` to pairs that have a `start`.
+
+    That is the current bid, else the price paid, else the best bid, from which any move is allowed.
+    """
+    start, step, change = pairs["start"].to_numpy(), settings.bid_step, settings.max_bid_change_pct
+    floor = _up(np.array(settings.min_bid or step), step)
+    ceiling = _down(np.array(settings.max_bid or np.inf), step)
+    is_free = (pairs["current_bid"].isna() & pairs["recent_cpc"].isna()).to_numpy()
+    # A bid of a few steps could never move if the limit did not allow a whole step.
+    reach = np.maximum(start * change / 100, step * (pairs["current_bid"].notna() & (change > 0)))
+    lowest = np.where(is_free, floor, _up(start - reach, step))
+    highest = start + reach
+
+    # Thin evidence keeps a bid from rising, but not from undoing a plan's own cut.
+    undoing = np.fmax(start, pairs["own_bid"].where(~pairs["has_alert"]))
+    undoing = np.where(
+        pairs["is_advised"] & ~pairs["has_alert"], np.maximum(undoing, start * _THIN_RISE), undoing
+    )
+    highest = np.where((pairs["caveat"] != "") & ~is_free, np.minimum(highest, undoing), highest)
+    highest = np.fmin(highest, start * pairs["cpc_before_jump"] / pairs["recent_cpc"])
+    highest = _down(np.where(is_free, 2 * start, highest), step)
+    lowest = np.where(
+        is_free, floor, np.minimum(lowest, _down(start, step) if change else in_steps(start, step))
+    )
+    is_dead = pairs["lost_bookings_since"].notna() & ~is_free
+    highest = np.where(is_dead, lowest, np.maximum(highest, lowest))
+    lowest, highest = np.clip([lowest, highest], floor, ceiling)
+
+    is_fixed = _is_fixed(pairs, settings)
+    is_left = is_fixed | pairs["is_inactive"]
+    # No bid can be lower than the floor, so a pair that loses money there is better off.
+    price = pairs["recent_cpc"] * (floor / start) ** pairs["price_elasticity"]
+    is_losing = (lowest <= floor) & (price > pairs["click_value"]) & ~pairs["has_alert"]
+    lowest, highest = np.where(is_left, start, np.where(is_losing, 0, [lowest, highest]))
+    return pairs.assign(
+        status=np.select([is_fixed, is_left], ["fixed", "inactive"], "active"),
+        lowest=lowest,
+        highest=highest,
+        random_step=_random_steps(pairs) * (highest > lowest),
+    )
+
+
+def _up(bids: Floats, step: float) -> Floats:
+    return in_steps(bids + step * (0.5 - 1e-6), step)
+
+
+def _down(bids: Floats, step: float) -> Floats:
+    return in_steps(bids - step * (0.5 - 1e-6), step)
+
+
+def _is_fixed(pairs: pd.DataFrame, settings: BidSettings) -> pd.Series:
+    is_fixed = pd.Series(False, pairs.index)
+    for ids in settings.fixed_bids:
+        is_fixed |= (pairs[list(ids)] == [str(id_) for id_ in ids.values()]).all(axis=1)
+    return is_fixed
+
+
+def _random_steps(pairs: pd.DataFrame) -> Floats:
+    """Up or down by a hash of the day and the pair, so that a plan can be made again.
+
+    Without a current bid there is nothing to measure a step from.
+    """
+    known = pairs[pairs["current_bid"].notna() & ~pairs["has_alert"]]
+    names = known["forecast_date"].astype(str) + known["hotel_id"] + "\n" + known["advertiser_id"]
+    signs = [1 if sha256(name.encode()).digest()[0] % 2 else -1 for name in names]
+    e, f = known["elasticity"], known["price_elasticity"]
+    size = (_STEP_SHARE * known["elasticity_sd"] * f / (e + f)).clip(upper=_LARGEST_STEP)
+    return np.asarray((size * signs).reindex(pairs.index, fill_value=0))
