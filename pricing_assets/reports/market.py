@@ -1,8 +1,11 @@
-"""The report on a market: alerts, bids, the week, and how past forecasts fared."""
+"""The report for a market's client: last month, open alerts, the bids and the week ahead."""
 
 from pricing_assets.conversion.alerts.plots import alert_timeline
+from pricing_assets.conversion.bids.planning import BidTerms
 from pricing_assets.conversion.bids.plots import profit_against_budget
+from pricing_assets.conversion.bids.settings import BidSettings
 from pricing_assets.conversion.forecast.plots import past_forecasts
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.conversion.outlook.plots import the_week
 from pricing_assets.reports.page import records, render
 from pricing_assets.subjects import CONVERSION
@@ -16,13 +19,20 @@ def market_report(tables: Reader) -> str:
         tables, "FROM conversion_alerts ORDER BY is_open DESC, since DESC, expected DESC"
     )
     totals = {row["bids"]: row for row in records(tables, "FROM bid_curve")}
+    labels, terms = Labels.read(tables), BidTerms.read(tables)
+    settings = terms.settings if terms else BidSettings()
+    months = records(tables, sql_beside(__file__, "market_months"), **dict(settings))
     return render(
         "market",
         CONVERSION,
         tables,
-        None,
-        alerts=alerts,
-        most_alerts=_MOST_ALERTS,
+        labels.currency or None,
+        labels=labels,
+        settings=settings,
+        months=months,
+        last=next((each for each in months if each["is_over"]), months[0] if months else None),
+        open=[alert for alert in alerts if alert["is_open"]],
+        closed=[alert for alert in alerts if not alert["is_open"]][:_MOST_ALERTS],
         timeline=alert_timeline(tables) if alerts else None,
         plan=totals.get("plan"),
         current=totals.get("current"),

@@ -1,14 +1,14 @@
--- The changes that move the most money, at the clicks that each pair gets at today's bid.
+-- The changes that move the most money, against each pair's spend at today's bid.
 WITH tomorrow AS (
-    SELECT hotel_id, advertiser_id, expected_clickouts AS usual_clickouts
+    SELECT hotel_id, advertiser_id, expected_cost AS usual_cost
     FROM conversion_outlook
     WHERE horizon_days = 1
 )
 
-SELECT hotel_id, advertiser_id, bid, recent_cpc, bid_change_pct, c2b_pct, click_value, reason
+SELECT hotel_id, advertiser_id, bid, current_bid, recent_cpc, bid_change_pct, click_value, reason
 FROM bid_plan
 LEFT JOIN tomorrow USING (hotel_id, advertiser_id)
+WHERE status IN ('active', 'paused')
 ORDER BY
-    abs(bid - recent_cpc) * usual_clickouts DESC NULLS LAST,
-    expected_bookings DESC, hotel_id, advertiser_id
+    abs(expected_cost - usual_cost) DESC NULLS LAST, expected_bookings DESC, hotel_id, advertiser_id
 LIMIT $most
