@@ -32,13 +32,14 @@ def open_table(path: Path, search: HeaderSearch) -> Iterator[Part]:
 
 
 def _choose(parts: list[Part], search: HeaderSearch) -> Part:
-    sheet = search.options.sheet or ""
     if not parts:
         raise UserError("it holds no .csv, .parquet or .xlsx table.")
     fitting = [part for part in parts if not part.header.missing]
     # A hotels file needs one column, and a sheet of notes may well mention that one.
     fitting = [part for part in fitting if len(part.header.places) > 1] or fitting
-    fitting = [part for part in fitting if simplified(part.name) == simplified(sheet)] or fitting
+    usual = (name for layout in search.layouts for name in layout.usual_sheets)
+    for sheet in map(simplified, (search.options.sheet or "", *usual)):
+        fitting = [part for part in fitting if simplified(part.name) == sheet] or fitting
     if not fitting:
         return max(parts, key=lambda part: part.header.fit)
     kinds = sorted(search.layouts, key=lambda layout: not search.is_named_for(layout))

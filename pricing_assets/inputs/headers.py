@@ -21,8 +21,8 @@ _LIKELY = {
     "longitude": "lon|lng",
     "date": "date|day",
     "hotel_id": "hotel|property|id$|name",
-    "n_clickouts": "click",
-    "n_bookings": "book|purchase|conversions|results",
+    "n_clickouts": "clic|cliq|klick|interactions",
+    "n_bookings": "book|purchase|order|conv",
     "is_available": "avail|status",
 }
 

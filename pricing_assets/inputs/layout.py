@@ -20,7 +20,7 @@ CURRENCY = Column("currency", "VARCHAR", "Read only to tell the currency; never 
 # Reasons for rejecting a row of any kind of file.
 DUPLICATE, CONFLICT, TOTALS = "duplicate row", "conflicting duplicate", "row of totals"
 
-CURRENCY_SUFFIX = re.compile(r" ?[(\[](?:in )?([A-Z]{3}|[A-Z]{0,2}[$€£¥])[)\]]\s*$")
+CURRENCY_SUFFIX = re.compile(r"[(\[（](?:in )?([A-Z]{3}|[A-Z]{0,2}[$£¥₠-₿])[)\]）]\s*$")
 """As in "Amount spent (AUD)"."""
 
 _KINDS: dict[str, Kind] = {
@@ -60,6 +60,8 @@ class Layout:
     """For a kind that needs so little that other files would pass for it: a pattern that the
     file's name or a header must match if the file has unknown columns."""
     reads_unknown_columns: bool = False
+    usual_sheets: tuple[str, ...] = ()
+    """Which sheet to read, if several have its columns and no setting says."""
 
     def is_needed(self, name: str) -> bool:
         return any(name in group for group in self.needed)

@@ -21,16 +21,21 @@ _SHOWN_IN_FULL = 11  # a spreadsheet shows longer numbers with an exponent
 
 
 def tidy(cell: Cell) -> Cell:
-    """The cell without what editors and systems change unseen. Empty text if it has no value."""
+    """The cell with its text cleaned. Empty text if it has no value."""
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
     if not isinstance(cell, str):
         return "" if cell is None or cell != cell else cell
-    text = cell.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = cleaned(cell)
+    return "" if text in _NOTHING else text
+
+
+def cleaned(text: str) -> str:
+    """Without what editors and systems change unseen."""
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\ufeff", ""))
-    text = text.strip()
-    return "" if text in _NOTHING else text
+    return text.strip()
 
 
 def is_no_value(cell: Cell) -> bool:

@@ -169,7 +169,8 @@ def _part(file: ParsedFile, name: str, at: int) -> TypedColumn:
 
 
 def _as_written(cell: Cell) -> Cell:
-    return cell.strip() if isinstance(cell, str) else words.identifier(words.tidy(cell))
+    """A campaign may be called NA, and a keyword may be 1.000."""
+    return words.cleaned(cell) if isinstance(cell, str) else words.identifier(words.tidy(cell))
 
 
 def _combined(parts: Sequence[TypedColumn]) -> TypedColumn:

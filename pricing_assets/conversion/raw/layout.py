@@ -63,6 +63,7 @@ METRICS = Layout(
     needed=(("n_clickouts",), ("n_bookings",)),
     max_rows=MAX_LINES,
     reads_unknown_columns=True,
+    usual_sheets=platforms.headers("sheet"),
 )
 """Its day may stand in its title, and its ids may be made of other columns."""
 

@@ -28,25 +28,29 @@ def drop_footer(file: ParsedFile) -> None:
     for name in ("date", *FIGURES):
         if column := file.columns.get(name):
             is_note &= column.is_null()
-    is_note &= ~np.isin(file.row_numbers, [row for row, n in file.widths.items() if n > 1])
     if not is_note.any() or not (n_notes := int(is_note[::-1].argmin())):
         return
-    is_set_off = file.row_numbers[-n_notes] - file.row_numbers[-n_notes - 1] > 1
-    if is_set_off or file.open_position != 0:  # otherwise a row may be cut in its first cell
+    widest = max(file.widths.get(row, 1) for row in file.row_numbers[-n_notes:])
+    if file.row_numbers[-n_notes] - file.row_numbers[-n_notes - 1] > 1:  # after a blank line
+        is_footer = widest <= 2
+    else:  # a text that ends in its first cell may have been cut there
+        is_footer = widest == 1 and file.open_position != 0
+    if is_footer:
         file.drop_last(n_notes)
 
 
 def reject_labelled_totals(file: ParsedFile, ids: Ids) -> None:
     """Reject the rows that are headed as a total, or that say "total" and lack an id or a day."""
-    has_gaps = ids.places and ids.is_missing.any()
-    for _, cells, codes in _labels(file, ids):
-        is_total = _matches(_HEADING, cells, codes)
-        if has_gaps:
-            is_total |= ids.is_missing & _matches(_MENTION, cells, codes)
-        file.reject(is_total & ~file.is_rejected, TOTALS)
+    has_gap = ids.is_missing if ids.places else np.zeros(len(file), bool)
     if days := file.columns.get("date"):
+        has_gap = has_gap | days.is_null()
         for pattern in (_ALL, _MENTION):
             file.reject(_matches(pattern, days.cells, days.codes) & ~file.is_rejected, TOTALS)
+    for _, cells, codes in _labels(file, ids):
+        is_total = _matches(_HEADING, cells, codes)
+        if has_gap.any():
+            is_total |= has_gap & _matches(_MENTION, cells, codes)
+        file.reject(is_total & ~file.is_rejected, TOTALS)
 
 
 def reject_sums(file: ParsedFile, ids: Ids, keys: NDArray[np.int64]) -> None:

@@ -4,6 +4,7 @@
 
 from datetime import date
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -154,6 +155,7 @@ def test_a_period_in_the_name_is_refused(read, name):
         ["2025-03-04,Total - Search,,,,99,0"],
         ["2025-03-04,,,,Total: Keywords,99,0"],
         ["Total of 3 results,-,-,-,-,60,0"],
+        ["-,-,Total of 3 results,-,-,60,0"],
         ["2025-03-04,,,,,60,0"],
         [",,,,,60,0"],
         ["2025-03-04,,Total,,,99,0"],
@@ -192,6 +194,7 @@ def test_names_that_only_sound_like_totals_or_like_nothing(read):
     [
         ["", '"©2025 Microsoft Corporation. All rights reserved. "'],
         ["", "-----", "©2025 Microsoft Corporation"],
+        ["", '"©2025 Microsoft Corporation",""', ""],
         [",,,", "©2025 Microsoft Corporation,,,"],
     ],
 )
@@ -277,6 +280,21 @@ def test_ids_lead_back_to_the_exports_own_cells(read, pairs):
     labels = Labels(**found.labels)
     assert labels.id_headers == header
     assert sorted(tuple(labels.cells(*ids)) for ids in values(found, *PAIR[:2])) == sorted(pairs)
+
+
+def test_metas_workbook_is_read_from_its_raw_sheet(tmp_path):
+    header = ["Campaign name", "Day", "Link clicks", "Purchases"]
+    book = openpyxl.Workbook()
+    for name, day in (("Formatted Report", "All"), ("Raw Data Report", MARCH_4)):
+        for row in (header, [2025, day, 5, 1]):
+            (book[name] if name in book else book.create_sheet(name)).append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert values(read_market_file(tmp_path / "a.xlsx", Options()), *PAIR) == [("2025", "all", 5)]
+
+
+def test_unseen_characters_do_not_split_a_campaign(read):
+    rows = ["2025-03-04,Caf\xe9 A,5,1", "2025-03-05,Cafe\u0301\xa0A\0,5,1"]
+    assert values(read("Day,Campaign,Clicks,Conv.", *rows), "hotel_id") == [("Caf\xe9 A",)] * 2
 
 
 def test_micros_and_qualified_conversions(read):
