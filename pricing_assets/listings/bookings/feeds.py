@@ -23,8 +23,9 @@ _DAMAGED = "it is not a whole iCal calendar. Download it again."
 
 def read_feed(path: Path, name: str) -> Contents:
     limits.refuse_above(path.stat().st_size, _MAX_BYTES, "bytes")
+    lines = path.read_bytes().splitlines()
     try:
-        calendar = Calendar.from_ical(path.read_bytes())
+        calendar = Calendar.from_ical(b"\r\n".join(map(bytes.rstrip, lines)))
         events = calendar.events
         rows = [_stay(event) | {"source_row": at} for at, event in enumerate(events, 1)]
         stamps = [_day(stamp) for event in events if (stamp := event.DTSTAMP)]

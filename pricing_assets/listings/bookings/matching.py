@@ -29,11 +29,11 @@ def write_stays(tables: Draft, listings: Mapping[str, ListingSettings]) -> None:
     # An export speaks for all the units of its account, even those that it has no stay of.
     latest = seen["as_of"].mask(seen["is_feed"]).groupby(seen["numbering"]).transform("max")
     seen["speaks_as_of"] = seen["as_of"].where(seen["is_feed"], latest)
-    named = _named(seen, listings)
+    named = _named(seen)
     seen["unit"] = seen["group"].map(named["unit"])
     titles = seen[["title", "stated_id", "unit", "numbering"]].drop_duplicates()
     text = {"stated_id": "string", "numbering": "string"}
-    named = named.astype(dict.fromkeys(("listing_id", "matched_by", "owner"), "string"))
+    named = named.astype(dict.fromkeys(("listing_id", "matched_by"), "string"))
     named = named.reset_index(drop=True)
     tables.write(
         RAW_RESERVATIONS,
@@ -116,7 +116,7 @@ def _accounts(seen: pd.DataFrame) -> list[str]:
     return [str(together[group]) for group in seen["group"]]
 
 
-def _named(seen: pd.DataFrame, listings: Mapping[str, ListingSettings]) -> pd.DataFrame:
+def _named(seen: pd.DataFrame) -> pd.DataFrame:
     """By group, its unit. `seen` has the latest title last."""
     named = seen.groupby("group").agg(
         unit=("title", "last"),
@@ -131,11 +131,5 @@ def _named(seen: pd.DataFrame, listings: Mapping[str, ListingSettings]) -> pd.Da
     named["unit"] = [
         f"{title} ({listing_id})" if uses[title] > 1 and pd.notna(listing_id) else title
         for title, listing_id in zip(named["unit"], named["listing_id"], strict=True)
-    ]
-    # A unit without a listing takes its settings under its title.
-    owners = {title_key(key): own.owner for key, own in listings.items() if own.owner}
-    named["owner"] = [
-        next(filter(None, (owners.get(title_key(str(key))) for key in (listing_id, *titles))), None)
-        for listing_id, titles in zip(named["listing_id"], named["titles"], strict=True)
     ]
     return named

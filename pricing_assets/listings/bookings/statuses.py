@@ -1,6 +1,7 @@
 """What the platforms' words for the state of a reservation mean."""
 
 import re
+import unicodedata
 
 CONFIRMED, CANCELLED, BLOCKED = "confirmed", "cancelled", "blocked"
 REQUESTED, ADJUSTMENT = "requested", "adjustment"
@@ -52,4 +53,5 @@ def row_type_of(text: str) -> str | None:
 
 
 def _first_match(meanings: tuple[tuple[str, str], ...], text: str) -> str | None:
-    return next((m for m, pattern in meanings if re.search(pattern, text.casefold())), None)
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return next((meaning for meaning, pattern in meanings if re.search(pattern, plain)), None)

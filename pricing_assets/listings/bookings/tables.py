@@ -70,7 +70,6 @@ UNITS = Table(
         _LISTING_ID,
         Column("matched_by", "VARCHAR", "setting, id or title."),
         Column("titles", "VARCHAR[]", "All that the files call it.", required=True),
-        Column("owner", "VARCHAR", "Its owner, from pricing.toml."),
         Column("rooms", "INTEGER", "1, or the most that a room type has sold at once.", 1),
         Column("rooms_from", "DATE", "The first night on which it had more than one room."),
         Column("as_of", "DATE", "The day that its newest file speaks as of.", required=True),
