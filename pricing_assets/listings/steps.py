@@ -20,8 +20,8 @@ STEPS = (
     *bins.STEPS,
     *comparables.STEPS,
     *nights.STEPS,
-    *revenue.STEPS,
     *bookings.STEPS,
+    *revenue.STEPS,
     *advice.STEPS,
     *neighbourhoods.STEPS,
 )

@@ -17,6 +17,7 @@ NO_REVENUE = (
     "city has too few priced listings of its length of let with a year of them."
 )
 _PLACES_AT_ONCE = 5_000
+_TODAY = "SELECT greatest(max(snapshot_date), (SELECT max(as_of) FROM units)) FROM current_listings"
 
 
 def with_earnings(rows: pd.DataFrame, quotes: Quotes, costs: Investment | None) -> pd.DataFrame:
@@ -31,7 +32,7 @@ def with_earnings(rows: pd.DataFrame, quotes: Quotes, costs: Investment | None) 
 def months(tables: Reader, quotes: Quotes, costs: Investment | None) -> Iterator[pd.DataFrame]:
     """Batches of rows, indexed as `quotes.prices`. A place without a quote keeps its months."""
     _require_revenue(quotes)
-    season = Season.stored(tables, tables.value("SELECT max(snapshot_date) FROM current_listings"))
+    season = Season.stored(tables, tables.value(_TODAY))
     if season.basis is None:
         tell(
             "Warning: the city has no calendar, so its season is unknown and all nights are alike."

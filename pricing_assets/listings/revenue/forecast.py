@@ -44,7 +44,9 @@ Coefficients = dict[str, dict[str, list[float]]]
 _UNKNOWN_AGE_DAYS = 2 * YEAR
 _LEAST_TO_LEARN_FROM, _MOST_TO_LEARN_FROM, _PENALTY = 50, 6000, 100
 _LASTING_SHARE = 0.6  # the rest of what set one year apart, a boom or a shock, will not recur
-_PRIOR_REVIEWS = 60  # a small city's season is drawn towards none at all
+_PRIOR_REVIEWS, _PRIOR_LISTINGS = 60, 10  # a small city's season is drawn towards none at all
+_BUSY_REVIEWS = 6  # a convention
+_FITTED_GAPS = (0.5, 2)  # the range in the fitted years; a longer lull is a shock, not a season
 # A Fibonacci lattice pairs quantiles of nights with quantiles of price, evenly and without chance.
 _N_DRAWS, _LATTICE_STEP = 55, 34
 _LOW, _MEDIAN, _HIGH = 5, 27, 49  # the draws at 10%, 50% and 90%
@@ -63,6 +65,11 @@ class ReviewPace:
     nightly: float
     monthly: float
     """Reviews a year for an active listing of each let type."""
+    lull: float = 0
+    """The log of how long busy listings have gone without a review, against their usual gap.
+
+    It is high after the low season, when every listing's record understates its year.
+    """
 
     @classmethod
     def of(cls, listings: pd.DataFrame) -> Self:
@@ -71,7 +78,18 @@ class ReviewPace:
         recent, all_year = old["number_of_reviews_l30d"].sum(), old["number_of_reviews_ltm"].sum()
         by_type = rate[rate > 0].groupby(is_monthly(listings)).mean().reindex([False, True])
         season = (12 * recent + _PRIOR_REVIEWS) / (all_year + _PRIOR_REVIEWS)
-        return cls(float(season), *by_type.fillna(1).tolist())
+        nightly, monthly = by_type.fillna(1).tolist()
+        return cls(float(season), nightly, monthly, _lull(old))
+
+
+def _lull(listings: pd.DataFrame) -> float:
+    reviews = occupancy.reviews_last_year(listings)
+    silence = occupancy.days_since(listings, "last_review")
+    gaps = (silence * reviews / YEAR + 1).transform("log")[
+        (reviews >= _BUSY_REVIEWS) & (silence <= YEAR)
+    ]
+    mean = (gaps.sum() + _PRIOR_LISTINGS * np.log(2)) / (len(gaps) + _PRIOR_LISTINGS)
+    return float(np.log(np.clip(np.expm1(mean), *_FITTED_GAPS)))
 
 
 def shipped_coefficients() -> Coefficients:
@@ -116,6 +134,7 @@ def features_of(listings: pd.DataFrame, pace: ReviewPace) -> pd.DataFrame:
         "has_siblings": sparsity * (n_siblings > 0),
         "siblings_rate": sparsity * siblings_rate,
         "city_rate": sparsity * np.log(np.where(is_monthly(listings), pace.monthly, pace.nightly)),
+        "city_lull": pace.lull * (last_year > 0),
         "closed": ~is_bookable(listings),
     }
     return pd.DataFrame(features, listings.index).astype(float)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.revenue.season import Season
-from pricing_assets.warehouse.reader import Reader
+from pricing_assets.warehouse.reader import Reader, sql_beside
 
 MONTHLY = ["month", "expected_nights", "occupancy_pct", "adr", "expected_revenue"]
 
@@ -13,10 +13,18 @@ MONTHLY = ["month", "expected_nights", "occupancy_pct", "adr", "expected_revenue
 def quote_months(tables: Reader, season: Season, places: pd.DataFrame) -> pd.DataFrame:
     """MONTHLY for the twelve months of each place, under its index.
 
-    `places` have their let type's columns, and those of `quote_revenue`.
+    `places` have their let type's columns, and those of `quote_revenue`. A listing with
+    reservations follows its own outlook, and any other place the city's season.
     """
     months = season.months
     nights, levels = season.by_month(places["expected_nights"].to_numpy(float), is_monthly(places))
+    for row in np.flatnonzero(places["nights_basis"] == "reservations"):
+        own = tables.frame(sql_beside(__file__, "booked_months"), id=places["listing_id"].iloc[row])
+        own = own.set_index("month_of_year").reindex(months.month)
+        shares = (own / own.sum()).fillna(0)
+        nights[row] = shares["nights"] * nights[row].sum()
+        if own["rent"].sum() > 0:
+            levels[row] = (shares["rent"] / shares["nights"]).where(own["nights"] > 0, levels[row])
     adr = levels * places[["nightly_rate"]].to_numpy(float)
     columns = {
         "month": np.tile(months, len(places)),

@@ -1,5 +1,6 @@
 """The steps from price_estimates to listing_revenue."""
 
+from pricing_assets.listings.bookings.tables import BOOKING_OUTLOOK, UNITS
 from pricing_assets.listings.nights.tables import MARKET_CALENDAR, SEGMENT_FACTORS
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import (
@@ -19,6 +20,7 @@ from pricing_assets.listings.revenue.tables import (
 )
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
 
 BEATS_BASELINES = Check(
     name="revenue_beats_baselines",
@@ -48,11 +50,10 @@ def estimate_revenue(run: Run, settings: OccupancySettings) -> None:
     write_revenue(run, settings)
 
 
-@step(reads=[REVENUE_ESTIMATES], writes=[LISTING_REVENUE])
+@step(reads=[REVENUE_ESTIMATES, UNITS, BOOKING_OUTLOOK], writes=[LISTING_REVENUE])
 def settle_revenue(run: Run, settings: Settings) -> None:
     """Put a listing's real nights in place of the estimate. No model is refitted for them."""
-    run.tables.write(LISTING_REVENUE, "SELECT *, 'reviews' AS nights_basis FROM revenue_estimates")
+    run.tables.write(LISTING_REVENUE, sql_beside(__file__, "listing_revenue"))
 
 
-ESTIMATING, SETTLING = (estimate_revenue,), (settle_revenue,)
-STEPS = (*ESTIMATING, *SETTLING)
+STEPS = (estimate_revenue, settle_revenue)

@@ -106,6 +106,27 @@ def test_young_listings_are_scaled_up_and_closed_ones_down():
     assert 25 < usual < 70
 
 
+def test_a_silence_counts_for_less_when_the_whole_city_is_quiet():
+    def city(silence):
+        return listings(
+            number_of_reviews_ltm=np.full(200, 12.0),
+            number_of_reviews=40,
+            first_review=ago(1200),
+            last_review=ago(silence),
+        ).assign(nightly_rate=1)
+
+    in_summer, in_winter = (
+        forecast.forecast(
+            city(60),
+            forecast.ReviewPace.of(city(others)),
+            DEFAULTS,
+            forecast.shipped_coefficients(),
+        )["expected_nights"][0]
+        for others in (15, 60)
+    )
+    assert in_winter > 1.1 * in_summer
+
+
 def test_a_city_learns_from_its_own_past_in_part():
     past = listings(
         number_of_reviews_ltm=np.full(2000, 10.0),

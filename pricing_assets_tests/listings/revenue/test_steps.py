@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pricing_assets.listings.bookings.tables import BOOKING_OUTLOOK, UNITS
 from pricing_assets.listings.maps import Map
 from pricing_assets.listings.neighbourhoods.steps import summarise_neighbourhoods
 from pricing_assets.listings.nights.tables import MARKET_CALENDAR
 from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
+from pricing_assets.listings.revenue.months import quote_months
 from pricing_assets.listings.revenue.quote import FIGURES, quote_revenue
 from pricing_assets.listings.revenue.regulation import signs_of_regulation
+from pricing_assets.listings.revenue.season import Season
 from pricing_assets.listings.revenue.steps import STEPS
 from pricing_assets.listings.simulate import write_download
 from pricing_assets.pipeline.charts import png
@@ -178,6 +181,37 @@ def test_downloads_from_two_seasons_agree_on_the_year(tmp_path):
         np.testing.assert_allclose(year["expected_revenue"], mean, rtol=1e-3)
     markets = build([summarise_neighbourhoods], tmp_path / "home")["neighbourhood_markets"]
     np.testing.assert_allclose(markets["revenue"], after["revenue_l365d"].sum(), rtol=0.005)
+
+
+def test_a_year_of_reservations_replaces_the_estimate_and_shapes_the_months(tmp_path):
+    estimates = built(tmp_path, city(20))["revenue_estimates"].set_index("listing_id")
+    ids, dates = ["0-0", "0-1", "0-2"], pd.date_range("2024-01-01", periods=365)
+    units = pd.DataFrame({"unit": ["paid", "calendar only", "new"], "listing_id": ids}).assign(
+        titles=[[""]] * 3,
+        rooms=1,
+        as_of=dates[0],
+        first_night=dates[0],
+        nights_l365d=[300, 200, None],
+        revenue_l365d=[33_000, None, None],
+    )
+    outlook = units[["unit", "listing_id"]].merge(pd.DataFrame({"date": dates}), "cross")
+    nights = 1.0 * (outlook["date"].dt.month == 7)
+    outlook = outlook.assign(booked_nights=0, blocked_nights=0, expected_nights=nights)
+    outlook["expected_rent"] = (150 * nights).where(outlook["unit"] == "paid")
+    result = built(tmp_path, given={UNITS: units, BOOKING_OUTLOOK: outlook})
+    found = result["listing_revenue"].set_index("listing_id")
+    names = ["nights_l365d", "revenue_l365d", "expected_nights", "expected_revenue"]
+    rate = estimates["nightly_rate"]["0-1"]
+    assert found.loc[ids, names].to_numpy().tolist() == [
+        [300, 33_000, 31, 4650],
+        [200, 200 * rate, 31, 31 * rate],
+        estimates.loc["0-2", names].tolist(),
+    ]
+    place = result["modelled_listings"][:1].assign(recommended_price=lambda p: 60 * p["bedrooms"])
+    with result.reader() as tables:
+        season = Season.stored(tables, dates[0])
+        months = quote_months(tables, season, place.join(quote_revenue(tables, place)))
+    assert months["expected_revenue"].tolist() == pytest.approx([0] * 6 + [4650] + [0] * 5)
 
 
 def test_a_listing_that_turns_monthly_is_quoted_as_monthly_lets_fare(tmp_path):
