@@ -145,7 +145,10 @@ def date_in_name(name: str) -> date | None:
 
 
 def settle_order(values: Sequence[Readings], file_name: str) -> DateOrder | None:
-    """The order of all the dates in a file, or None if two orders fit and give different days."""
+    """The order of all the dates in a file, or None if two orders fit and give different days.
+
+    `file_name` may have the file's title after it.
+    """
     days = {order: [every[at] for every in values] for at, order in enumerate(ORDERS)}
     n_read = {order: len(read) - read.count(None) for order, read in days.items()}
     most = max(n_read.values())
@@ -165,7 +168,8 @@ def settle_order(values: Sequence[Readings], file_name: str) -> DateOrder | None
 
 
 def _agrees_with_name(days: Sequence[date], name: str) -> bool:
-    if named := date_in_name(name):
+    spelled = (every[0] for every in reversed(dates_in(name)) if len({*every}) == 1)
+    if named := date_in_name(name) or next(filter(None, spelled), None):
         return min(abs(days[0] - named), abs(days[-1] - named)) <= _NEAR_THE_NAME
     month = _NAME_MONTH.search(name)
     return bool(month and {(d.year, d.month) for d in days} == {(int(month[1]), int(month[2]))})

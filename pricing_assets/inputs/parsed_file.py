@@ -28,7 +28,8 @@ class ParsedFile:
             name: untyped(self.layout.fields[name], cells.columns[places[0]])
             for name, places in header.places.items()
         }
-        self.columns, self.decimal_mark = parse(known, self.row_numbers, options, name)
+        captions = "; ".join([name, *header.title])
+        self.columns, self.decimal_mark = parse(known, self.row_numbers, options, captions)
         self.cells = cells.columns if self.layout.reads_unknown_columns else {}
         """By position, as written."""
         self.unknown = {at: self.cells[at] for at in header.unknown if at in self.cells}

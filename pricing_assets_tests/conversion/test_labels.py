@@ -28,6 +28,7 @@ def test_a_market_is_named_as_its_exports_name_it(tmp_path):
     assert (labels.currency, labels.bid_header) == ("AUD", "Max. CPC")
     assert labels.name("17", "a||b | Exact") == "campaign Our brand, keyword a||b | Exact"
     assert labels.name("17", "all") == "campaign Our brand"
+    assert labels.name("Campaign 9") == "Campaign 9"
     assert dict(zip(labels.id_headers, labels.cells("17", "a||b | Exact"), strict=True)) == {
         "Campaign ID": "17",
         "Campaign": "Our brand",

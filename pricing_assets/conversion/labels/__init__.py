@@ -36,7 +36,11 @@ class Labels:
         """Such as `campaign Brand, keyword shoes | EXACT`. Plain text, and not escaped."""
         hotel = self.hotel_names.get(hotel_id or "", hotel_id)
         named = ((self.hotel, hotel), (self.advertiser, advertiser_id))
-        parts = [f"{noun} {text}" for noun, text in named if text and text != ALL]
+        parts = [
+            text if text.lower().startswith(f"{noun} ") else f"{noun} {text}"
+            for noun, text in named
+            if text and text != ALL
+        ]
         return ", ".join(parts) or "the market"
 
     @property

@@ -102,10 +102,12 @@ def labels_of(file: ParsedFile, ids: Ids) -> dict[str, Any]:
     if ids.name_place is not None:
         numbers, names = file.columns["hotel_id"], _part(file, "hotel_id", ids.name_place)
         rows = np.flatnonzero(~file.is_rejected)
-        pairs = np.unique(np.column_stack([numbers.codes[rows], names.codes[rows]]), axis=0)
+        last_names = np.full(len(numbers.values), -1)
+        last_names[numbers.codes[rows]] = names.codes[rows]
+        pairs = zip(numbers.values, last_names, strict=True)
         labels["name_header"] = cells[ids.name_place]
         labels["hotel_names"] = {
-            numbers.values[number]: names.values[at] for number, at in pairs if names.values[at]
+            number: names.values[at] for number, at in pairs if at >= 0 and names.values[at]
         }
     return labels
 

@@ -113,6 +113,12 @@ def test_a_day_that_is_missing_or_ambiguous_is_refused(read):
     assert read(*rows, name="04.03.2025.csv", date_order="day-first").last_date == MARCH_4
 
 
+def test_a_day_spelled_in_the_title_or_name_settles_the_order_of_a_dates_parts(read):
+    rows = ("Day,Campaign,Clicks,Conversions", "3/4/2025,A,5,1")
+    assert read("4 March 2025 - 4 March 2025", *rows).last_date == MARCH_4
+    assert read(*rows, name="Acme-Apr-3-2025.csv").last_date == date(2025, 4, 3)
+
+
 def test_a_campaigns_own_dates_are_no_period(read):
     header = "Campaign,Start date,End date,Clicks,Conversions"
     assert read("4 March 2025", header, "A,2024-01-01, --,5,1").last_date == MARCH_4
