@@ -20,8 +20,9 @@ STEPS = (
     *bins.STEPS,
     *comparables.STEPS,
     *nights.STEPS,
+    revenue.estimate_revenue,
     *bookings.STEPS,
-    *revenue.STEPS,
+    revenue.settle_revenue,
     *advice.STEPS,
     *neighbourhoods.STEPS,
 )
