@@ -45,7 +45,13 @@ bench-waits: .venv/.bench
 docs: .venv/.runtime
 	$(BIN)/python -m pricing_assets.reference docs
 
+# Keep this in step with requires-python. On Intel Macs, numba stops at Python 3.13.
+newest_python = $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),13,14)
+require_python = @$(1) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, $(newest_python)))' \
+	|| { echo "This needs Python 3.11 to 3.$(newest_python), and $(1) is: $$($(1) -V 2>&1). $(2)" >&2; exit 1; }
+
 $(BIN)/python:
+	$(call require_python,$(PYTHON),Install one from python.org or your package manager and name it: make up PYTHON=python3.13)
 	$(PYTHON) -m venv --without-pip .venv
 
 # Putting pip into the environment takes seconds, so that is left to uv where possible.
@@ -60,6 +66,7 @@ install = $(BIN)/uv pip install --quiet $(2) --python $(BIN)/python pip -e $(1) 
 	|| ($(own_pip) -e $(1))
 
 .venv/.runtime: pyproject.toml | $(BIN)/uv
+	$(call require_python,$(BIN)/python,Delete .venv and try again.)
 	$(call install,.)
 	$(BIN)/python -m pricing_assets.cli.precompile >/dev/null 2>&1 &
 	touch $@
