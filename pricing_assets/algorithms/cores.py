@@ -6,7 +6,6 @@ then follow the number of runs that share the machine from one call to the next.
 
 import math
 import os
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -33,16 +32,21 @@ def total() -> int:
     if limit := os.environ.get(THREADS_VARIABLE):
         return max(1, int(limit))
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = [quota / period for quota, period in _container_limits("cpu.max")]
-    old_style = [_container_limits(f"cpu/cpu.cfs_{name}_us") for name in ("quota", "period")]
-    quotas += [quota / period for (quota,), (period,) in zip(*old_style, strict=False)]
+    groups = [_numbers(group / "cpu.max") for group in _groups("")]
+    groups += [
+        _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
+        for group in _groups("cpu")
+    ]
+    quotas = [limit[0] / limit[1] for limit in groups if len(limit) == 2]
     return math.ceil(min([present or 1, *quotas]))
 
 
 def memory() -> int:
     """The bytes of memory that the product may use."""
-    limits = _container_limits("memory.max") + _container_limits("memory/memory.limit_in_bytes")
-    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *(n for (n,) in limits)])
+    files = [group / "memory.max" for group in _groups("")]
+    files += [group / "memory.limit_in_bytes" for group in _groups("memory")]
+    limits = [limit for file in files for limit in _numbers(file)]
+    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *limits])
 
 
 def concurrent_runs() -> int:
@@ -51,13 +55,20 @@ def concurrent_runs() -> int:
 
 
 @cache
-def _container_limits(file: str) -> list[list[int]]:
-    """The numbers in a limit file of this process's control group and of those around it."""
-    groups = _OWN_GROUPS.read_text() if _OWN_GROUPS.exists() else ""
-    own = Path(next(iter(re.findall("^0::/(.*)", groups, re.MULTILINE)), ""))
-    paths = [_CONTROL_GROUPS / group / file for group in (own, *own.parents)]
-    found = [path.read_text().split() for path in paths if os.access(path, os.R_OK)]
-    return [list(map(int, words)) for words in found if words[0].isdigit()]  # else "max" or -1
+def _groups(controller: str) -> list[Path]:
+    """This process's control group and those around it: of a v1 controller, or "" for v2."""
+    lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
+    entries = (line.split(":", 2) for line in lines)
+    paths = (path for _, controllers, path in entries if controller in controllers.split(","))
+    own = Path(next(paths, "").lstrip("/"))
+    return [_CONTROL_GROUPS / controller / group for group in (own, *own.parents)]
+
+
+@cache
+def _numbers(file: Path) -> list[int]:
+    """No limit is written as "max" or -1."""
+    words = file.read_text().split() if os.access(file, os.R_OK) else []
+    return [int(word) for word in words if word.isdigit()]
 
 
 def keep_blas_to_one_thread() -> None:

@@ -169,15 +169,23 @@ def test_runs_on_one_machine_share_its_cores(root, monkeypatch):
             "cpu/cpu.cfs_period_us": "100000",
             "memory/memory.limit_in_bytes": "2000000000",
         },
+        {  # a systemd service under cgroup v1
+            "cpu/cpu.cfs_quota_us": "-1",
+            "cpu/cpu.cfs_period_us": "100000",
+            "cpu/slice/x.service/cpu.cfs_quota_us": "15000",
+            "cpu/slice/x.service/cpu.cfs_period_us": "10000",
+            "memory/slice/memory.limit_in_bytes": "2000000000",
+        },
     ],
 )
 def test_a_containers_limits_hold(tmp_path, monkeypatch, limits):
-    for name, text in (limits | {"own": "0::/a/b\n"}).items():
+    own = "4:memory:/slice/x.service\n3:cpu,cpuacct:/slice/x.service\n0::/a/b\n"
+    for name, text in (limits | {"own": own}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.delenv(cores.THREADS_VARIABLE, raising=False)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(cores, "_CONTROL_GROUPS", tmp_path)
     monkeypatch.setattr(cores, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(cores, "_container_limits", cores._container_limits.__wrapped__)
+    monkeypatch.setattr(cores, "_groups", cores._groups.__wrapped__)
     assert (cores.total(), cores.memory(), cores.concurrent_runs()) == (2, 2_000_000_000, 1)
