@@ -32,6 +32,7 @@ CONVERSION = Subject(
     headline_sql=sql_beside(conversion.__file__, "headlines"),
     date_sql="SELECT max(date) FROM conversion_history",
     arrivals=RAW_METRICS,
+    currency_sql="SELECT currency FROM market_labels",
     alerts=CONVERSION_ALERTS,
 )
 SUBJECTS = (LISTINGS, CONVERSION)

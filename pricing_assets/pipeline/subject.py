@@ -29,6 +29,8 @@ class Subject:
     """Selects the day that a partition's results are as of."""
     arrivals: Table
     """The table of the files that should keep arriving."""
+    currency_sql: str = "SELECT NULL"
+    """Selects the currency, where the tables know it and not only the settings."""
     alerts: Table | None = None
     """The table whose rows with `is_open` go to the webhook, by `alert_id` and `message`."""
 

@@ -53,7 +53,8 @@ def summarise(update: Update) -> Summary:
         )
         for table, rewrite in update.rewrites.items()
     }
-    labels = (getattr(settings, "currency", None) for settings in update.settings.values())
+    labels = [getattr(settings, "currency", None) for settings in update.settings.values()]
+    labels.append(update.draft.value(update.subject.currency_sql))
     footer = charts.footer(
         partition.name,
         update.draft.value(update.subject.date_sql),

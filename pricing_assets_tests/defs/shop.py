@@ -96,7 +96,7 @@ def toy_subject(name, column, section, prefix=""):
         )
 
     steps = (load, load_extras, bin_numbers, summarise)
-    return Subject(name, column, section, steps, "", "SELECT 1", numbers, alerts)
+    return Subject(name, column, section, steps, "", "SELECT 1", numbers, alerts=alerts)
 
 
 CITIES = toy_subject("listings", "city", "cities")

@@ -12,6 +12,7 @@ import pandas as pd
 from pricing_assets.conversion.axes import label_days, log_rate_axis, say_instead, short_id
 from pricing_assets.conversion.features.days import forecast_day
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FORECAST_OUTCOMES
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.pipeline.charts import BLUE, ORANGE, Plot, new_figure
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader
@@ -87,10 +88,10 @@ def _against_actual(title: str, outcomes: pd.DataFrame) -> Figure:
 def forecast_rates(tables: Reader) -> Plot:
     day = forecast_day(tables)
     forecast = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
-    return partial(_rates, forecast, day)
+    return partial(_rates, forecast, day, Labels.read(tables))
 
 
-def _rates(forecast: pd.DataFrame, day: date) -> Figure:
+def _rates(forecast: pd.DataFrame, day: date, nouns: Labels) -> Figure:
     figure, (spread, busiest) = new_figure(f"Conversion forecast for {day}", columns=2)
     rates = forecast["c2b_pct"]
     edges = np.geomspace(rates.min() / 1.5, min(rates.max() * 1.5, 100), 41)
@@ -102,13 +103,14 @@ def _rates(forecast: pd.DataFrame, day: date) -> Figure:
     places = range(0, -len(top), -1)
     busiest.hlines(places, top["c2b_low_pct"], top["c2b_high_pct"], color=BLUE)
     busiest.scatter(top["c2b_pct"], places, color=BLUE)
-    labels = top["hotel_id"].map(short_id) + " / " + top["advertiser_id"].map(short_id)
+    hotels = top["hotel_id"].map(lambda id_: short_id(nouns.hotel_names.get(id_, id_)))
+    labels = hotels + " / " + top["advertiser_id"].map(short_id)
     busiest.set_yticks(places, list(labels))
     figure.subplots_adjust(wspace=0.3 + 0.035 * labels.str.len().max())
     busiest.set(
         title="Most bookings expected",
         xlabel="Forecast rate and 80% range (%)",
-        ylabel="Hotel / advertiser",
+        ylabel=f"{nouns.hotel} / {nouns.advertiser}".capitalize(),
         xlim=(0, None),
     )
     return figure

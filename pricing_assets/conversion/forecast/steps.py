@@ -11,6 +11,7 @@ from pricing_assets.conversion.forecast.tables import (
 )
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS
+from pricing_assets.conversion.labels.tables import MARKET_LABELS
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import RAW_METRICS
 from pricing_assets.conversion.scoring import calibration_check
@@ -18,7 +19,7 @@ from pricing_assets.pipeline.step import Run, step
 
 
 @step(
-    reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS, RAW_METRICS],
+    reads=[LAG_FEATURES, POOLING_DAYS, HURDLE_MODELS, RAW_METRICS, MARKET_LABELS],
     writes=[CONVERSION_FORECAST, FORECAST_TERMS, DISPLACED_FORECAST],
 )
 def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
