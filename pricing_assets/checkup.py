@@ -11,10 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.conversion.raw.layout import MARKET_LAYOUTS
 from pricing_assets.conversion.raw.vetting import vet_market_file
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.files import CALENDAR_ENDINGS, SHAPE_ENDINGS
+from pricing_assets.inputs.layout import TOTALS
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.listings.bookings.vetting import totals
@@ -47,6 +49,10 @@ class Checkup:
     nights: int | None = None
     cancelled: int | None = None
     blocks: int | None = None
+    platform: str | None = None
+    id_columns: Sequence[str] | None = None
+    """The headers that a metrics file's ids are made of."""
+    currency: str | None = None
     clickouts: int | None = None
     bookings: float | None = None
     cost: float | None = None
@@ -118,7 +124,8 @@ def _of_listing_days(contents: Contents) -> dict[str, Any]:
 def _of_metrics(contents: Contents) -> dict[str, Any]:
     table = contents.table
     counts = ["n_clickouts", "n_bookings"]
-    every = pa.concat_tables([table.select(counts), contents.rejected.select(counts)])
+    others = contents.rejected.filter(pc.field("reason") != TOTALS)
+    every = pa.concat_tables([table.select(counts), others.select(counts)])
     clickouts, bookings = (column.to_numpy() for column in every.columns)
     oddities = {
         "no clickouts": clickouts == 0,
@@ -130,6 +137,9 @@ def _of_metrics(contents: Contents) -> dict[str, Any]:
             f"{n:,} rows have {what}." for what, at in oddities.items() if (n := at.sum())
         ],
         "signals": contents.signals,
+        "platform": contents.platform,
+        "id_columns": Labels(**contents.labels or {}).id_headers,
+        "currency": contents.currency,
         "clickouts": pc.sum(table["n_clickouts"], min_count=0).as_py(),
         "bookings": round(pc.sum(table["n_bookings"], min_count=0).as_py(), 6),
         **{name: total and round(total, 6) for name, total in amounts.items()},

@@ -32,6 +32,14 @@ def test_metrics_with_other_headers_do_not_pass_for_hotels(tmp_path):
     assert check_file(path, Options(columns=columns)).usable_rows == 5
 
 
+def test_an_export_is_described_and_its_totals_are_no_oddities(tmp_path):
+    text = "Day,Campaign,Keyword,Clicks,Cost (EUR),Conversions\n"
+    text += "2025-03-04,A,k,5,2,1\n2025-03-04,Total: Display,,0,0,0\n"
+    found = check_file(save(tmp_path / "a.csv", text))
+    assert (found.platform, found.currency, found.warnings) == ("Google Ads", "EUR", [])
+    assert found.id_columns == ["Campaign", "Keyword"]
+
+
 def test_what_is_no_file(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(UserError, match="cannot be read"):
