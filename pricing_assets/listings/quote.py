@@ -37,9 +37,9 @@ _ABOUT_COMPARABLES = f"""
         listing_id AS comparable_id, name, property_type, pool.room_type, pool.bedrooms,
         pool.accommodates, pool.minimum_nights AS shortest_stay,
         listing_revenue.* EXCLUDE (listing_id),
-        {", ".join(f"modelled_listings.{name}" for name in OF_COMPARABLES)}
+        {", ".join(f"current_listings.{name}" for name in OF_COMPARABLES)}
     FROM (FROM comparable_pool WHERE list_contains($ids::VARCHAR[], listing_id)) AS pool
-    JOIN modelled_listings USING (listing_id)
+    JOIN current_listings USING (listing_id)
     LEFT JOIN listing_revenue USING (listing_id)
 """
 
@@ -62,16 +62,19 @@ class Quotes:
         about = self._tables.frame(_ABOUT_COMPARABLES, ids=found["comparable_id"].tolist())
         return found.join(about.set_index("comparable_id"), on="comparable_id")
 
-    def by_night(self, first: date, last: date, rows: slice = slice(None)) -> pd.DataFrame:
+    def by_night(
+        self, first: date, last: date, rows: slice = slice(None), advised: pd.Series | None = None
+    ) -> pd.DataFrame:
         """The columns of nightly_prices and `problem`, indexed by the row of `prices`.
 
-        A place without a quote keeps its nights, with no prices. A stored listing's own calendar
-        counts too.
+        A place without a quote keeps its nights, with no prices. A stored listing's own advice and
+        calendar count too. `advised` gives other base prices, by row.
         """
         from pricing_assets.listings.nights.quote import quote_nights
 
         prices = self.prices.iloc[rows]
         places = self.quoted.loc[self.quoted.index.intersection(prices.index)]
+        places = places.assign(advised_price=advised)
         nights = pd.DataFrame()
         if len(places):
             nights = quote_nights(self._tables, places, first, last, listed=self.listed)
@@ -91,7 +94,7 @@ def quote_listings(tables: Reader, places: pd.DataFrame, *, listed: bool = False
     model = Recommender.stored(tables)
     if model is None:
         raise UserError(f"The {tables.partition} has no price model. {NO_MODEL}")
-    snapshot_date = tables.value("SELECT max(snapshot_date) FROM modelled_listings")
+    snapshot_date = tables.value("SELECT max(snapshot_date) FROM current_listings")
     places = places.reset_index(drop=True).assign(
         price=np.nan, snapshot_date=pd.Timestamp(snapshot_date)
     )

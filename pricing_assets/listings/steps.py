@@ -19,10 +19,11 @@ STEPS = (
     *recommender.STEPS,
     *bins.STEPS,
     *comparables.STEPS,
-    *nights.STEPS,
+    nights.fit_calendar,
     revenue.estimate_revenue,
     *bookings.STEPS,
     revenue.settle_revenue,
     *advice.STEPS,
+    nights.price_nights,
     *neighbourhoods.STEPS,
 )

@@ -14,7 +14,6 @@ from pricing_assets.errors import UserError
 from pricing_assets.inputs.layout import simplified
 from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.comparables.search import comparables_for
-from pricing_assets.listings.nights.quote import newer_listing
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.places import place_from_text
 from pricing_assets.warehouse.reader import Reader
@@ -83,11 +82,9 @@ class Cases:
 
 
 def of_listing(tables: Reader, listing_id: str, changes: Changes) -> Cases:
-    before = tables.frame("FROM modelled_listings WHERE listing_id = $id", id=listing_id)
+    before = tables.frame("FROM current_listings WHERE listing_id = $id", id=listing_id)
     if before.empty:
-        before = newer_listing(tables, listing_id)
-    if before.empty:
-        day = tables.value("SELECT max(snapshot_date) FROM modelled_listings")
+        day = tables.value("SELECT max(snapshot_date) FROM current_listings")
         raise UserError(
             f"The {tables.partition} has no listing {listing_id!r} in its snapshot of {day}. "
             "price_recommendations has the ids."

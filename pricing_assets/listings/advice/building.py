@@ -1,22 +1,26 @@
 """Building price_recommendations."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from pricing_assets.listings import similar
 from pricing_assets.listings.advice import demand, plots
+from pricing_assets.listings.advice.decision import advise
 from pricing_assets.listings.advice.tables import (
+    HOST_PRICES,
     LOWER,
     PRICE_RECOMMENDATIONS,
     RAISE,
 )
-from pricing_assets.listings.advice.verdicts import advise
 from pricing_assets.listings.advice.wording import explanations
 from pricing_assets.listings.areas import AREAS, with_city_areas
 from pricing_assets.listings.bins.ranges import Bins
 from pricing_assets.listings.lets import LET_TYPE_SQL, shortest_stay
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.recommender.model import NO_MODEL
+from pricing_assets.listings.settings import ListingSettings
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -27,20 +31,24 @@ _LISTINGS = sql_beside(__file__, "advised_listings").format(
 )
 
 
-def write_recommendations(run: Run, currency: str) -> None:
+def write_recommendations(run: Run, currency: str, own: Mapping[str, ListingSettings]) -> None:
     listings = run.tables.frame(_LISTINGS)
     if listings.empty:
         run.tables.clear(PRICE_RECOMMENDATIONS)
         run.report(PRICE_RECOMMENDATIONS, note=NO_MODEL)
         return
+    for column, setting in HOST_PRICES.items():
+        stated = {listing_id: getattr(rules, setting) for listing_id, rules in own.items()}
+        listings[column] = listings["listing_id"].map(pd.Series(stated, dtype=float))
     advised = advise(listings, _comparables(run, listings))
     rows = with_city_areas(run.tables, advised).assign(
         **similar.sizes_of(listings),
         minimum_nights=shortest_stay(listings),
         explanation=explanations(advised),
-        price_bin=Bins.stored(run.tables).holding(advised["recommended_price"]),
+        price_bin=None,
     )
-    rows["price_bin"] = rows["price_bin"].where(rows["has_bins"])
+    if len(binned := rows["recommended_price"][rows["has_bins"]]):
+        rows["price_bin"] = Bins.stored(run.tables).holding(binned)
     run.tables.write(PRICE_RECOMMENDATIONS, rows[PRICE_RECOMMENDATIONS.names])
 
     priced = rows[rows["position"].notna()]

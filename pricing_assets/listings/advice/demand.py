@@ -1,7 +1,7 @@
 """How well a listing sells beside its comparables.
 
-There are two signs: the nights that its reviews point to, and how full its calendar is. Hosts also
-close nights that they have not sold, so a full calendar counts only where reviews bear it out.
+Two signs are added up: the nights that its reviews point to, and how full its calendar is. Hosts
+also close nights that they have not sold, so a full calendar counts only where reviews bear it out.
 """
 
 import numpy as np
@@ -29,78 +29,83 @@ OF_COMPARABLES = (
     *("number_of_reviews_l30d", f"availability_{PACE_NIGHTS}"),
 )
 
-_MORE_NIGHTS, _FEWER_NIGHTS = 1.25, 0.67  # times the comparables'
-_LEAST_NIGHTS_APART = 20  # about three reviews; less is chance
-_PACE_APART_PCT = 20
-_SOLD_OUT_PCT, _SOLD_OUT_FREE_OF_30 = 85, 3
+# All of these are conventions.
+_CHANCE_NIGHTS = 20  # about three reviews, added to both sides of the ratio of nights
+_CLEAR_LEAD = 0.3  # a third more nights than the comparables, or a calendar 25 points fuller
+_LEAD_PER_POINT = _CLEAR_LEAD / 25
+_BEHIND_POINTS = 20
+_FULL_PCT, _FULL_FREE_OF_30 = 85, 3
 _BUSY_NIGHTS = 90  # a year with this many is a business, whatever the comparables do
-_PART_TIME_FREE_NIGHTS = 90
+_ON_SALE_NIGHTS, _FULL_TIME_NIGHTS = 14, 90  # free in the coming year
 _RECENT_DAYS, _RECENT_DAYS_MONTHLY = 90, 180
 _NEW_MONTHS = 3
 
 
-def unavailable_pct(listings: pd.DataFrame) -> pd.Series:
+def judge_demand(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
+    """`demand`, the figures that it rests on, and whether a listing `sells_out` or `is_behind`.
+
+    The arguments are those of `advise`. Nothing is known of the demand at a price that
+    `is_untried`.
+    """
+    theirs = pd.DataFrame(
+        {
+            "comparables_nights": comparables["expected_nights"],
+            "comparables_unavailable_pct": _unavailable_pct(comparables).where(
+                _has_recent_review(comparables).to_numpy()
+            ),
+        }
+    )
+    figures = theirs.groupby(level=0).median().round(2).reindex(listings.index)
+    figures["unavailable_pct"] = _unavailable_pct(listings)
+    is_tried, is_active = ~listings["is_untried"], activity.is_active(listings)
+    is_nightly, free = ~is_monthly(listings), listings["availability_365"]
+    is_shut = ~activity.is_bookable(listings) | (free < _ON_SALE_NIGHTS)
+
+    # A monthly let has too few guests for its reviews to tell anything.
+    nights = listings["expected_nights"].where(is_nightly & is_active)
+    by_reviews = np.log(
+        (nights + _CHANCE_NIGHTS) / (figures["comparables_nights"] + _CHANCE_NIGHTS)
+    )
+    sells_few = (by_reviews <= -_CLEAR_LEAD) & (nights < _BUSY_NIGHTS)
+    is_borne_out = is_active & _has_recent_review(listings) & ~sells_few & ~is_shut
+    # Few nights are no fault in a listing that is new, or on sale for only part of the year.
+    is_new = listings["number_of_reviews"] / listings["reviews_per_month"] < _NEW_MONTHS
+    by_reviews = by_reviews.mask((is_new | (free < _FULL_TIME_NIGHTS)) & (by_reviews < 0))
+
+    points = figures["unavailable_pct"] - figures["comparables_unavailable_pct"]
+    by_calendar = _LEAD_PER_POINT * points.where(is_borne_out, points.clip(upper=0))
+    lead = by_reviews.fillna(0) + by_calendar.fillna(0)
+    is_full = (figures["unavailable_pct"] >= _FULL_PCT) | (
+        listings["availability_30"] <= _FULL_FREE_OF_30
+    )
+    sells_out = is_full & is_borne_out & is_tried
+    demand = pd.Series(USUAL, listings.index).case_when(
+        [
+            (~activity.is_bookable(listings), BLOCKED),
+            (~is_tried, UNKNOWN),
+            (sells_out, STRONG),
+            (~is_active & is_nightly & listings["last_review"].notna(), DORMANT),
+            (is_full | is_shut, BLOCKED),
+            (lead >= _CLEAR_LEAD, STRONG),
+            (lead <= -_CLEAR_LEAD, WEAK),
+            (by_reviews.isna(), UNKNOWN),
+        ]
+    )
+    return figures.assign(
+        demand=demand,
+        sells_out=sells_out,
+        is_behind=(points <= -_BEHIND_POINTS) & ~sells_out & is_tried,
+        reviews_tell=by_reviews.notna(),
+    )
+
+
+def _unavailable_pct(listings: pd.DataFrame) -> pd.Series:
     free = listings[f"availability_{PACE_NIGHTS}"].clip(0, PACE_NIGHTS)
     return (100 * (1 - free / PACE_NIGHTS)).round(1)
 
 
-def has_recent_review(listings: pd.DataFrame) -> pd.Series:
+def _has_recent_review(listings: pd.DataFrame) -> pd.Series:
     age = (listings["snapshot_date"] - listings["last_review"]).dt.days
     limit = np.where(is_monthly(listings), _RECENT_DAYS_MONTHLY, _RECENT_DAYS)
     is_recent: pd.Series = (age <= limit) | (listings["number_of_reviews_l30d"] > 0)
     return is_recent
-
-
-def judge_demand(listings: pd.DataFrame) -> pd.DataFrame:
-    """`demand`, and whether it `sells_out`, `outsells` its comparables, or keeps their pace.
-
-    A calendar `is_ahead` of theirs only where reviews bear it out; an emptier one `is_behind`.
-
-    `listings` has COLUMNS, the minimum stays, expected_nights, unavailable_pct, and their
-    comparables' medians. Nothing is known of the demand at a price that `is_untried`.
-    """
-    monthly, is_active = is_monthly(listings), activity.is_active(listings)
-    nights, usual_nights = listings["expected_nights"], listings["comparables_nights"]
-    # A monthly let has too few guests for its count of reviews to tell anything.
-    differs = ~monthly & ((nights - usual_nights).abs() >= _LEAST_NIGHTS_APART)
-    has_more = differs & (nights >= _MORE_NIGHTS * usual_nights)
-    has_fewer = differs & (nights <= _FEWER_NIGHTS * usual_nights)
-
-    lead = listings["unavailable_pct"] - listings["comparables_unavailable_pct"]
-    is_ahead, is_behind = lead >= _PACE_APART_PCT, lead <= -_PACE_APART_PCT
-    is_ahead &= ~listings["is_untried"]
-    is_behind &= ~listings["is_untried"]
-    is_full = (listings["unavailable_pct"] >= _SOLD_OUT_PCT) | (
-        listings["availability_30"] <= _SOLD_OUT_FREE_OF_30
-    )
-    is_borne_out = is_active & has_recent_review(listings) & (~has_fewer | (nights >= _BUSY_NIGHTS))
-    is_part_time = has_fewer & (listings["availability_365"] < _PART_TIME_FREE_NIGHTS)
-    is_bookable = activity.is_bookable(listings)
-    sells_out = is_full & is_borne_out & is_bookable & ~listings["is_untried"]
-
-    is_new = listings["number_of_reviews"] / listings["reviews_per_month"] < _NEW_MONTHS
-    # Either sign decides, unless the other points the opposite way.
-    is_strong = (has_more & ~is_behind) | (is_ahead & is_borne_out & (nights >= usual_nights))
-    is_weak = (has_fewer & ~is_ahead) | (is_behind & (nights < usual_nights))
-    demand = pd.Series(USUAL, listings.index).case_when(
-        [
-            (~is_bookable, BLOCKED),
-            (listings["is_untried"], UNKNOWN),
-            (sells_out, STRONG),
-            (~is_active & ~monthly & listings["last_review"].notna(), DORMANT),
-            (is_full | (is_ahead & ~is_borne_out & has_fewer) | is_part_time, BLOCKED),
-            (~is_active | monthly | (nights + usual_nights).isna(), UNKNOWN),
-            (is_strong, STRONG),
-            (is_new, UNKNOWN),
-            (is_weak, WEAK),
-        ]
-    )
-    return pd.DataFrame(
-        {
-            "demand": demand,
-            "sells_out": sells_out,
-            "outsells": has_more,
-            "is_ahead": is_ahead & is_borne_out,
-            "is_behind": is_behind,
-        }
-    )

@@ -38,7 +38,7 @@ def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Figur
     colours = [_VERDICTS.get(verdict, GREY) for verdict in totals.index]
     for axes, name, label in (
         (counts, "n_listings", "Listings"),
-        (stakes, "money", f"Money at stake a year ({currency})"),
+        (stakes, "money", f"At stake in the next year ({currency})"),
     ):
         bars = axes.barh(totals.index.str.capitalize(), totals[name], color=colours)
         axes.bar_label(
@@ -56,10 +56,10 @@ def asked_against_recommended(tables: Reader, currency: str) -> Figure:
         "SELECT price, recommended_price, position FROM price_recommendations "
         "WHERE position IS NOT NULL"
     )
-    figure, (density, gaps) = new_figure("Asking prices against recommended prices", columns=2)
+    figure, (density, gaps) = new_figure("Asking prices against market prices", columns=2)
     asked = np.log10(priced["price"].to_numpy())
     recommended = np.log10(priced["recommended_price"].clip(lower=0.01).to_numpy())
-    # Sized by the recommendations, as a few extreme prices would squeeze the rest into a corner.
+    # Sized by market prices, as a few extreme prices would squeeze the rest into a corner.
     low, high = np.quantile(recommended, [0.002, 0.998]) + np.array([-0.2, 0.3])
     edges = np.linspace(low, high, 41)
     counts = np.histogram2d(asked.clip(low, high), recommended.clip(low, high), [edges, edges])[0]
@@ -74,7 +74,7 @@ def asked_against_recommended(tables: Reader, currency: str) -> Figure:
     figure.colorbar(cells, label="Listings", pad=0.02, ticks=MaxNLocator(4, integer=True))
     density.plot([low, high], [low, high], color=ORANGE, label="Equal")
     density.set_title("Extreme prices are drawn at the edges", loc="left")
-    density.set_xlabel(f"Recommended per night ({currency})")
+    density.set_xlabel(f"Market price per night ({currency})")
     density.set_ylabel(f"Asked per night ({currency})")
     density.legend(loc="lower right")
     for axis in (density.xaxis, density.yaxis):
@@ -88,7 +88,7 @@ def asked_against_recommended(tables: Reader, currency: str) -> Figure:
         below = above
     label_logarithms(gaps.xaxis, edges[0], edges[-1])
     gaps.set_title("Extreme ratios count in the end bars", loc="left")
-    gaps.set_xlabel("Asked ÷ recommended")
+    gaps.set_xlabel("Asked ÷ market price")
     gaps.set_ylabel("Listings")
     gaps.legend(title="Position")
     return figure

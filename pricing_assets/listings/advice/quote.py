@@ -2,21 +2,29 @@
 
 import pandas as pd
 
-from pricing_assets.listings.advice.tables import KEEP_PREMIUM, STRONG, WEAK
-from pricing_assets.listings.advice.verdicts import advise
+from pricing_assets.listings.advice.decision import advise
+from pricing_assets.listings.advice.tables import HOST_PRICES, STRONG, WEAK
 from pricing_assets.listings.advice.wording import explanations, money
+from pricing_assets.warehouse.reader import Reader
 
 ADVICE = (
     *("price", "position", "gap_pct", "price_percentile", "comparables_median_price", "demand"),
-    *("verdict", "money_at_stake", "explanation"),
+    *("verdict", "money_at_stake", "explanation", "advised_price"),
 )
 _SAME_PRICE_SHARE = 0.05
 
 
 def advise_quotes(
-    places: pd.DataFrame, comparables: pd.DataFrame, new_price: float | None
+    places: pd.DataFrame,
+    comparables: pd.DataFrame,
+    new_price: float | None,
+    tables: Reader | None = None,
 ) -> pd.DataFrame:
-    """Add ADVICE to the arguments of `advise`. A `new_price` is judged for the last place."""
+    """Add ADVICE to the arguments of `advise`. A `new_price` is judged for the last place.
+
+    The places are one listing and its what-ifs. Its host's settings are looked up in `tables`.
+    """
+    places = places.assign(**_host_prices(tables, places))
     advised = advise(places.assign(is_untried=False), comparables)
     today = advised.iloc[-1]
     if new_price is None or new_price == today["price"]:
@@ -26,12 +34,19 @@ def advise_quotes(
     repriced = places.assign(
         price=places["price"].mask(is_last, new_price).astype(float),
         is_placeholder=places["is_placeholder"] & ~is_last,
+        host_base_price=places["host_base_price"].mask(is_last),
         is_untried=is_last & (not _demand_carries_over(today, new_price)),
     )
     advised = advise(repriced, comparables)
     texts = explanations(advised)
     texts[-1] += _nights_needed(today, new_price)
     return advised.assign(explanation=texts)
+
+
+def _host_prices(tables: Reader | None, places: pd.DataFrame) -> pd.Series:
+    select = f"SELECT {', '.join(HOST_PRICES)} FROM price_recommendations WHERE listing_id = $id"
+    found = tables.rows(select, id=str(places["listing_id"].iloc[0])) if tables else []
+    return pd.Series(found[0] if found else None, list(HOST_PRICES), float)
 
 
 def _demand_carries_over(today: pd.Series, new_price: float) -> bool:
@@ -43,7 +58,7 @@ def _demand_carries_over(today: pd.Series, new_price: float) -> bool:
         return True
     if change > 0:
         return bool(today["demand"] == WEAK)
-    return bool(today["demand"] == STRONG or today["verdict"] == KEEP_PREMIUM)
+    return bool(today["demand"] == STRONG)
 
 
 def _nights_needed(today: pd.Series, new_price: float) -> str:

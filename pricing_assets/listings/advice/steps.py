@@ -1,14 +1,32 @@
-"""The step from estimates to price_recommendations."""
+"""The steps from estimates to price_recommendations, and their record."""
 
-from pricing_assets.listings.advice.tables import PRICE_RECOMMENDATIONS
+from pricing_assets.listings.advice.tables import (
+    ADVICE_HISTORY,
+    CHANGES,
+    MOST_STEP,
+    PRICE_RECOMMENDATIONS,
+)
 from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, BIN_RANGES
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES
+from pricing_assets.listings.raw.tables import (
+    CURRENT_LISTINGS,
+    LISTING_FILES,
+    MODELLED_LISTINGS,
+    NEIGHBOURHOOD_SHAPES,
+    RAW_LISTINGS,
+)
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
+from pricing_assets.listings.revenue.settings import OccupancySettings
 from pricing_assets.listings.revenue.tables import LISTING_REVENUE
-from pricing_assets.listings.settings import CurrencySettings
+from pricing_assets.listings.settings import CurrencySettings, HostSettings
 from pricing_assets.pipeline.step import Check, Run, step
+from pricing_assets.warehouse.reader import sql_beside
+
+
+class AdviceSettings(CurrencySettings, HostSettings):
+    pass
+
 
 EVERY_LISTING_RECOMMENDED = Check(
     name="every_listing_recommended",
@@ -16,14 +34,24 @@ EVERY_LISTING_RECOMMENDED = Check(
     description="Listings with a usable location but no recommendation",
     sql="""
         SELECT count(*), 'The note on price_model says why.'
-        FROM modelled_listings ANTI JOIN price_recommendations USING (listing_id)
+        FROM current_listings ANTI JOIN price_recommendations USING (listing_id)
         HAVING count(*) > 0
     """,
+)
+
+ADVICE_AGREES = Check(
+    name="advice_agrees",
+    table=PRICE_RECOMMENDATIONS,
+    description="Listings whose advice contradicts itself or another table",
+    sql=sql_beside(__file__, "advice_disagreements").format(
+        rises=CHANGES[:2], cuts=CHANGES[2:], most_step=MOST_STEP
+    ),
 )
 
 
 @step(
     reads=[
+        CURRENT_LISTINGS,
         MODELLED_LISTINGS,
         NEIGHBOURHOOD_SHAPES,
         LISTING_OUTLIERS,
@@ -34,13 +62,31 @@ EVERY_LISTING_RECOMMENDED = Check(
         BIN_PREDICTIONS,
     ],
     writes=[PRICE_RECOMMENDATIONS],
-    checks=[EVERY_LISTING_RECOMMENDED],
+    checks=[EVERY_LISTING_RECOMMENDED, ADVICE_AGREES],
 )
-def recommend_prices(run: Run, settings: CurrencySettings) -> None:
-    """Judge each listing's asking price by its estimate, its comparables and its demand."""
+def recommend_prices(run: Run, settings: AdviceSettings) -> None:
+    """Move each listing's price part of the way to the market's, as far as its demand allows."""
     from pricing_assets.listings.advice.building import write_recommendations
 
-    write_recommendations(run, settings.currency)
+    write_recommendations(run, settings.currency, settings.listings)
 
 
-STEPS = (recommend_prices,)
+@step(
+    reads=[
+        PRICE_RECOMMENDATIONS,
+        CURRENT_LISTINGS,
+        RAW_LISTINGS,
+        LISTING_FILES,
+        COMPARABLE_LISTINGS,
+    ],
+    writes=[ADVICE_HISTORY],
+)
+def record_advice(run: Run, settings: OccupancySettings) -> None:
+    """Keep today's advice, and follow up that of earlier snapshots."""
+    from pricing_assets.listings.advice.history import write_history
+
+    if not run.is_trial:
+        write_history(run, settings)
+
+
+STEPS = (recommend_prices, record_advice)

@@ -20,34 +20,48 @@ VERDICTS = (
 STRONG, USUAL, WEAK = "strong", "usual", "weak"
 DORMANT, BLOCKED, UNKNOWN = "dormant", "blocked", "unknown"
 
-LEAST_GAP_PCT = 10
-"""A price that is nearer than this to the recommended one is in line."""
+MOST_STEP = 0.3
+"""The most that advice moves a price at once, as a share of it."""
 
 PACE_NIGHTS = 60
 """How far ahead a calendar is read as a sign of demand."""
+
+HOST_PRICES = {f"host_{name}": name for name in ("base_price", "min_price", "max_price")}
+"""The columns that repeat a listing's settings."""
+
+_PRICE = Column("price", "DOUBLE", "The asking price per night; null if it has none.", 0)
+_VERDICT = Column("verdict", "VARCHAR", f"What to do: {', '.join(VERDICTS)}.", required=True)
+_ADVISED_PRICE = Column(
+    "advised_price",
+    "DOUBLE",
+    "The price to set: its own, moved part of the way to the market's if the verdict says so. "
+    "It is the market's without a real price. The host's settings win.",
+    0,
+    required=True,
+)
 
 PRICE_RECOMMENDATIONS = Table(
     name="price_recommendations",
     title="Price advice",
     description=(
-        "What each listing could ask, what it should do about the price that it does ask, and why. "
-        "Neither its own price nor its host's other prices shape the recommended price."
+        "The price that each listing should set, and why. recommended_price is the market price, "
+        "which neither its own price nor its host's other prices shape."
     ),
-    grain="listing with a usable location, priced or not",
+    grain="listing of the newest snapshot, priced or not",
     key=("listing_id",),
     preview=f"ORDER BY verdict IN ('{RAISE}', '{LOWER}') DESC, money_at_stake DESC, listing_id",
-    version=2,
+    version=3,
     columns=(
         LISTING_ID,
         Column("host_id", "VARCHAR", "The host."),
         Column("neighbourhood", "VARCHAR", "The neighbourhood."),
         Column("room_type", "VARCHAR", "The room type.", required=True),
-        Column("price", "DOUBLE", "The asking price per night; null if it has none.", 0),
+        _PRICE,
         *ESTIMATE,
         Column(
             "price_bin",
             "INTEGER",
-            "The bin that holds the recommended price; null outside the bins' area or edges.",
+            "The bin that holds the market price; null outside the bins' area or edges.",
             0,
         ),
         Column(
@@ -55,15 +69,14 @@ PRICE_RECOMMENDATIONS = Table(
             "VARCHAR",
             "The asking price is under, over, or within the range (fair); null without a real one.",
         ),
-        Column("gap_pct", "DOUBLE", "How far a real asking price is above the recommended.", -100),
+        Column("gap_pct", "DOUBLE", "How far a real asking price is above the market's.", -100),
         REASONS,
-        Column("verdict", "VARCHAR", f"What to do: {', '.join(VERDICTS)}.", required=True),
+        _VERDICT,
         Column(
             "money_at_stake",
             "DOUBLE",
-            "The gap to the recommended price times expected_nights, or times the open nights if "
-            "a cut is only for those. Zero where the verdict moves no price; null without a real "
-            "price or an estimate of nights.",
+            "The step from price to advised_price, times the expected_nights of the next 365 days. "
+            "Null without a real price, or without an estimate of nights for a step.",
             0,
         ),
         Column("explanation", "VARCHAR", "Why the verdict, for the owner.", required=True),
@@ -106,5 +119,40 @@ PRICE_RECOMMENDATIONS = Table(
         Column("accommodates", "DOUBLE", "Most guests, from the file's column or else the title."),
         Column("minimum_nights", "DOUBLE", "The shortest stay that guests meet, in nights."),
         LET_TYPE,
+        _ADVISED_PRICE,
+        *(
+            Column(column, "DOUBLE", f"The listing's {setting} in pricing.toml, if any.", 0)
+            for column, setting in HOST_PRICES.items()
+        ),
+    ),
+)
+
+ADVICE_HISTORY = Table(
+    name="advice_history",
+    title="Past advice and what followed",
+    description=(
+        "The advice that last stood for each snapshot, and what later snapshots show. It does not "
+        "show that the advice was the cause."
+    ),
+    grain="day of advice and listing",
+    key=("advised_on", "listing_id"),
+    preview="ORDER BY next_price IS NULL, advised_on DESC, advised_price = price, listing_id",
+    columns=(
+        Column("advised_on", "DATE", "The snapshot that the advice was for.", required=True),
+        LISTING_ID,
+        _PRICE,
+        ESTIMATE[0],
+        _ADVISED_PRICE,
+        _VERDICT,
+        Column("next_priced_on", "DATE", "The first later snapshot in which it has a price."),
+        Column("next_price", "DOUBLE", "What it asked then.", 0),
+        Column(
+            "nights_since",
+            "DOUBLE",
+            "Nights booked from then to the newest snapshot, estimated from reviews. Null for the "
+            "newest advice, and for a listing that has left.",
+            0,
+        ),
+        Column("comparables_nights_since", "DOUBLE", "Its comparables' median of those.", 0),
     ),
 )

@@ -14,6 +14,8 @@ from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.hosts import host_numbers
 from pricing_assets.listings.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.nights import segments
+from pricing_assets.listings.nights.tables import COVERAGE_SQL, LEAST_COVERAGE
+from pricing_assets.listings.raw.tables import PRICE_REASONS
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 Flags = NDArray[np.bool_]
@@ -57,15 +59,16 @@ class Calendar:
 
 
 def read_calendar(tables: Reader) -> Calendar | None:
-    """The newest calendar of a trusted snapshot, for the listings that the snapshot describes."""
-    day = tables.value(
-        "SELECT max(snapshot_date) FROM raw_calendar WHERE snapshot_date IN "
-        "(SELECT snapshot_date FROM listing_files WHERE is_trusted IS NOT false)"
-    )
-    if day is None:
+    """The newest calendar that covers enough of its snapshot, for all of that one's listings.
+
+    Where none does, the newest gives its dates, and no night is open or closed.
+    """
+    found = tables.rows(f"SELECT coverage >= {LEAST_COVERAGE}, snapshot_date FROM ({COVERAGE_SQL})")
+    if not found:
         return None
-    described = sql_beside(__file__, "calendar_listings")
-    listings = tables.frame(f"SELECT {_COLUMNS} FROM ({described}) ORDER BY listing_id", day=day)
+    is_wide, day = max(found)
+    select = sql_beside(__file__, "calendar_listings")
+    listings = tables.frame(select.format(columns=_COLUMNS, price_reasons=PRICE_REASONS), day=day)
     runs = tables.frame(
         sql_beside(__file__, "calendar_runs"),
         day=day,
@@ -80,13 +83,13 @@ def read_calendar(tables: Reader) -> Calendar | None:
     first = int(starts[starts >= usual_start - _SCRAPE_DAYS].min())
     stop = min(int(stops[stops <= usual_stop + _SCRAPE_DAYS].max()), first + _MOST_NIGHTS)
     starts, stops = (days.clip(first, stop) - first for days in (starts, stops))
-    kept = starts < stops
+    kept = (starts < stops) & is_wide
     run_of_night = label_runs((len(listings), stop - first), rows[kept], starts[kept], stops[kept])
 
     def by_night(column: str, missing: np.generic) -> NDArray[np.generic]:
         return np.concatenate([[missing], runs[column].to_numpy()[kept]])[run_of_night]
 
-    has_prices = runs["log_price"].notna().any()
+    has_prices = is_wide and runs["log_price"].notna().any()
     return Calendar(
         day,
         pd.date_range(pd.Timestamp(day) + pd.Timedelta(days=first), periods=stop - first),

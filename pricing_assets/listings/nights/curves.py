@@ -1,13 +1,18 @@
 """What curves over the nights of a calendar have in common: their terms, smoothing and events."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 from scipy import ndimage
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.nights.calendars import Flags, runs_of
+from pricing_assets.listings.nights.tables import BASE_LEAD, BASE_NIGHTS, LEAD_OFFSET
 
 YEAR_DAYS = 365.25
+LOCKDOWNS = pd.date_range("2020-03-01", "2021-05-31")
+_WHOLE_WEEKS = 364  # a year later, on the same weekday
 SEASON_SD_DAYS = 14
 # Anything that lasts less than half of this stands out as an event, a month's festival included.
 _MEDIAN_NIGHTS = 91
@@ -17,7 +22,20 @@ UNRELIABLE_NIGHTS = 3
 
 
 def log_lead_time(n_nights: int) -> Floats:
-    return np.log(3 + np.arange(n_nights), dtype=float)
+    """It averages 0 over the nights that a base price stands for."""
+    return np.log((LEAD_OFFSET + np.arange(n_nights)) / BASE_LEAD, dtype=float)
+
+
+def by_time_of_year(wanted: pd.DatetimeIndex, dates: pd.DatetimeIndex, curve: Floats) -> Floats:
+    """A curve over `dates`, on any nights. One that it lacks is that of other years."""
+    days, year = (wanted - dates[0]).days.to_numpy(), curve[:_WHOLE_WEEKS]
+    repeated = np.interp(days, np.arange(len(year)), year, period=_WHOLE_WEEKS)
+    return np.where(wanted.isin(dates), curve[days.clip(0, len(curve) - 1)], repeated)
+
+
+def level_from(day: date, dates: pd.DatetimeIndex, curve: Floats) -> float:
+    """The mean over the nights that the prices of a snapshot on `day` stand for."""
+    return float(by_time_of_year(pd.date_range(day, periods=BASE_NIGHTS), dates, curve).mean())
 
 
 def weekdays(dates: pd.DatetimeIndex) -> Floats:

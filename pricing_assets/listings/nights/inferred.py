@@ -8,6 +8,8 @@ import pandas as pd
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.nights import curves
 from pricing_assets.listings.nights.demand import Demand
+from pricing_assets.listings.nights.segments import MONTHLY
+from pricing_assets.listings.nights.swing import Swing, learn_swing
 
 # `python -m benchmarks.nights_fit` fits both.
 COEFFICIENTS = {
@@ -21,7 +23,7 @@ COEFFICIENTS = {
 SENSITIVITIES = {
     ("room_type", "Hotel room"): 0.95,
     ("room_type", "Shared room"): 0.82,
-    ("stay", "monthly"): 0.78,
+    ("stay", MONTHLY): 0.78,
 }
 """How far a segment follows the market's season, weekday and events. Others follow it fully."""
 
@@ -51,8 +53,25 @@ def infer_factors(
     )
 
 
-def infer_segments(market: Floats) -> tuple[pd.Index, Floats]:
+def _segments(market: Floats) -> tuple[pd.Index, Floats]:
     """The segments that follow the market more or less than others, and what they add to it."""
     names = pd.MultiIndex.from_tuples(list(SENSITIVITIES), names=["trait", "segment"])
     extra = np.outer(np.array(list(SENSITIVITIES.values())) - 1, [1, 1, 1, 0])
     return names, extra[:, :, None] * market
+
+
+def fitted_to_city(
+    market: Floats, dates: pd.DatetimeIndex, moves: pd.DataFrame
+) -> tuple[Floats, pd.Index, Floats, Swing]:
+    """`market` with a season as wide as the city's price `moves` show, its segments and swing.
+
+    Monthly lets are a market of their own, so their season has its own size.
+    """
+    season, _, event, _ = market
+    share = SENSITIVITIES["stay", MONTHLY]
+    nightly = learn_swing(moves[moves["let_type"] != MONTHLY], dates, season, event)
+    monthly = learn_swing(moves[moves["let_type"] == MONTHLY], dates, share * season, share * event)
+    market = np.vstack([nightly.scale * season, market[1:]])
+    names, segments = _segments(market)
+    segments[names.get_loc(("stay", MONTHLY)), 0] = monthly.scale * share * season - market[0]
+    return market, names, segments, nightly

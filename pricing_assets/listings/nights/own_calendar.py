@@ -1,51 +1,92 @@
-"""What a listing's own calendar adds to the market's factors: its pace and its short gaps."""
+"""The body of the step that sets each listing's own nights. It fits nothing, and is cheap."""
 
-import numpy as np
+from collections.abc import Mapping
+from datetime import date, timedelta
+
 import pandas as pd
 import pyarrow as pa
 
-from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nights.calendars import Calendar, label_runs, runs_of
+from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.nights import segments
+from pricing_assets.listings.nights.settings import NightlySettings
+from pricing_assets.listings.nights.tables import (
+    LISTING_NIGHTS,
+    NIGHTLY_BASES,
+    NIGHTLY_PRICES,
+    NO_CALENDAR,
+    PACE_NIGHTS,
+)
+from pricing_assets.listings.settings import ListingSettings
+from pricing_assets.pipeline.step import Run
+from pricing_assets.warehouse.reader import Reader, sql_beside
 
-PACE_NIGHTS, _PACE_PERIODS = 30, 3
-_PEER_PRIOR = 2  # the weight, in comparables, of the city's listings of the same kind
+_PACE_PERIODS = 3
+_OVERRIDES = pa.schema(
+    {
+        "listing_id": pa.string(),
+        "date": pa.date32(),
+        "price": pa.float64(),
+        "minimum_nights": pa.int32(),
+    }
+)
 
 
-def pace_factors(calendar: Calendar, comparables: pd.DataFrame, pace_pct: float) -> Floats:
-    """For each listing and period, 1 + pace × (its share of closed nights − its peers').
-
-    Peers are its comparables, filled in by the city's listings of its let type and room type.
-    Nights that are not yet on sale count for nobody, so a period of only those has no pace.
-    """
-    is_taken = label_runs(calendar.is_open.shape, *calendar.closed_runs) > 0
-    periods = [slice(k * PACE_NIGHTS, (k + 1) * PACE_NIGHTS) for k in range(_PACE_PERIODS)]
-    taken, still_open = (
-        pd.DataFrame(np.column_stack([nights[:, period].sum(axis=1) for period in periods]))
-        for nights in (is_taken, calendar.is_open)
+def write_listing_nights(run: Run, settings: NightlySettings) -> None:
+    tables = run.tables
+    span = tables.rows("SELECT first_date, last_date FROM nightly_rules")
+    if not span:
+        tables.clear(LISTING_NIGHTS)
+        tables.clear(NIGHTLY_BASES)
+        run.report(NIGHTLY_PRICES, note=f"This city has no calendar. {NO_CALENDAR}")
+        return
+    [(first, last)] = span
+    listings = tables.arrow(
+        "SELECT *, $first AS today FROM described",
+        described=_listings(tables, settings.listings),
+        first=first,
     )
-    shares = taken / (taken + still_open)
-    # A listing that is closed throughout may be away rather than full, and sets no standard.
-    standard = shares.where(still_open > 0)
-    listings = calendar.listings
-    kind = [is_monthly(listings), listings["room_type"]]
-    wider = standard.groupby(kind, dropna=False).transform("mean")
-    ids = pd.Index(listings["listing_id"])
-    rows, others = (ids.get_indexer(comparables[name]) for name in ("listing_id", "comparable_id"))
-    similar = standard.reindex(others).groupby(rows)
-    sums, counts = (
-        t.reindex(standard.index, fill_value=0) for t in (similar.sum(), similar.count())
+    tables.execute(f"CREATE TEMP TABLE known AS {sql_beside(__file__, 'known_nights')}")
+    tables.write(
+        LISTING_NIGHTS,
+        sql_beside(__file__, "listing_nights"),
+        listings=listings,
+        monthly_nights=MONTHLY_NIGHTS,
+        most_gap_nights=settings.gap_nights,
+        gap_discount=1 - settings.gap_discount_pct / 100,
     )
-    peers = (sums + _PEER_PRIOR * wider) / (counts + _PEER_PRIOR)
-    return (1 + pace_pct / 100 * (shares - peers).fillna(0)).round(4).to_numpy()
+    pace = tables.arrow(
+        sql_beside(__file__, "pace_factors"),
+        listings=listings,
+        pace=settings.pace_pct / 100,
+        period_nights=PACE_NIGHTS,
+        n_periods=_PACE_PERIODS,
+    )
+    tables.write(
+        NIGHTLY_BASES,
+        sql_beside(__file__, "nightly_bases"),
+        listings=listings,
+        pace=pace,
+        overrides=_overrides(settings.listings, first, last),
+    )
 
 
-def gap_dates(calendar: Calendar, most_nights: int) -> pa.ListArray:
-    """For each listing, the nights of its short open runs that have closed nights on both sides."""
-    rows, starts, stops = runs_of(calendar.is_open)
-    is_closed = np.pad(calendar.is_closed, ((0, 0), (1, 1)))
-    is_gap = (stops - starts <= most_nights) & is_closed[rows, starts] & is_closed[rows, stops + 1]
-    in_gap = label_runs(calendar.is_open.shape, rows[is_gap], starts[is_gap], stops[is_gap])
-    listings, nights = np.nonzero(in_gap)
-    offsets = np.searchsorted(listings, np.arange(len(in_gap) + 1))
-    return pa.ListArray.from_arrays(offsets, calendar.dates.to_numpy("datetime64[D]")[nights])
+def _listings(tables: Reader, own: Mapping[str, ListingSettings]) -> pd.DataFrame:
+    """Those with advice, with their segments, and the host's and the file's minimum stay."""
+    rows = tables.large_frame(sql_beside(__file__, "priced_listings"))
+    stays = {listing_id: rules.minimum_nights for listing_id, rules in own.items()}
+    return rows[["listing_id", "latitude", "longitude", "let_type", "usual_stay"]].assign(
+        **segments.segments_of(rows), own_stay=rows["listing_id"].map(pd.Series(stays, dtype=float))
+    )
+
+
+def _overrides(own: Mapping[str, ListingSettings], first: date, last: date) -> pa.Table:
+    """A row for each listing and night. A later override changes only what it states."""
+    nights: dict[tuple[str, date], dict[str, object]] = {}
+    for listing_id, rules in own.items():
+        for override in rules.overrides:
+            stated = override.model_dump(include={"price", "minimum_nights"}, exclude_none=True)
+            start, end = max(override.first_date, first), min(override.last_date, last)
+            for day in (start + timedelta(n) for n in range((end - start).days + 1)):
+                nights.setdefault((listing_id, day), {"listing_id": listing_id, "date": day})
+                nights[listing_id, day] |= stated
+    return pa.Table.from_pylist(list(nights.values()), _OVERRIDES)

@@ -6,19 +6,17 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.errors import UserError
+from pricing_assets.listings.lets import shortest_stay
 from pricing_assets.listings.nights.segments import segments_of
-from pricing_assets.listings.nights.tables import priced_nights_sql
-from pricing_assets.listings.revenue.history import SAME_PLACE_DEGREES
+from pricing_assets.listings.nights.tables import NO_CALENDAR, in_one_city_sql, priced_nights_sql
+from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-NO_CALENDAR = "Put the download's calendar.csv.gz beside its listings, and run `pricing run`."
-BASE_NAMES = {"recommended_price": "base_price", "price_low": "base_low", "price_high": "base_high"}
-
-# A Reader's tables have no partition column, and the formula joins on it.
-_WITH_CITY = ", ".join(
-    f"{name} AS (SELECT '' AS city, * FROM temp.{name})"
-    for name in ("nightly_rules", "market_calendar", "segment_factors")
-)
+_MARKET_NAMES = {
+    "recommended_price": "market_base",
+    "price_low": "market_low",
+    "price_high": "market_high",
+}
 
 
 def quote_nights(
@@ -26,21 +24,25 @@ def quote_nights(
 ) -> pd.DataFrame:
     """The columns of nightly_prices for each place and each night from `first` to `last`.
 
-    `places` has the columns of modelled_listings, and recommended_price, price_low and price_high.
-    A place with a stored listing's id and location gets its calendar's pace and gaps. With
-    `listed`, the id is enough, so that a what-if may move it.
+    `places` has the columns of modelled_listings, recommended_price, price_low and price_high, and
+    advised_price, which may be null. A place with a stored listing's id and location gets that
+    listing's advice, calendar and settings. With `listed`, the first place is a stored listing and
+    the others are its what-ifs, which may move it or change its minimum stay.
     The result is in the order of `places`, and has its index.
     """
     _require_priced(tables, first, last)
+    stay = places["minimum_nights"].astype(float)
     quoted = segments_of(places).assign(
         place=np.arange(len(places)),
         listing_id=places["listing_id"].astype("str"),
-        **places[["latitude", "longitude"]].astype(float),
-        **{base: places[name].astype(float) for name, base in BASE_NAMES.items()},
+        usual_stay=shortest_stay(places).astype(float).clip(lower=1),
+        new_stay=stay.clip(lower=1).where(listed & (stay != stay.iloc[0])),
+        **places[["latitude", "longitude", "advised_price"]].astype(float),
+        **{base: places[name].astype(float) for name, base in _MARKET_NAMES.items()},
     )
-    priced = priced_nights_sql(sql_beside(__file__, "quoted_nights"))
+    priced = in_one_city_sql(priced_nights_sql(sql_beside(__file__, "quoted_nights")))
     nights = tables.frame(
-        f"WITH {_WITH_CITY} SELECT * EXCLUDE (city) FROM ({priced}) ORDER BY listing_id, date",
+        f"SELECT * EXCLUDE (city) FROM ({priced}) ORDER BY listing_id, date",
         quoted=quoted,
         first=first,
         last=last,
@@ -48,15 +50,6 @@ def quote_nights(
     )
     rows = nights["listing_id"].to_numpy()
     return nights.assign(listing_id=places["listing_id"].array[rows]).set_axis(places.index[rows])
-
-
-def newer_listing(tables: Reader, listing_id: str) -> pd.DataFrame:
-    """A listing that has come since the last snapshot with prices, or no row."""
-    return tables.frame(
-        f"FROM ({sql_beside(__file__, 'calendar_listings')}) WHERE listing_id = $id",
-        day=tables.value("SELECT any_value(snapshot_date) FROM nightly_rules"),
-        id=listing_id,
-    )
 
 
 def _require_priced(tables: Reader, first: date, last: date) -> None:

@@ -12,7 +12,6 @@ from pricing_assets.warehouse.reader import Reader
 _YEARS = 5
 _DAYS_TO_REVIEW = 3  # from the middle of a stay
 _UNFINISHED_DAYS = 14  # guests have two weeks to write
-_LOCKDOWNS = pd.date_range("2020-03-01", "2021-05-31")
 _LEAST_REVIEWS = 100
 _PRIOR_REVIEWS = 200  # a season that rests on this many reviews is about half chance
 _SD_DAYS = 10
@@ -34,7 +33,7 @@ def review_season(counts: pd.Series, dates: pd.DatetimeIndex) -> Floats | None:
         return None
     last = counts.index.max() - pd.Timedelta(days=_UNFINISHED_DAYS)
     past = pd.date_range(end=last, periods=365 * _YEARS)
-    past = past[(past >= counts.index.min()) & ~past.isin(_LOCKDOWNS)]
+    past = past[(past >= counts.index.min()) & ~past.isin(curves.LOCKDOWNS)]
     reviews = counts.reindex(past, fill_value=0).to_numpy(float)
     if len(past) < 365 or reviews.sum() < _LEAST_REVIEWS:
         return None

@@ -2,10 +2,11 @@
 
 from pydantic import Field
 
+from pricing_assets.listings.settings import HostSettings
 from pricing_assets.pipeline.settings import Settings
 
 
-class NightlySettings(Settings):
+class NightlySettings(HostSettings):
     pace_pct: float = Field(
         default=15,
         ge=0,
@@ -19,19 +20,25 @@ class NightlySettings(Settings):
         default=2,
         ge=0,
         le=7,
-        description="The most open nights between two closed ones that count as a gap.",
+        description=(
+            "The most open nights between two closed ones that count as a gap. A gap's minimum "
+            "stay is shortened to fit it. 0 turns the rule off."
+        ),
     )
     gap_discount_pct: float = Field(
         default=15, ge=0, le=90, description="The discount on the nights of a gap."
     )
+
+
+class LimitSettings(Settings):
     nightly_floor_pct: float = Field(
         default=50,
         ge=0,
         le=100,
-        description="No night is priced under this share of the listing's base price.",
+        description="The least share of its base price that a listing without a min_price asks.",
     )
     nightly_ceiling_pct: float = Field(
         default=400,
         ge=100,
-        description="No night is priced over this share of the listing's base price.",
+        description="The most, for one without a max_price.",
     )

@@ -49,7 +49,7 @@ SELECT unnest([
             count(*) FILTER (verdict = 'lower'),
             coalesce(
                 format(
-                    ', with {:,.0f} a year at stake',
+                    ', with {:,.0f} at stake in the next year',
                     sum(money_at_stake) FILTER (verdict IN ('raise', 'lower'))
                 ),
                 ''
@@ -82,5 +82,16 @@ SELECT unnest([
             )
         )
         FROM market_calendar HAVING count(*) > 0
+    ),
+    (
+        SELECT format(
+            'bookings: {:,} units as of {}; the next 30 nights have {:,} sold and {:,.0f} expected{}',
+            count(DISTINCT unit), min(date), sum(booked_nights), sum(expected_nights),
+            if(
+                EXISTS (FROM modelled_listings), '',
+                '. An Inside Airbnb download would add comparables, advice and rates'
+            )
+        )
+        FROM booking_outlook WHERE date < (SELECT max(as_of) + 30 FROM units) HAVING count(*) > 0
     )
 ])

@@ -31,7 +31,7 @@ GIVEN = {
     ),
     LISTING_REVENUE: IDS.assign(expected_nights=[100.0, 50.0, 70.0, 0.0]),
     COMPARABLE_LISTINGS: pd.DataFrame(
-        {"listing_id": "a", "rank": [1, 2], "comparable_id": ["b", "c"]}
+        {"listing_id": "a", "rank": [1, 2], "price": [300, 400], "comparable_id": ["b", "c"]}
     ),
     BIN_RANGES: pd.DataFrame({"price_bin": [0, 1], "bin_low": [0, 400], "bin_high": [400, 1000]}),
     BIN_PREDICTIONS: IDS[IDS["listing_id"] != "b"].assign(price_bin=1),
@@ -54,7 +54,8 @@ def test_a_row_holds_all_that_a_report_needs(result):
         "comparables_median_price": 350,
         "comparables_nights": 60,
         "verdict": "raise",
-        "money_at_stake": (339 - 150) * 100,
+        "money_at_stake": (177 - 150) * 100,
+        "advised_price": 177,
     }
     assert result["price_recommendations"].iloc[0][list(expected)].to_dict() == expected
 

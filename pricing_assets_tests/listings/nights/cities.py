@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.nights.steps import STEPS
+from pricing_assets.listings.advice.steps import recommend_prices
+from pricing_assets.listings.nights.steps import fit_calendar, price_nights
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets_tests.support import build
 
 DAY = pd.Timestamp("2024-01-01")
+STEPS = (fit_calendar, recommend_prices, price_nights)
 
 
 def listings_of(count, **columns):
@@ -48,14 +50,14 @@ def write_files(folder, listings, is_open, prices=None, day=DAY):
 
 
 def build_nights(root, ids, given=None, **settings):
-    """From the files in root/in, with a base price of 100 and a range of 95 to 105."""
+    """From the files in root/in, with a market price of 100 and a range of 95 to 105."""
     estimates = pd.DataFrame(
         {"listing_id": map(str, ids), "recommended_price": 100, "price_low": 95, "price_high": 105}
     )
-    given = {PRICE_ESTIMATES: estimates} | (given or {})
+    given = {PRICE_ESTIMATES: estimates.assign(reasons="")} | (given or {})
     return build([*raw.STEPS, *STEPS], root, folder=root / "in", given=given, **settings)
 
 
-def build_city(root, listings, is_open, prices=None, **settings):
+def build_city(root, listings, is_open, prices=None, /, **settings):
     write_files(root / "in", listings, is_open, prices)
     return build_nights(root, listings["id"], **settings)

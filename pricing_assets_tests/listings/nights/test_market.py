@@ -1,10 +1,14 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from pricing_assets.listings.nights.calendars import Calendar, label_runs, runs_of
+from pricing_assets.listings.nights.curves import level_from
 from pricing_assets.listings.nights.demand import Bookings, fit_demand
 from pricing_assets.listings.nights.reviews import review_season
+from pricing_assets.listings.nights.swing import learn_swing
 from pricing_assets.listings.simulate import write_download
 from pricing_assets.listings.simulated_stays import EVENTS, season_effect
 from pricing_assets.pipeline.charts import png
@@ -183,6 +187,55 @@ def test_tiny_and_odd_calendars_get_modest_factors(tmp_path, patterns, n_nights)
     assert city["market_events"].empty
     [basis] = set(city["market_calendar"]["basis"])
     assert basis.startswith("availability" if len(patterns) > 1 else "other cities")
+
+
+def test_a_calendar_of_a_few_listings_does_not_speak_for_the_city(tmp_path):
+    is_open = ordinary_year(0, 40)
+    is_open[:, 200:204] = False
+    write_files(tmp_path / "in", listings_of(40), is_open)
+    listings_of(400).to_csv(tmp_path / "in" / f"{DAY:%F}" / "listings.csv", index=False)
+    city = build_nights(tmp_path, range(100, 500))
+    check = city.checks["calendar_covers_city"]
+    assert (check.value, check.passed) == (90, False)
+    assert city["market_events"].empty
+    assert city["market_calendar"]["basis"][0].startswith("other cities")
+    nights = city["nightly_prices"]
+    assert len(nights) == 400 * 365 and nights["is_available"].count() == is_open.size
+
+
+SEASON = 0.05 * np.cos(2 * np.pi * (np.arange(365) - 196) / 364)
+
+
+def swing_from(days, scale, trend=0.0):
+    days = pd.DatetimeIndex(days)
+    levels = [level_from(day, DATES, scale * SEASON) for day in days]
+    moves = {"earlier": days[:-1], "later": days[1:], "n_hosts": 500}
+    moves["move"] = np.diff(levels + trend * (days - DAY).days / 365)
+    return learn_swing(pd.DataFrame(moves), DATES, SEASON, 0 * SEASON)
+
+
+@pytest.mark.parametrize(("scale", "trend"), [(0.6, 0), (3, 0), (3, 0.1)])
+def test_quarterly_snapshots_show_the_seasons_size_beside_a_trend(scale, trend):
+    swing = swing_from(pd.date_range("2021-07-01", periods=12, freq="QS"), scale, trend)
+    assert swing.is_measured and swing.low < scale < swing.high < swing.low + 0.5
+    assert swing.scale == pytest.approx(scale, abs=0.15)
+
+
+@pytest.mark.parametrize("days", [["2024-07-01"], ["2023-07-03", "2024-07-01"]])
+def test_one_time_of_year_leaves_the_usual_size_and_a_wide_range(days):
+    swing = swing_from(days, 3)
+    assert (swing.scale, swing.is_measured) == (1, False)
+    assert (swing.low, swing.high) == pytest.approx((0.67, 2.7), abs=0.05)
+
+
+@pytest.mark.slow
+def test_bostons_two_downloads_give_the_season_that_its_prices_show(tmp_path):
+    for name in ("boston/2024-06-22", "boston-spring/2025-03-15"):
+        shutil.copytree(shared_data(f"downloads/{name}"), tmp_path / "in" / name[-10:])
+    nights = build_nights(tmp_path, [])["market_calendar"].set_index("date")
+    season, price = nights["season_factor"], nights["price_factor"]
+    assert 1.13 < season["2025-06-19":][:28].mean() / season["2025-03-15":][:28].mean() < 1.27
+    assert price["2026-02"].mean() <= 0.85 * price["2025-07"].mean()
 
 
 def test_a_stray_date_does_not_stretch_the_year(tmp_path):

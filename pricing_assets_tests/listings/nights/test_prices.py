@@ -10,7 +10,7 @@ import pytest
 from pricing_assets.errors import UserError
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.quote import quote_nights
-from pricing_assets.listings.nights.steps import STEPS
+from pricing_assets.listings.nights.rates import open_rates
 from pricing_assets.listings.outliers import steps as outliers
 from pricing_assets.listings.price_map import steps as price_map
 from pricing_assets.listings.raw import steps as raw
@@ -19,6 +19,7 @@ from pricing_assets.listings.simulate import simulate_city
 from pricing_assets.listings.what_if import Changes, of_listing
 from pricing_assets_tests.listings.nights.cities import (
     DAY,
+    STEPS,
     build_city,
     build_nights,
     listings_of,
@@ -55,7 +56,7 @@ def by_listing(city, column):
 def places_of(tables):
     return tables.frame(
         "FROM modelled_listings JOIN price_estimates USING (listing_id) ORDER BY ALL"
-    )
+    ).assign(advised_price=None)
 
 
 def test_every_night_is_its_base_price_times_the_factors_shown(city):
@@ -63,8 +64,9 @@ def test_every_night_is_its_base_price_times_the_factors_shown(city):
     assert (nights["is_available"].to_numpy() == open_nights(*CALENDARS.values()).ravel()).all()
     product = nights[[f"{name}_factor" for name in FACTORS]].prod(axis=1)
     assert nights["recommended_price"].to_numpy() == pytest.approx(100 * product, abs=0.03)
-    assert (nights["price_low"] < 0.95 * nights["recommended_price"]).all()
-    assert (nights["price_high"] > 1.05 * nights["recommended_price"]).all()
+    assert (nights["price_low"] < 0.95 * nights["market_price"]).all()
+    assert (nights["price_high"] > 1.05 * nights["market_price"]).all()
+    assert nights["recommended_price"].between(nights["price_low"], nights["price_high"]).all()
 
 
 def test_fuller_is_dearer_and_nights_not_on_sale_do_not_count(city):
@@ -97,6 +99,84 @@ def test_only_short_gaps_between_closed_nights_are_discounted(city):
     gaps = city["nightly_prices"].query("gap_factor != 1")
     assert set(gaps["listing_id"]) == {"103"} and set(gaps["gap_factor"]) == {0.85}
     assert gaps["date"].dt.day.tolist() == [4, 5, 7]
+
+
+def test_a_gaps_minimum_stay_fits_it_unless_the_let_is_monthly(tmp_path):
+    listings = listings_of(2, minimum_nights=[4, 30])
+    city = build_city(tmp_path, listings, open_nights(*[CALENDARS["103"]] * 2, n_nights=14))
+    stays, gaps = by_listing(city, "minimum_nights"), by_listing(city, "gap_factor")
+    assert stays["100"].tolist() == [4, 4, 4, 2, 2, 4, 1, 4, 4, 4, 4, 4, 4, 4]
+    assert set(stays["101"]) == {30} and set(gaps["101"]) == {1}
+
+
+def test_a_gap_is_one_gap_whatever_its_nights_ask(tmp_path):
+    prices = np.arange(100.0, 110.0)[None]
+    city = build_city(tmp_path, listings_of(1), open_nights("x..x...x.", n_nights=10), prices)
+    assert city["nightly_prices"].query("gap_factor < 1")["date"].dt.day.tolist() == [2, 3]
+
+
+def test_the_calendar_starts_from_the_advised_price(tmp_path):
+    listings = listings_of(3, price=[110, 200, None])
+    city = build_city(tmp_path, listings, open_nights(*"..."))
+    first_weeks = city["nightly_prices"].query("date < '2024-01-29'").groupby("listing_id")
+    means = first_weeks[["recommended_price", "market_price"]].mean()
+    assert means["recommended_price"].tolist() == pytest.approx([110, 174, 100], rel=0.002)
+    assert means["market_price"].tolist() == pytest.approx([100] * 3, rel=0.002)
+    assert city.checks["calendar_agrees"].passed and city.checks["advice_agrees"].passed
+
+
+OWN = {
+    "100": {"base_price": 240, "min_price": 230, "max_price": 250, "minimum_nights": 5},
+    "103": {
+        "overrides": [
+            {"from": date(2023, 1, 1), "to": date(2024, 1, 4), "price": 999},
+            {"from": date(2024, 1, 4), "to": date(2024, 1, 5), "minimum_nights": 3},
+        ]
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def own_city(tmp_path_factory):
+    return build_six(tmp_path_factory.mktemp("own"), listings=OWN)
+
+
+def test_a_hosts_own_prices_and_stay_win(own_city):
+    nights = own_city["nightly_prices"].query("listing_id == '100'")
+    assert (nights["recommended_price"].min(), nights["recommended_price"].max()) == (230, 250)
+    assert set(nights["base_price"]) == {240} and set(nights["minimum_nights"]) == {5}
+    assert (nights["price_high"] >= nights["recommended_price"]).all()
+    assert own_city["price_recommendations"]["advised_price"][0] == 240
+
+
+def test_an_override_beats_every_limit_and_a_gap_that_it_closes_is_not_discounted(own_city):
+    nights = own_city["nightly_prices"].query("listing_id == '103'")[:7]
+    assert (nights["recommended_price"] == 999).tolist() == [True] * 4 + [False] * 3
+    assert nights["minimum_nights"].tolist() == [2, 2, 2, 3, 3, 2, 1]
+    assert nights["gap_factor"].tolist() == [1] * 6 + [0.85]
+
+
+def test_a_quote_follows_the_hosts_settings_too(own_city):
+    with own_city.reader() as tables:
+        quoted = quote_nights(tables, places_of(tables), FIRST, LAST)
+    pd.testing.assert_frame_equal(quoted.reset_index(drop=True), own_city["nightly_prices"])
+
+
+def test_the_rates_are_the_open_nights_with_like_ones_joined(own_city):
+    with own_city.reader() as tables:
+        rates = open_rates(tables, None).to_pandas()
+        assert set(open_rates(tables, "3")["listing_id"].to_pylist()) == {"103"}
+        with pytest.raises(UserError, match="Host 'nobody' has no listing"):
+            open_rates(tables, "nobody")
+    each_night = [
+        (run.listing_id, day, run.price, run.minimum_nights)
+        for run in rates.itertuples()
+        for day in pd.date_range(run.first_date, run.last_date)
+    ]
+    nights = own_city["nightly_prices"].query("is_available")
+    columns = ["listing_id", "date", "recommended_price", "minimum_nights"]
+    assert each_night == list(nights[columns].itertuples(index=False, name=None))
+    assert (rates["listing_id"] == "100").sum() < 100  # most of its nights are at its ceiling
 
 
 def test_settings_change_the_rules(tmp_path):
@@ -154,16 +234,29 @@ def test_nights_outside_the_calendar_are_refused(city, first, last, message):
 def test_a_city_without_a_calendar_runs_and_says_what_it_lacks(tmp_path):
     city = build_city(tmp_path, listings_of(3), None)
     assert city["nightly_prices"].empty and city["market_calendar"].empty
+    assert "has no calendar" in city.reports["market_calendar"].notes[0]
     with city.reader() as tables, pytest.raises(UserError, match="has no calendar"):
         quote_nights(tables, places_of(tables), FIRST, LAST)
 
 
-def test_a_calendar_older_than_the_listings_is_used_with_a_warning(tmp_path):
-    write_files(tmp_path / "in", listings_of(3), open_nights(".", ".", "."))
-    write_files(tmp_path / "in", listings_of(3), None, day=DAY + pd.Timedelta(days=90))
-    city = build_nights(tmp_path, [100, 101, 102])
-    assert city.checks["calendar_is_current"].value == 90
-    assert len(city["nightly_prices"]) == 3 * 365
+def test_an_older_calendar_carries_its_season_forward_and_drops_its_bookings(tmp_path):
+    dates = pd.date_range(DAY, periods=365)
+    prices = np.tile(1000 * 1.3 ** np.cos(2 * np.pi * (np.arange(365) - 196) / 365), (20, 1))
+    prices *= np.where(dates.day_of_week == 5, 1.2, 1)
+    prices[:, 60:63] *= 1.5
+    write_files(tmp_path / "in", listings_of(20), open_nights(*[".x.x."] * 20), prices)
+    write_files(tmp_path / "in", listings_of(21), None, day=pd.Timestamp("2024-07-01"))
+    city = build_nights(tmp_path, range(100, 121))
+    assert city.checks["calendar_is_current"].value == 182
+    market, nights = city["market_calendar"].set_index("date"), city["nightly_prices"]
+    assert market.index.equals(pd.date_range("2024-07-01", periods=365))
+    assert set(market["basis"]) == {"calendar prices, carried forward from January 2024"}
+    assert np.log(market["price_factor"][:28]).mean() == pytest.approx(0, abs=1e-3)
+    assert market["season_factor"]["2025-01-22"] == pytest.approx(1 / 1.69, abs=0.05)
+    assert market["weekday_factor"][-7:].idxmax().day_name() == "Saturday"
+    assert city["market_events"].empty and market["booked_pct"].isna().all()
+    assert len(nights) == 21 * 365 and nights[["is_available", "price"]].isna().all(axis=None)
+    assert (nights[["pace_factor", "gap_factor"]] == 1).all(axis=None)
 
 
 def test_an_event_is_never_a_discount(tmp_path):

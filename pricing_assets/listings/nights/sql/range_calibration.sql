@@ -1,15 +1,14 @@
 -- Run on ranges built with a night_spread of 0: the spread that takes their coverage to 80%.
-WITH asked AS (
+{with_market_nights},
+
+asked AS (
     SELECT
         listing_id,
-        ln(price / recommended_price) AS error,
-        ln(if(error > 0, price_high, price_low) / recommended_price) AS reach,
+        ln(price / market_price) AS error,
+        if(error > 0, reach_up, reach_down) AS reach,
         sqrt(greatest(error ** 2 - reach ** 2, 0)) AS needed_spread,
-        price BETWEEN base_low AND base_high AS is_in_base_range
-    FROM nightly_prices
-    JOIN nightly_bases USING (listing_id)
-    WHERE is_available AND price > 0 AND price_low > 0
-        AND listing_id IN (SELECT listing_id FROM sampled)
+        price BETWEEN market_low AND market_high AS is_in_base_range
+    FROM market_nights
 ),
 
 spread AS (
