@@ -10,6 +10,7 @@ import pandas as pd
 
 from pricing_assets.conversion.axes import label_days, say_instead, short_id
 from pricing_assets.conversion.labels import Labels
+from pricing_assets.conversion.labels.joining import joined, split
 from pricing_assets.conversion.profile.tables import CONVERSION_PROFILE
 from pricing_assets.pipeline.charts import BLUE, GREEN, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
@@ -82,6 +83,8 @@ def _groups(stars: pd.DataFrame, advertisers: pd.DataFrame, labels: Labels) -> F
     figure.subplots_adjust(left=0.2, wspace=0.25)
     titles = {"n_hotels": hotels, "n_clickouts": "Clickouts", "c2b_pct": "Conversion (%)"}
     top = advertisers.nlargest(_MOST_BARS, "n_clickouts")
+    # A label has no room for the ad group beside a keyword and its match type.
+    top = top.rename(lambda id_: joined(split(id_, len(labels.advertiser_headers))[-2:]) or id_)
     _bars(panels[-3:], top, titles, labels.advertiser.capitalize())
     return figure
 
