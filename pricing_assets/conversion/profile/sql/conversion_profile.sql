@@ -1,29 +1,23 @@
--- The rows of one dimension, whose name and expression are filled in.
-WITH clicked AS NOT MATERIALIZED (
-    SELECT *, {level} AS level, 100 * n_bookings / n_clickouts AS rate
-    FROM conversion_history
+-- The rows of one dimension, whose name, expression and table of profile_sums.sql are filled in.
+WITH by_hotel AS (
+    SELECT
+        {level} AS level,
+        any_value(rating) AS rating,
+        any_value(n_reviews) AS n_reviews,
+        sum(COLUMNS('n_rows|n_zeros|clicks|bookings|rates'))
+    FROM {sums}
     LEFT JOIN raw_hotels USING (hotel_id)
-    WHERE n_clickouts > 0
+    GROUP BY level, hotel_id
 ),
 
-by_row AS (
+by_level AS (
     SELECT
         level,
-        count(*) AS n_rows,
-        sum(n_clickouts) AS clicks,
-        round(sum(n_bookings), 6) AS bookings,
-        stddev_samp(n_clickouts) AS clicks_sd,
-        stddev_samp(n_bookings) AS bookings_sd,
-        avg(rate) AS rate_mean,
-        stddev_samp(rate) AS rate_sd,
-        count(*) FILTER (n_bookings = 0) AS n_zeros
-    FROM clicked
-    GROUP BY level
-),
-
-by_hotel AS (
-    SELECT level, count(*) AS n_hotels, avg(rating) AS rating, avg(n_reviews) AS n_reviews
-    FROM (SELECT DISTINCT level, hotel_id, rating, n_reviews FROM clicked)
+        count(*) AS n_hotels,
+        avg(rating) AS rating,
+        avg(n_reviews) AS n_reviews,
+        sum(COLUMNS('n_rows|n_zeros|clicks|bookings|rates'))
+    FROM by_hotel
     GROUP BY level
 )
 
@@ -34,16 +28,15 @@ SELECT
     n_rows,
     n_hotels,
     clicks AS n_clickouts,
-    bookings AS n_bookings,
-    100 * bookings / clicks AS c2b_pct,
+    round(bookings, 6) AS n_bookings,
+    100 * n_bookings / clicks AS c2b_pct,
     clicks / n_rows AS n_clickouts_mean,
-    round(clicks_sd, 6) AS n_clickouts_sd,
-    bookings / n_rows AS n_bookings_mean,
-    round(bookings_sd, 6) AS n_bookings_sd,
-    round(rate_mean, 6) AS c2b_pct_mean,
-    round(rate_sd, 6) AS c2b_pct_sd,
+    sample_sd(clicks, clicks_squared, n_rows) AS n_clickouts_sd,
+    n_bookings / n_rows AS n_bookings_mean,
+    sample_sd(bookings, bookings_squared, n_rows) AS n_bookings_sd,
+    round(rates / n_rows, 6) AS c2b_pct_mean,
+    sample_sd(rates, rates_squared, n_rows) AS c2b_pct_sd,
     n_zeros / n_rows AS zero_share,
     round(rating, 6) AS rating_mean,
     round(n_reviews, 6) AS n_reviews_mean
-FROM by_row
-JOIN by_hotel USING (level)
+FROM by_level
