@@ -108,10 +108,10 @@ class Draft(Reader):
         self.execute(f"DROP TABLE {new_rows(table)}")
         self.execute(f"ALTER TABLE written.incoming RENAME TO {_alias(table)}")
 
-    def clear(self, table: Table) -> None:
-        """Leave the partition with no rows in a table."""
+    def clear(self, table: Table, only: tuple[str, Iterable[Any]] | None = None) -> None:
+        """Leave the partition with no rows in a table, or with none of some values in a column."""
         nothing = ", ".join(f"NULL AS {identifier(name)}" for name in table.names)
-        self.write(table, f"SELECT {nothing} LIMIT 0")
+        self.write(table, f"SELECT {nothing} LIMIT 0", replacing=only)
 
     def apply(self) -> None:
         """Carry the writes over to the attached store, inside the caller's transaction."""

@@ -1,6 +1,7 @@
 """The steps that backtest the forecast and score it."""
 
 from pricing_assets.conversion.backtest.tables import (
+    BACKTESTED_DAYS,
     CONVERSION_BACKTEST,
     CONVERSION_CALIBRATION,
     CONVERSION_SCORES,
@@ -24,7 +25,7 @@ from pricing_assets.warehouse.reader import sql_beside
         HURDLE_MODELS,
         HURDLE_FITS,
     ],
-    writes=[CONVERSION_BACKTEST],
+    writes=[CONVERSION_BACKTEST, BACKTESTED_DAYS],
 )
 def conversion_backtest(run: Run, settings: ClassSettings) -> None:
     """Forecast each recent day as a run on the evening before would have, tuning included."""

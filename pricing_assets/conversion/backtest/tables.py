@@ -27,6 +27,18 @@ CONVERSION_BACKTEST = Table(
     ),
 )
 
+BACKTESTED_DAYS = Table(
+    name="backtested_days",
+    description="What each day of the backtest follows from. A run redoes those that have changed.",
+    grain="backtested day",
+    key=("date",),
+    internal=True,
+    columns=(
+        Column("date", "DATE", "The day that is forecast.", required=True),
+        Column("digest", "VARCHAR", "A hash of its rows, stages and settings.", required=True),
+    ),
+)
+
 MODEL = Column(
     "model",
     "VARCHAR",

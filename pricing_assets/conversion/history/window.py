@@ -1,7 +1,9 @@
 """Choosing the days to learn from."""
 
 from datetime import date, timedelta
+from typing import Any
 
+from pricing_assets.conversion.day_digests import changed_days, day_digests
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.step import Run
@@ -20,6 +22,17 @@ def _start(last_day: date, n_days: int) -> date:
     return first_day + timedelta(-first_day.weekday() % _STRIDE_DAYS if is_long else 0)
 
 
+def _copy_changed_days(run: Run, first_day: date, last_day: date) -> None:
+    select = sql_beside(__file__, "conversion_history")
+    window: dict[str, Any] = {"first_day": first_day, "last_day": last_day}
+    stored = {} if run.forced else day_digests(run.tables, "FROM conversion_history")
+    if stored:
+        changed = changed_days(stored, day_digests(run.tables, select, **window))
+        select = f"FROM (\n{select}\n) WHERE date IN (SELECT unnest($days::DATE[]))"
+        window |= {"days": changed, "replacing": ("date", changed)}
+    run.tables.write(CONVERSION_HISTORY, select, **window)
+
+
 def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     """The window ends on the last day with metrics, as it would if the files ended at `as_of`."""
     last_day = run.tables.value(
@@ -32,12 +45,9 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
             if first_day
             else "There are no metrics to forecast from."
         )
-    run.tables.write(
-        CONVERSION_HISTORY,
-        sql_beside(__file__, "conversion_history"),
-        first_day=first_day if (last_day - first_day).days < n_days else _start(last_day, n_days),
-        last_day=last_day,
-    )
+    if (last_day - first_day).days >= n_days:
+        first_day = _start(last_day, n_days)
+    _copy_changed_days(run, first_day, last_day)
     [(days, clicks, bookings, last_clicked)] = run.tables.rows("""
         SELECT
             count(DISTINCT date),
