@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.market_level import MarketLevel
 from pricing_assets.algorithms.pooling.weights import ModelWeights
+from pricing_assets.algorithms.renumbering import Renumbering
 
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
@@ -63,6 +64,14 @@ class ClickSmoother:
     def dispersion(self) -> float:
         """The negative binomial dispersion of clicks around their forecast; 0 is Poisson."""
         return float(np.clip(self._excess[0] / self._excess[1], 1e-3, 10))
+
+    def renumber(self, pairs: Renumbering) -> None:
+        """Take in new pairs. Those that are known must keep their numbers."""
+        self._clicks, self._exposure = pairs.of(self._clicks), pairs.of(self._exposure)
+        self._share_if_any = pairs.of(self._share_if_any)
+        self._active_days = pairs.of(self._active_days)
+        self._days, self._silent_days = pairs.of(self._days), pairs.of(self._silent_days)
+        self._is_paused = pairs.of(self._is_paused)
 
     def forecast_total(self, days: Integers) -> tuple[Floats, Floats]:
         """The market's clicks on days to come, and the variance of their logarithm."""

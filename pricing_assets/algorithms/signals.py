@@ -3,6 +3,7 @@
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.renumbering import Renumbering
 
 _MEMORY = 0.98  # a day's share in what is learned of a signal fades by this much a day
 _OUTLIER = 4.0  # standard deviations; a mistyped value cannot run away with a forecast
@@ -23,6 +24,12 @@ class SignalTracker:
         self._successive = np.zeros((2, n_signals))  # sums of before × after, and before²
         # What the pooled rate has seen: a sum of weighted forecasts, and of their weights.
         self._absorbed, self._weight = np.zeros((n_pairs, n_signals)), np.zeros((n_pairs, 1))
+
+    def renumber(self, pairs: Renumbering) -> None:
+        self.last = pairs.of(self.last, np.nan, axis=0)
+        self._seen_on, self._absorbed, self._weight = (
+            pairs.of(values, axis=0) for values in (self._seen_on, self._absorbed, self._weight)
+        )
 
     def absorb(self, day: int, pairs: Integers, weight: Floats, retention: float) -> None:
         """Note that the pooled rate learns from these pairs today, and how fast it forgets.

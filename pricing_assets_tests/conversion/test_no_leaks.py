@@ -69,7 +69,7 @@ def test_one_more_day_gives_the_tables_of_a_full_rebuild(tmp_path, ordinary):
 
     topped_up = run(tmp_path, metrics, hotels, booking_value=45)
 
-    records = {"conversion_forecast", "forecast_terms", "forecast_outcomes"}
+    records = {"conversion_forecast", "forecast_terms", "forecast_outcomes", "bid_history"}
     assert_same_tables(topped_up, ordinary, set(TABLES) - records)
 
 

@@ -7,14 +7,15 @@ are set aside, and the others are tested again without them.
 """
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.breaks.evidence import Symptom, Totals, log_negative_binomial
+from pricing_assets.algorithms.renumbering import Renumbering
 
 Scope = Literal["market", "advertiser", "hotel", "pair"]
 SCOPES: tuple[Scope, ...] = ("market", "advertiser", "hotel", "pair")
@@ -25,6 +26,7 @@ _RECOVERY_THRESHOLD = 2.5  # a break closes on less evidence than it takes to op
 _BROAD_PENALTY = 2.0  # a hotel is blamed rather than its one pair only if the others fail too
 _RECORD_DELAY = 3  # days before a day counts as normal scatter, lest a break excuse itself
 _RECORD_MEMORY = 0.97
+_NOTHING = 1e-9  # a group with no more than this expected is not judged
 _IDLE_DAYS = 7  # a break closes after so many days with nothing to judge it by
 
 
@@ -32,6 +34,7 @@ _IDLE_DAYS = 7  # a break closes after so many days with nothing to judge it by
 class Break:
     scope: Scope
     pairs: Integers
+    """Those that it covers. Some time after it has closed, only the first is kept."""
     since: int
     opened: int
     last: int
@@ -50,12 +53,13 @@ class Break:
 
 @dataclass(frozen=True)
 class _Day:
+    """In single precision, as a week of these is the largest part of a market's state."""
+
     day: int
-    figures: Floats
+    figures: Singles
     """Rows of expected, actual, variance and detail, by pair; zero for pairs set aside."""
     shared_variance: float
-    totals: Totals
-    evidence: Floats
+    evidence: Singles
 
 
 class BreakDetector:
@@ -65,20 +69,39 @@ class BreakDetector:
         self.symptom = symptom
         self.breaks: list[Break] = []
         self.open: list[Break] = []
-        self._n_pairs = n_pairs = len(hotel_of_pair)
-        codes = [np.zeros(n_pairs, int), advertiser_of_pair, hotel_of_pair, np.arange(n_pairs)]
-        sizes = [int(code.max()) + 1 for code in codes]
-        self._groups = np.array(codes) + np.cumsum([0, *sizes[:-1]])[:, None]
-        self._scope_of_group = np.repeat(np.arange(len(SCOPES)), sizes)
+        self._hotels, self._advertisers = hotel_of_pair, advertiser_of_pair
         self._recent: deque[_Day] = deque(maxlen=LOOKBACK_DAYS)
         # Each group's own record: its squared misses beyond the model's variance, and their scale.
-        self._excess, self._scale = np.zeros((2, sum(sizes)))
-        self._all_actual = np.zeros(sum(sizes))
+        self._excess, self._scale, self._all_actual = np.zeros((3, self._first_groups()[-1]))
+
+    def renumber(
+        self, hotel_of_pair: Integers, advertiser_of_pair: Integers, pairs: Renumbering
+    ) -> None:
+        """Take in new pairs. An open break covers those of its hotel, advertiser or market."""
+        sizes = np.diff(self._first_groups())
+        self._hotels, self._advertisers = hotel_of_pair, advertiser_of_pair
+        firsts = self._first_groups()
+        places = [*map(np.arange, sizes[:-1]), pairs.places]
+        groups = Renumbering(np.concatenate([*map(np.add, firsts, places)]), firsts[-1])
+        self._excess, self._scale, self._all_actual = (
+            groups.of(values) for values in (self._excess, self._scale, self._all_actual)
+        )
+        for place in range(len(self._recent)):
+            past = self._recent[place]
+            self._recent[place] = replace(
+                past, figures=pairs.of(past.figures), evidence=groups.of(past.evidence)
+            )
+        for each in self.breaks:
+            each.pairs = pairs.places[each.pairs[:1]]
+        for each in self.open:
+            if each.scope != "pair":
+                codes = self._codes(each.scope)
+                each.pairs = np.flatnonzero(codes == codes[each.pairs[0]])
 
     @property
     def is_broken(self) -> NDArray[np.bool_]:
         """For each pair, whether an open break covers it."""
-        covered = np.zeros(self._n_pairs, bool)
+        covered = np.zeros(len(self._hotels), bool)
         for each in self.open:
             covered[each.pairs] = True
         return covered
@@ -97,12 +120,13 @@ class BreakDetector:
         `variance` is that of a pair's `actual` beyond Poisson noise, and `shared_variance` that of
         the market's level, in logs. `detail` is summed, and divided as `Totals` needs.
         """
-        figures = np.array([expected, actual, variance, 0 * actual if detail is None else detail])
+        detail = np.zeros_like(actual) if detail is None else detail
+        figures = np.array([expected, actual, variance, detail], np.float32)
+        self._all_actual += self._sum(figures[1])
         figures *= expected > 0
-        self._all_actual += self._sum(actual)
         set_aside = self.is_broken  # those that close today start afresh tomorrow
         for each in self.open:
-            self._follow(each, day, *figures[:3, each.pairs].sum(axis=1))
+            self._follow(each, day, *figures[:3, each.pairs].sum(axis=1, dtype=float))
         self.open = [each for each in self.open if each.closed is None]
         self._recent.append(self._weigh(day, figures * ~set_aside, shared_variance))
         while found := self._best_explanations():
@@ -114,59 +138,86 @@ class BreakDetector:
         if len(self._recent) > _RECORD_DELAY:
             self._add_to_record(self._recent[-1 - _RECORD_DELAY])
 
-    def _sum(self, values: Floats) -> Floats:
-        """By group."""
-        return np.asarray(np.bincount(self._groups.ravel(), np.tile(values, len(SCOPES))), float)
+    def _codes(self, scope: Scope) -> Integers:
+        """Each pair's group among those of a scope."""
+        if scope in ("hotel", "advertiser"):
+            return self._hotels if scope == "hotel" else self._advertisers
+        return np.arange(len(self._hotels)) * (scope == "pair")
 
-    def _weigh(self, day: int, figures: Floats, shared_variance: float) -> _Day:
-        expected, actual, variance, detail = map(self._sum, figures)
-        judged = expected > 1e-9
-        safe = np.where(judged, expected, 1)
-        spread = variance / safe**2 + shared_variance + self.symptom.least_spread
+    def _first_groups(self) -> Integers:
+        """Groups are numbered through the SCOPES: where each starts, and then their count."""
+        sizes = 1, self._advertisers.max() + 1, self._hotels.max() + 1, len(self._hotels)
+        return np.cumsum([0, *sizes])
+
+    def _sum(self, singles: Singles | Floats) -> Floats:
+        """By group."""
+        values = singles.astype(float, copy=False)
+        advertisers = np.bincount(self._advertisers, values)
+        hotels = np.bincount(self._hotels, values)
+        return np.concatenate([[advertisers.sum()], advertisers, hotels, values])
+
+    def _totals(self, figures: Singles, shared_variance: float) -> tuple[Floats, Floats, Floats]:
+        """Each group's expected and actual figure, and the spread of their ratio."""
+        expected, actual, variance = map(self._sum, figures[:3])
+        spread = variance / np.square(np.where(expected > _NOTHING, expected, 1))
+        return expected, actual, spread + (shared_variance + self.symptom.least_spread)
+
+    def _weigh(self, day: int, figures: Singles, shared_variance: float) -> _Day:
+        expected, actual, spread = self._totals(figures, shared_variance)
+        evidence = np.zeros(len(expected), np.float32)
+        # Most pairs of a large market have had too little for a break to open.
+        judged = np.flatnonzero(
+            (expected > _NOTHING) & (self._all_actual >= self.symptom.least_expected)
+        )
+        usual = expected[judged]
         if self.symptom.is_loss:
             # The log chance of a pause: its mean over the pairs, times their effective number.
-            squares = np.maximum(self._sum(np.square(figures[0])), 1e-300)
-            detail = self._sum(figures[0] * figures[3]) * safe / squares
+            of_pairs = figures[0].astype(float)
+            squares = self._sum(np.square(of_pairs))[judged]
+            detail = self._sum(of_pairs * figures[3])[judged] * usual / squares
             # A poor day for the whole market is not held against each of its parts.
-            safe[1:] *= np.clip(actual[0] / safe[0], 0.5, 1)
-        own = np.maximum(self._excess, 0) / np.maximum(self._scale, 1e-300)
-        evidence = self.symptom.evidence(Totals(safe, actual, spread + own, detail))
-        evidence = np.where(
-            self.symptom.is_beyond_limit(actual / safe), evidence, np.minimum(evidence, 0)
-        )
-        totals = Totals(expected, actual, spread, detail)
-        return _Day(day, figures, shared_variance, totals, np.where(judged, evidence, 0))
+            usual[judged > 0] *= np.clip(actual[0] / max(expected[0], _NOTHING), 0.5, 1)
+        else:
+            detail = self._sum(figures[3])[judged]
+        own = np.maximum(self._excess[judged], 0) / np.maximum(self._scale[judged], 1e-300)
+        found = self.symptom.evidence(Totals(usual, actual[judged], spread[judged] + own, detail))
+        is_beyond_limit = self.symptom.is_beyond_limit(actual[judged] / usual)
+        evidence[judged] = np.where(is_beyond_limit, found, np.minimum(found, 0))
+        return _Day(day, figures, shared_variance, evidence)
 
     def _best_explanations(self) -> list[Break]:
         """The groups that pass the threshold and share no pair with one that explains more."""
         newest_first = list(reversed(self._recent))
         today = newest_first[0]
-        sums = np.cumsum([past.evidence for past in newest_first], axis=0)
-        n_tested = np.count_nonzero(today.totals.expected >= 1)
-        threshold = max(np.log(n_tested + 1) + _MARGIN, _LOWEST_THRESHOLD)
-        groups = np.flatnonzero((sums.max(axis=0) > threshold) & (today.evidence > 0))
-        if not len(groups):
+        groups = np.flatnonzero(today.evidence > 0)
+        sums = np.cumsum([past.evidence[groups] for past in newest_first], axis=0, dtype=float)
+        n_tested = np.count_nonzero(self._sum(today.figures[0]) >= 1)
+        passes = sums.max(axis=0) > max(np.log(n_tested + 1) + _MARGIN, _LOWEST_THRESHOLD)
+        if not passes.any():
             return []
-        age = sums[:, groups].argmax(axis=0)
+        groups = groups[passes]
+        age = sums[:, passes].argmax(axis=0)
         within = np.arange(len(newest_first))[:, None] <= age
-        expected = (within * [past.totals.expected[groups] for past in newest_first]).sum(axis=0)
-        actual = (within * [past.totals.actual[groups] for past in newest_first]).sum(axis=0)
+        expected, actual = (
+            (within * [self._sum(past.figures[row])[groups] for past in newest_first]).sum(axis=0)
+            for row in (0, 1)
+        )
         deviance = expected - actual + actual * np.log(np.maximum(actual, 1e-300) / expected)
-        scopes = self._scope_of_group[groups]
+        firsts = self._first_groups()
+        scopes = np.searchsorted(firsts, groups, "right") - 1
         is_broad = scopes != SCOPES.index("pair")
         # What has never worked is not broken, only poor, and the pooled rate must learn that.
         before = self._all_actual[groups] - actual
         matters = np.minimum(expected, before) >= self.symptom.least_expected
         ranked = np.argsort(_BROAD_PENALTY * is_broad - deviance, kind="stable")
-        found, is_claimed = [], np.zeros(self._n_pairs, bool)
+        found, is_claimed = [], np.zeros(len(self._hotels), bool)
         for best in ranked[matters[ranked]]:
-            pairs = np.flatnonzero(self._groups[scopes[best]] == groups[best])
+            scope = SCOPES[scopes[best]]
+            pairs = np.flatnonzero(self._codes(scope) == groups[best] - firsts[scopes[best]])
             if not is_claimed[pairs].any():
                 since = newest_first[age[best]].day
                 totals = float(expected[best]), float(actual[best])
-                found.append(
-                    Break(SCOPES[scopes[best]], pairs, since, today.day, today.day, *totals)
-                )
+                found.append(Break(scope, pairs, since, today.day, today.day, *totals))
             is_claimed[pairs] = True
             if is_claimed.all():
                 break
@@ -199,10 +250,10 @@ class BreakDetector:
             found.closed = day
 
     def _add_to_record(self, past: _Day) -> None:
-        totals = past.totals
-        scale = np.square(totals.expected)
-        poisson = totals.expected if self.symptom.is_loss else 0
+        expected, actual, spread = self._totals(past.figures, past.shared_variance)
+        scale = np.square(expected)
+        poisson = expected if self.symptom.is_loss else 0
         # A rise to ten times the forecast says nothing about how often a group falls to zero.
-        miss = np.minimum(np.square(totals.actual - totals.expected) - poisson, scale)
-        self._excess = _RECORD_MEMORY * self._excess + miss - totals.spread * scale
+        miss = np.minimum(np.square(actual - expected) - poisson, scale)
+        self._excess = _RECORD_MEMORY * self._excess + miss - spread * scale
         self._scale = _RECORD_MEMORY * self._scale + scale

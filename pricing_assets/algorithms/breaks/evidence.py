@@ -50,8 +50,11 @@ class Symptom:
 
 def log_negative_binomial(count: Floats, mean: Floats, spread: Floats | float) -> Floats:
     """The log probability of a count, whole or not, whose variance is mean + spread × mean²."""
-    shape, odds = 1 / np.asarray(spread), mean * spread
-    ways = gammaln(count + shape) - gammaln(shape) - gammaln(count + 1)
+    count, shape, odds = np.broadcast_arrays(count, 1 / np.asarray(spread), mean * spread)
+    ways, some = np.zeros(count.shape), (count > 0) & (shape != 1)  # else there is just one way
+    ways[some] = (
+        gammaln(count[some] + shape[some]) - gammaln(shape[some]) - gammaln(count[some] + 1)
+    )
     return np.asarray(ways + count * np.log(odds) - (count + shape) * np.log1p(odds))
 
 

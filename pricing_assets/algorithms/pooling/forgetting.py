@@ -7,6 +7,7 @@ import numpy as np
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN
 from pricing_assets.algorithms.pooling.weights import ModelWeights
+from pricing_assets.algorithms.renumbering import Renumbering
 
 _STABILITY = 20.0  # log prior per unit of daily retention: fast forgetting has to earn its place
 
@@ -27,6 +28,9 @@ class FadingCounts:
         self._candidates = ModelWeights(-_STABILITY * (1 - self._keep + self._drift / 2))
         self.daily_retention = 1.0
         """The share of all remembered clicks that outlasted the latest day."""
+
+    def renumber(self, pairs: Renumbering) -> None:
+        self._booked, self._clicks = pairs.of(self._booked), pairs.of(self._clicks)
 
     def blend(self, n_pairs: int) -> tuple[Floats, Floats]:
         """The bookings and clicks to believe in, for the first `n_pairs` pairs."""
@@ -49,15 +53,17 @@ class FadingCounts:
     def restate(self, old: Floats, new: Floats) -> None:
         """Make the first len(old) pairs' counts what they would have been at other rates."""
         booked, clicks = self._booked[:, : len(old)], self._clicks[:, : len(old)]
-        clicks -= booked
-        clicks *= (1 - new) / (1 - old)
-        booked *= new / old
-        clicks += booked
+        gained, kept = new / old, (1 - new) / (1 - old)
+        for own_booked, own_clicks in zip(booked, clicks, strict=True):  # a row stays in the cache
+            own_clicks -= own_booked
+            own_clicks *= kept
+            own_booked *= gained
+            own_clicks += own_booked
 
     def add(self, pairs: Integers, booked: Floats, clicks: Floats) -> None:
         """Count one day's outcomes; a pair appears once."""
-        self._booked[:, pairs] += booked
-        self._clicks[:, pairs] += clicks
+        self._booked += np.bincount(pairs, booked, self._booked.shape[1])
+        self._clicks += np.bincount(pairs, clicks, self._clicks.shape[1])
 
     def judge(
         self,
@@ -71,8 +77,10 @@ class FadingCounts:
         `prior` is each pair's rate without its own counts, and how many clicks that is worth.
         """
         prior_rate, prior_clicks = prior
-        remembered = self._booked[:, pairs] + prior_rate * prior_clicks
-        rates = np.clip(remembered / (self._clicks[:, pairs] + prior_clicks), MARGIN, 1 - MARGIN)
+        remembered = self._booked.take(pairs, axis=1) + prior_rate * prior_clicks
+        rates = np.clip(
+            remembered / (self._clicks.take(pairs, axis=1) + prior_clicks), MARGIN, 1 - MARGIN
+        )
         log_likelihood = np.log(rates) @ booked + np.log1p(-rates) @ (clicks - booked)
         # Clicks of one pair and day are not independent: noisy days decide less.
         rate = self._candidates.weights @ rates

@@ -59,6 +59,17 @@ class MixedModel:
         # For each fitted pair, what all the other pairs say of its hotel plus its advertiser.
         self._others = Normal(np.empty(0), np.empty(0))
 
+    def extend(self, hierarchy: Hierarchy) -> None:
+        """Take in more pairs, hotels and advertisers. The fitted ones must keep their numbers.
+
+        Hotel 0 and advertiser 0 must have no pairs: newcomers start from their beliefs.
+        """
+        n_hotels = len(hierarchy.city_of_hotel)
+        self._hierarchy = hierarchy
+        self._design = np.column_stack([np.ones(n_hotels), hierarchy.hotel_attributes])
+        self.hotels = _extended(self.hotels, n_hotels)
+        self.advertisers = _extended(self.advertisers, hierarchy.n_advertisers)
+
     def start(self, booked: Floats, clicks: Floats) -> None:
         """Before the first fit, believe that every pair has the overall rate of these counts."""
         self.hotels.mean[:] = _overall_log_odds(booked, clicks)
@@ -165,6 +176,11 @@ class MixedModel:
             "city": (city_effect, city_variance * city_weight),
             "attribute": (coefficients[1:], (1 - np.diag(covariance) / prior)[1:]),
         }
+
+
+def _extended(beliefs: Normal, count: int) -> Normal:
+    more = count - len(beliefs.mean)
+    return Normal(*(np.append(each, np.full(more, each[0])) for each in vars(beliefs).values()))
 
 
 def _sum_by(group: Integers, values: Floats, n_groups: int = 0) -> Floats:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.pooling.forgetting import FadingCounts
 from pricing_assets.algorithms.pooling.logit_normal import MARGIN, expect, logit, mean_rate
 from pricing_assets.algorithms.pooling.market_level import MarketLevel
 from pricing_assets.algorithms.pooling.mixed_model import Hierarchy, MixedModel, Normal
 from pricing_assets.algorithms.pooling.noise import DailyNoise
 from pricing_assets.algorithms.pooling.shifts import measure_shift, shifted, summarise
+from pricing_assets.algorithms.renumbering import Renumbering
 
 _JUDGED_ROWS = 20_000  # of a day; plenty to judge the market's level, forgetting and noise by
 _DORMANT_AFTER_DAYS, _DORMANT_HALF_LIFE = 14, 14
@@ -53,6 +55,12 @@ class RatePool:
     def is_empty(self) -> bool:
         """Whether no click has been seen yet, so that there is nothing to forecast from."""
         return not len(self._rates)
+
+    def renumber(self, hierarchy: Hierarchy, pairs: Renumbering) -> None:
+        """Take in new pairs. Those that have had clicks must keep their numbers."""
+        self.model.extend(hierarchy)
+        self.counts.renumber(pairs)
+        self._last_day, self._last_rate = pairs.of(self._last_day), pairs.of(self._last_rate)
 
     def advance(self, day: int, clicks: float, log_variance: float = 0) -> None:
         """Move on to a later day: forget a little, follow the market, and refit.
@@ -109,7 +117,7 @@ class RatePool:
         if self.is_empty:
             self.model.start(booked, clicks)
         prior = self.model.prior(n_pairs)
-        prior_rate, prior_clicks = _as_clicks(prior)
+        prior_rate, prior_clicks = _as_clicks(prior.mean, prior.variance)
         if self.is_empty:
             _, error = measure_shift(booked, clicks, prior_rate[pairs], prior.variance[pairs])
             self._first_clicks = all_clicks
@@ -155,9 +163,10 @@ class RatePool:
         return move
 
 
-def _as_clicks(belief: Normal) -> tuple[Floats, Floats]:
+@blockwise
+def _as_clicks(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
     """The beta distribution with the same mean and variance, as a rate and a number of clicks."""
-    sd = np.sqrt(belief.variance)
-    rate = mean_rate(belief.mean, sd)
-    spread = expect(lambda each: np.square(each - rate), belief.mean, sd)
+    sd = np.sqrt(variance)
+    rate = mean_rate(mean, sd)
+    spread = expect(lambda each: np.square(each - rate), mean, sd)
     return rate, np.maximum(rate * (1 - rate) / np.maximum(spread, 1e-18) - 1, 0.01)

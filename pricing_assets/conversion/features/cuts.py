@@ -19,7 +19,7 @@ def after_breaks(
     """The columns of lag_features that breaks change."""
     return {
         "pooled_c2b_pct": 100 * rate * rate_left,
-        "pooled_log_odds_sd": np.hypot(sd, _BREAK_SD * (rate_left < 1)),
+        "pooled_log_odds_sd": np.sqrt(np.square(sd) + _BREAK_SD**2 * (rate_left < 1)),
         "expected_clickouts": clicks * clicks_left,
         "clickouts_if_any": np.maximum(if_any * clicks_left, 1),
         "break_factor": rate_left,

@@ -1,6 +1,5 @@
 """The models that learn day by day, and their beliefs under the tables' column names."""
 
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -9,43 +8,46 @@ import pandas as pd
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.clicks import ClickSmoother
 from pricing_assets.algorithms.pooling.logit_normal import logistic
+from pricing_assets.algorithms.pooling.mixed_model import Hierarchy
 from pricing_assets.algorithms.pooling.pool import RatePool
 from pricing_assets.algorithms.pooling.shifts import shifted
+from pricing_assets.algorithms.renumbering import Renumbering
 from pricing_assets.algorithms.signals import SignalTracker
 from pricing_assets.conversion.features.codes import Coding
 from pricing_assets.conversion.features.cuts import after_breaks
+from pricing_assets.conversion.features.inputs import DayRows
+from pricing_assets.conversion.features.lags import PairRecord
 from pricing_assets.conversion.features.monitor import BreakMonitor, remaining_shares
 from pricing_assets.conversion.features.settings import FeatureSettings
-from pricing_assets.conversion.features.tables import HORIZON_DAYS
+from pricing_assets.conversion.features.tables import HORIZON_DAYS, POOLED_COLUMNS
 
-
-@dataclass(frozen=True)
-class Outcomes:
-    """One day's rows."""
-
-    pairs: Integers
-    clicks: Floats
-    booked: Floats
-    cost: Floats
-    signals: Floats
+_RATE_BANDS = 1000  # pairs within one band move alike with the market
 
 
 class DailyModels:
-    """For each day in turn: `advance`, read the features, `observe`."""
+    """For each day in turn: `renumber` if need be, `advance`, read the features, `observe`."""
 
-    def __init__(self, coding: Coding, n_signals: int, settings: FeatureSettings) -> None:
-        self._coding = coding
-        hierarchy, half_lives = coding.hierarchy, settings.half_lives_days
+    def __init__(self, hierarchy: Hierarchy, n_signals: int, settings: FeatureSettings) -> None:
+        self._hierarchy, half_lives = hierarchy, settings.half_lives_days
         self._n_pairs = len(hierarchy.hotel_of_pair)
         self._pool = RatePool(hierarchy, half_lives, settings.rate_drifts, settings.prior_effect_sd)
         self._smoother = ClickSmoother(self._n_pairs, half_lives)
         self._signals = SignalTracker(self._n_pairs, n_signals)
-        self.monitor = BreakMonitor(coding, self._pool, self._smoother)
+        self._record = PairRecord(self._n_pairs)
+        self.monitor = BreakMonitor(hierarchy, self._pool, self._smoother)
         self._n_bookings = self._n_clickouts = 0.0
 
     @property
     def is_empty(self) -> bool:
         return self._pool.is_empty
+
+    def renumber(self, hierarchy: Hierarchy, pairs: Renumbering) -> None:
+        """Take in the day's new pairs, with those that get their first click after the known."""
+        self._hierarchy, self._n_pairs = hierarchy, pairs.count
+        self._pool.renumber(hierarchy, pairs)
+        self.monitor.renumber(hierarchy, pairs)
+        for model in (self._smoother, self._signals, self._record):
+            model.renumber(pairs)
 
     def advance(self, day: date) -> None:
         """Forecast a day for every pair, as if nothing were broken."""
@@ -63,7 +65,7 @@ class DailyModels:
             [total], [self._log_variance] = self._smoother.forecast_total(np.array([self._day]))
             self._clicks = self._smoother.forecast(total)
 
-    def observe(self, rows: Outcomes, known_share: float) -> None:
+    def observe(self, rows: DayRows, known_share: float) -> None:
         """Test the day for breaks, and learn from the pairs that are sound."""
         clicks, booked, cost = np.zeros((3, self._n_pairs))
         clicks[rows.pairs], booked[rows.pairs] = rows.clicks, rows.booked
@@ -89,17 +91,21 @@ class DailyModels:
             self._pool.observe(sound, booked[sound], exposure[sound], traffic.sum())
         self._smoother.observe(self._day, clicks, self.monitor.clicks.is_broken)
         self._signals.observe(self._day, rows.pairs, rows.signals)
+        self._record.observe(self._day, clicks, booked, known_share)
         self._n_bookings += booked.sum()
         self._n_clickouts += exposure.sum()
 
     def pair_features(self, pairs: Integers) -> dict[str, Floats]:
-        """POOLED_COLUMNS, with the cuts of open breaks."""
-        hotel = self._coding.hierarchy.hotel_of_pair[pairs]
-        advertiser = self._coding.hierarchy.advertiser_of_pair[pairs]
+        """The columns of lag_features that the pairs' past and the models give."""
+        if self.is_empty:
+            unknown = {column.name: np.full(len(pairs), np.nan) for column in POOLED_COLUMNS}
+            return self._record.features(self._day, pairs, np.nan) | unknown
+        hotel = self._hierarchy.hotel_of_pair[pairs]
+        advertiser = self._hierarchy.advertiser_of_pair[pairs]
         hotel_rates, advertiser_rates, city_rates = self._group_rates()
-        usual = self._rate, self._sd, self._clicks.expected, self._clicks.if_any
-        left = remaining_shares(self.monitor.bookings), remaining_shares(self.monitor.clicks)
-        return after_breaks(*(values[pairs] for values in (*usual, *left))) | {
+        return {
+            **self._record.features(self._day, pairs, self._market_c2b_pct()),
+            **self._after_breaks(pairs),
             "hotel_c2b_pct": hotel_rates[hotel],
             "advertiser_c2b_pct": advertiser_rates[advertiser],
             "city_c2b_pct": city_rates[hotel],
@@ -112,6 +118,8 @@ class DailyModels:
         them down either branch at random, as if they were very dear or very cheap.
         """
         last = self._signals.last
+        if self.is_empty:
+            return np.full((len(pairs), 2 * last.shape[1]), np.nan)
         with np.errstate(invalid="ignore"):  # a signal that no pair has yet stays missing
             mean = np.nansum(last, axis=0) / np.isfinite(last).sum(axis=0)
         filled = np.where(np.isnan(last[pairs]), mean, last[pairs])
@@ -121,7 +129,7 @@ class DailyModels:
         variances = self._pool.model.variances
         expected, if_any = self._smoother.forecast_new_pair()
         return {
-            "market_c2b_pct": 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1),
+            "market_c2b_pct": self._market_c2b_pct(),
             "daily_retention": min(self._pool.counts.daily_retention, 1),
             **{
                 f"{name}_sd": variance**0.5
@@ -140,9 +148,12 @@ class DailyModels:
         days = self._day + np.arange(HORIZON_DAYS)
         totals, log_variance = self._smoother.forecast_total(days)
         shift, variance = self._pool.outlook(days, totals, log_variance)
-        known = self.pair_features(np.arange(self._smoother.n_known))
-        clicks, factor = known["expected_clickouts"], totals / totals[0]
-        rates = shifted(known["pooled_c2b_pct"] / 100, shift[:, None])
+        known = self._after_breaks(slice(self._smoother.n_known))
+        rate, factor = known["pooled_c2b_pct"] / 100, totals / totals[0]
+        band, of_pairs = (rate * _RATE_BANDS).astype(np.intp), known["expected_clickouts"]
+        clicks, bookings = np.bincount(band, of_pairs), np.bincount(band, of_pairs * rate)
+        clicks, bookings = clicks[bookings > 0], bookings[bookings > 0]
+        rates = shifted(bookings / clicks, shift[:, None])
         return {
             "horizon_days": days - self._day + 1,
             "click_factor": factor,
@@ -152,12 +163,12 @@ class DailyModels:
             "expected_bookings": factor * (rates * clicks).sum(axis=1),
         }
 
-    def effects(self) -> pd.DataFrame:
+    def effects(self, coding: Coding) -> pd.DataFrame:
         model = self._pool.model
         hotel_rates, advertiser_rates, city_rates = self._group_rates()
         hotels = {
             "kind": "hotel",
-            "id": self._coding.hotel_ids,
+            "id": coding.hotel_ids,
             "log_odds": model.hotels.mean,
             "variance": model.hotels.variance,
             "c2b_pct": hotel_rates,
@@ -165,17 +176,25 @@ class DailyModels:
         }
         advertisers = {
             "kind": "advertiser",
-            "id": self._coding.advertiser_ids,
+            "id": coding.advertiser_ids,
             "log_odds": model.advertisers.mean,
             "variance": model.advertisers.variance,
             "c2b_pct": advertiser_rates,
         }
         return pd.concat([pd.DataFrame(hotels), pd.DataFrame(advertisers)], ignore_index=True)
 
+    def _market_c2b_pct(self) -> float:
+        return 100 * (self._n_bookings + 0.5) / (self._n_clickouts + 1)
+
+    def _after_breaks(self, pairs: Integers | slice) -> dict[str, Floats]:
+        usual = self._rate, self._sd, self._clicks.expected, self._clicks.if_any
+        left = remaining_shares(self.monitor.bookings), remaining_shares(self.monitor.clicks)
+        return after_breaks(*(values[pairs] for values in (*usual, *left)))
+
     def _group_rates(self) -> tuple[Floats, Floats, Floats]:
         """Percent rates by hotel, by advertiser, and of each hotel's city."""
         model = self._pool.model
-        city_effect = model.city_effects[self._coding.hierarchy.city_of_hotel]
+        city_effect = model.city_effects[self._hierarchy.city_of_hotel]
         return (
             100 * logistic(model.hotels.mean),
             100 * logistic(model.intercept + model.advertisers.mean),

@@ -6,13 +6,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.bidding import STEEPEST_RESPONSE
 from pricing_assets.algorithms.breaks.detector import LOOKBACK_DAYS, BreakDetector
 from pricing_assets.algorithms.breaks.evidence import COST_JUMP, LOST_BOOKINGS, LOST_CLICKS
 from pricing_assets.algorithms.clicks import ClickSmoother, PairClicks
+from pricing_assets.algorithms.pooling.mixed_model import Hierarchy
 from pricing_assets.algorithms.pooling.pool import RatePool
-from pricing_assets.conversion.features.codes import Coding
+from pricing_assets.algorithms.renumbering import Renumbering
 from pricing_assets.conversion.features.cuts import remaining_share
 from pricing_assets.conversion.features.tables import CONVERSION_BREAKS
 
@@ -23,17 +24,24 @@ _FEW_CLICKS = 10  # at which a day's cost per click scatters twice as much as th
 class BreakMonitor:
     """Tests each day before the models learn from it, and corrects them when a break is found."""
 
-    def __init__(self, coding: Coding, pool: RatePool, smoother: ClickSmoother) -> None:
-        self._coding, self._pool, self._smoother = coding, pool, smoother
-        hotels, advertisers = coding.hierarchy.hotel_of_pair, coding.hierarchy.advertiser_of_pair
+    def __init__(self, hierarchy: Hierarchy, pool: RatePool, smoother: ClickSmoother) -> None:
+        self._pool, self._smoother = pool, smoother
+        hotels, advertisers = hierarchy.hotel_of_pair, hierarchy.advertiser_of_pair
         self.bookings, self.clicks, self._cost = (
             BreakDetector(symptom, hotels, advertisers)
             for symptom in (LOST_BOOKINGS, LOST_CLICKS, COST_JUMP)
         )
-        self._recent_rates: deque[tuple[int, Floats]] = deque(maxlen=LOOKBACK_DAYS)
+        self._recent_rates: deque[tuple[int, Singles]] = deque(maxlen=LOOKBACK_DAYS)
         self._paid = np.zeros((2, len(hotels)))  # each pair's recent cost and clicks
         self._price_scatter = np.array([0.05, 1.0])  # a total of squared log changes, and a count
         self._bid_change = np.zeros(len(hotels))  # since clicks were last tested, in logs
+
+    def renumber(self, hierarchy: Hierarchy, pairs: Renumbering) -> None:
+        for detector in (self.bookings, self.clicks, self._cost):
+            detector.renumber(hierarchy.hotel_of_pair, hierarchy.advertiser_of_pair, pairs)
+        rates = ((day, pairs.of(rate)) for day, rate in self._recent_rates)
+        self._recent_rates = deque(rates, LOOKBACK_DAYS)
+        self._paid, self._bid_change = pairs.of(self._paid), pairs.of(self._bid_change)
 
     def change_bids(self, pairs: Integers, bid_ratio: Floats, click_factor: Floats) -> None:
         """Allow for the day's new bids, so that nothing which they explain passes for a break."""
@@ -48,7 +56,7 @@ class BreakMonitor:
         """`clicks` are scaled by the share of the day's bookings that is known."""
         expected, market_variance = rate * clicks, self._pool.market_sd**2
         relative = np.expm1(np.maximum(np.square(sd * (1 - rate)) - market_variance, 0))
-        self._recent_rates.append((day, rate))
+        self._recent_rates.append((day, rate.astype(np.float32)))
         self.bookings.observe(day, expected, booked, relative * expected**2, None, market_variance)
         for found in self.bookings.breaks:
             if found.opened == day:
@@ -87,26 +95,24 @@ class BreakMonitor:
                 paid_cost[found.pairs] *= found.ratio
 
         sound = is_paid & ~self._cost.is_broken
-        self._paid[:, sound] = _PRICE_MEMORY * self._paid[:, sound] + [cost[sound], clicks[sound]]
+        self._paid = np.where(sound, _PRICE_MEMORY * self._paid + [cost, clicks], self._paid)
         sound &= expected > 0
         changes = np.minimum(np.square(np.log(cost[sound] / expected[sound])) / noise[sound], 1)
         self._price_scatter = 0.9 * self._price_scatter + [changes.sum(), sound.sum()]
 
-    def found(self) -> pd.DataFrame:
-        """The rows of conversion_breaks."""
-        coding, rows = self._coding, []
+    def found(self, hotel_ids: pd.Series, advertiser_ids: pd.Series) -> pd.DataFrame:
+        """The rows of conversion_breaks, given each pair's ids."""
+        rows = []
         for detector in (self.bookings, self.clicks, self._cost):
             for each in detector.breaks:
-                hotel = coding.hotel_ids[coding.hierarchy.hotel_of_pair[each.pairs[0]]]
-                advertiser = coding.advertiser_ids[
-                    coding.hierarchy.advertiser_of_pair[each.pairs[0]]
-                ]
                 days = each.since, each.opened, each.last, each.closed
                 rows.append(
                     (
                         detector.symptom.name,
-                        hotel if each.scope in ("hotel", "pair") else None,
-                        advertiser if each.scope in ("advertiser", "pair") else None,
+                        hotel_ids.iloc[each.pairs[0]] if each.scope in ("hotel", "pair") else None,
+                        advertiser_ids.iloc[each.pairs[0]]
+                        if each.scope in ("advertiser", "pair")
+                        else None,
                         *(date.fromordinal(day) if day else None for day in days),
                         round(each.expected, 4),
                         round(each.actual, 4),

@@ -1,138 +1,148 @@
-"""Builds the features by replaying the window: each day is described before it is learned from."""
+"""Builds the features by replaying the window: each day is described before it is learned from.
 
-from collections.abc import Iterator
-from datetime import date, timedelta
+The models know only the pairs seen so far, so nothing of a day depends on a later one, not even
+in its last digit. A run can therefore start from the last run's checkpoint, and keep the rows of
+the days that have not changed. With no checkpoint that fits, it starts from the first day.
+"""
+
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.conversion.features.codes import encode
-from pricing_assets.conversion.features.models import DailyModels, Outcomes
+from pricing_assets.algorithms.renumbering import Renumbering
+from pricing_assets.conversion.day_digests import changed_days, in_batches
+from pricing_assets.conversion.features.checkpoints import Checkpoint, checkpoint_day, stored_models
+from pricing_assets.conversion.features.codes import Coding, encode
+from pricing_assets.conversion.features.inputs import (
+    BidChanges,
+    Day,
+    DayRows,
+    calendar,
+    read_days,
+    signal_names,
+)
+from pricing_assets.conversion.features.models import DailyModels
 from pricing_assets.conversion.features.settings import FeatureSettings
 from pricing_assets.conversion.features.tables import (
     CONVERSION_BREAKS,
     LAG_FEATURES,
     MARKET_OUTLOOK,
-    POOLED_COLUMNS,
     POOLED_EFFECTS,
     POOLING_DAYS,
     SIGNAL_SUFFIXES,
 )
 from pricing_assets.warehouse.draft import Draft
-from pricing_assets.warehouse.reader import sql_beside
-from pricing_assets.warehouse.schema import literal
 
-_MOST_SIGNALS = 12
-_LARGEST_SIGNAL = 1e30  # XGBoost works in single precision, and refuses infinity
 _OUTLOOK_DAYS = 28  # the latest days, whose week ahead is kept to be scored
+_IDS = ("hotel_id", "advertiser_id")
 
 
-def build_features(tables: Draft, settings: FeatureSettings) -> None:
+def build_features(tables: Draft, settings: FeatureSettings, afresh: bool) -> None:
     """Write lag_features and what the replay learned on the way."""
-    coding, signals = encode(tables), _signal_names(tables)
-    rows = _coded_rows(tables, signals)
-    models = DailyModels(coding, len(signals), settings)
-    names = [column.name for column in POOLED_COLUMNS]
-    signal_features = [name + suffix for suffix in SIGNAL_SUFFIXES for name in signals]
-    features = np.full((len(rows), len(names) + len(signal_features)), np.nan, np.float32)
-    calendar = tables.rows(
-        "SELECT date, known_share, is_partial FROM conversion_days ORDER BY date"
+    coding, signals = encode(tables), signal_names(tables)
+    days = {day.date: day for day in calendar(tables, signals, settings)}
+    digests = {day.date: day.digest for day in days.values()}
+    checkpoint = Checkpoint(checkpoint_day(tables, list(days.values())), digests)
+    before = None if afresh else Checkpoint.stored(tables)
+    changed = changed_days(before.digests if before else {}, digests)
+    tables.clear(LAG_FEATURES, ("date", changed) if before else None)
+
+    if before and before.leads_to(checkpoint):
+        first_day = before.day
+        pairs = coding.pairs_on(max(day for day in days if day < first_day))
+        replay = _Replay(coding, signals, pairs, stored_models(tables))
+    else:
+        first_day = min(days)
+        pairs = coding.pairs_on(first_day)
+        models = DailyModels(coding.hierarchy_of(pairs), len(signals), settings)
+        replay = _Replay(coding, signals, pairs, models)
+
+    forecast_day = max(days)
+    for batch in in_batches({day: days[day].n_rows for day in days if day >= first_day}):
+        described = []
+        for day, (rows, bids) in zip(batch, read_days(tables, batch, signals), strict=True):
+            if day == checkpoint.day:
+                checkpoint.write(tables, replay.models)
+            replay.advance(day, has_outlook=(forecast_day - day).days <= _OUTLOOK_DAYS)
+            if day in changed:
+                pairs = np.arange(len(coding.pairs)) if day == forecast_day else rows.pairs
+                described.append(replay.describe(day, pairs))
+            replay.learn(days[day], rows, bids)
+        if described:
+            tables.write(LAG_FEATURES, pa.concat_tables(described), replacing=("date", []))
+
+    # Earlier days stay, but for the weeks that have grown too old.
+    stale = [day for day in (before.digests if before else ()) if day >= first_day]
+    old = [day for day in days if (forecast_day - day).days > _OUTLOOK_DAYS]
+    resumed = first_day > min(days)
+    for table, learned, gone in (
+        (POOLING_DAYS, pd.DataFrame(replay.market_days), stale),
+        (MARKET_OUTLOOK, pd.concat(replay.weeks), stale + old),
+    ):
+        tables.write(table, learned, replacing=("date", gone) if resumed else None)
+    tables.write(POOLED_EFFECTS, replay.models.effects(coding))
+    ids = (coding.pairs[name].take(coding.pairs_on(forecast_day)).to_pandas() for name in _IDS)
+    tables.write(CONVERSION_BREAKS, replay.models.monitor.found(*ids))
+
+
+class _Replay:
+    """Translates between the tables' pair codes and the models' numbering, which changes by day."""
+
+    def __init__(self, coding: Coding, signals: list[str], pairs: Integers, models: DailyModels):
+        self.models = models
+        self.market_days: list[dict[str, Any]] = []
+        self.weeks: list[pd.DataFrame] = []
+        self._coding, self._pairs, self._number_of = coding, pairs, np.argsort(pairs)
+        self._signal_features = [name + suffix for suffix in SIGNAL_SUFFIXES for name in signals]
+
+    def advance(self, day: date, has_outlook: bool) -> None:
+        pairs = self._coding.pairs_on(day)
+        if not np.array_equal(pairs, self._pairs):
+            self._number_of = np.argsort(pairs, kind="stable")
+            moves = Renumbering(self._number_of[self._pairs], len(pairs))
+            self.models.renumber(self._coding.hierarchy_of(pairs), moves)
+            self._pairs = pairs
+        self.models.advance(day)
+        self.market_days.append({"date": day})
+        if not self.models.is_empty:
+            self.market_days[-1] |= self.models.market_features()
+            if has_outlook:
+                self.weeks.append(pd.DataFrame({"date": day, **self.models.outlook()}))
+
+    def describe(self, day: date, pairs: Integers) -> pa.Table:
+        """The rows of lag_features."""
+        numbers, own = self._number_of[pairs], self._coding.pairs.take(pairs)
+        columns = {
+            "date": np.full(len(pairs), np.datetime64(day)),
+            "weekday": np.full(len(pairs), day.isoweekday(), np.int8),
+            **{name: own[name] for name in own.column_names},
+            **self.models.pair_features(numbers),
+            "signal_features": _as_maps(
+                self._signal_features, self.models.signal_features(numbers)
+            ),
+        }
+        return pa.table({name: columns[name] for name in LAG_FEATURES.names})
+
+    def learn(self, day: Day, rows: DayRows, bids: BidChanges) -> None:
+        is_seen = bids.pairs < len(self._pairs)
+        if is_seen.any():
+            pairs = self._number_of[bids.pairs[is_seen]]
+            self.models.change_bids(pairs, bids.bid_ratio[is_seen], bids.click_factor[is_seen])
+        if not day.is_partial:
+            self.models.observe(replace(rows, pairs=self._number_of[rows.pairs]), day.known_share)
+
+
+def _as_maps(keys: list[str], values: Floats) -> pa.Array:
+    """A map for each row of values, or nulls if there are no keys."""
+    if not keys:
+        return pa.nulls(len(values))
+    return pa.MapArray.from_arrays(
+        np.arange(0, values.size + 1, len(keys), dtype=np.int32),
+        pa.array(keys).take(np.tile(np.arange(len(keys)), len(values))),
+        pa.array(values.astype(np.float32).ravel(), from_pandas=True),
     )
-    last_day = calendar[-1][0]
-    calendar.append((last_day + timedelta(1), 1.0, True))
-
-    days: list[dict[str, Any]] = []
-    weeks, changes = [], _bid_changes(tables)
-    for (day, share, is_partial), (span, outcomes) in zip(calendar, _by_day(rows), strict=True):
-        models.advance(day)
-        days.append({"date": day})
-        if not models.is_empty:
-            pooled = models.pair_features(outcomes.pairs)
-            features[span] = np.column_stack(
-                [*(pooled[name] for name in names), models.signal_features(outcomes.pairs)]
-            )
-            days[-1] |= models.market_features()
-            if (last_day - day).days < _OUTLOOK_DAYS:
-                weeks.append(pd.DataFrame({"date": day, **models.outlook()}))
-        if day in changes:
-            models.change_bids(*changes[day])
-        if not is_partial:
-            models.observe(outcomes, share)
-
-    tables.write(POOLING_DAYS, pd.DataFrame(days))
-    tables.write(POOLED_EFFECTS, models.effects())
-    tables.write(MARKET_OUTLOOK, pd.concat(weeks))
-    tables.write(CONVERSION_BREAKS, models.monitor.found())
-    numbered = [f"feature_{number}" for number in range(len(signal_features))]
-    pair_days = rows[["date", "pair", "n_clickouts", "n_bookings"]].join(
-        pd.DataFrame(features, columns=[*names, *numbered], copy=False)
-    )
-    entries = ", ".join(
-        f"{literal(name)}: {column}" for name, column in zip(signal_features, numbered, strict=True)
-    )
-    tables.execute(
-        f"""
-        CREATE TEMP TABLE pair_days AS
-        SELECT * REPLACE (date::DATE AS date), {f"MAP {{{entries}}}" if entries else "NULL"}
-            AS signal_features
-        FROM described
-        """,
-        described=pair_days,
-    )
-    tables.write(LAG_FEATURES, sql_beside(__file__, "lag_features"))
-
-
-def _bid_changes(tables: Draft) -> dict[date, tuple[Integers, Floats, Floats]]:
-    """For each day that has any: the pairs, their bid ratios and their click factors."""
-    rows = tables.frame("""
-        SELECT date, pair, bid_ratio, click_factor
-        FROM bid_changes JOIN pairs USING (hotel_id, advertiser_id)
-        ORDER BY date, pair
-    """)
-    return {
-        of_day["date"].iloc[0].date(): (
-            of_day["pair"].to_numpy(np.int64),
-            of_day["bid_ratio"].to_numpy(),
-            of_day["click_factor"].to_numpy(),
-        )
-        for _, of_day in rows.groupby("date")
-    }
-
-
-def _signal_names(tables: Draft) -> list[str]:
-    """Where a file has very many, those that most rows have."""
-    found = tables.rows(
-        """
-        SELECT name FROM (SELECT unnest(map_keys(signals)) AS name FROM conversion_history)
-        GROUP BY name ORDER BY count(*) DESC, name LIMIT $most
-        """,
-        most=_MOST_SIGNALS,
-    )
-    return sorted(name for (name,) in found)
-
-
-def _coded_rows(tables: Draft, signals: list[str]) -> pd.DataFrame:
-    """The history by day and pair code, then every pair on the forecast day."""
-    values = "".join(
-        f", signals[{literal(name)}] AS signal_{number}" for number, name in enumerate(signals)
-    )
-    return tables.frame(f"""
-        SELECT date, pair, n_clickouts::DOUBLE AS n_clickouts, n_bookings, cost {values}
-        FROM conversion_history JOIN pairs USING (hotel_id, advertiser_id)
-        UNION ALL BY NAME
-        SELECT (SELECT max(date) + 1 FROM conversion_days) AS date, pair FROM pairs
-        ORDER BY date, pair
-    """)
-
-
-def _by_day(rows: pd.DataFrame) -> Iterator[tuple[slice, Outcomes]]:
-    pairs: Integers = rows["pair"].to_numpy(np.int64)
-    figures = [rows[name].to_numpy(float) for name in ("n_clickouts", "n_bookings", "cost")]
-    signals = rows.filter(like="signal_").to_numpy(float).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
-    _, starts = np.unique(rows["date"].to_numpy(), return_index=True)
-    for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
-        span = slice(start, end)
-        clicks, booked, cost = (values[span] for values in figures)
-        yield span, Outcomes(pairs[span], clicks, booked, cost, signals[span])

@@ -8,6 +8,7 @@ from pricing_assets.conversion.features.tables import (
     MARKET_OUTLOOK,
     POOLED_EFFECTS,
     POOLING_DAYS,
+    REPLAY_CHECKPOINT,
 )
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
@@ -17,14 +18,21 @@ from pricing_assets.pipeline.step import Run, step
 
 @step(
     reads=[CONVERSION_HISTORY, CONVERSION_DAYS, BID_CHANGES, RAW_HOTELS],
-    writes=[LAG_FEATURES, POOLING_DAYS, POOLED_EFFECTS, MARKET_OUTLOOK, CONVERSION_BREAKS],
+    writes=[
+        LAG_FEATURES,
+        POOLING_DAYS,
+        POOLED_EFFECTS,
+        MARKET_OUTLOOK,
+        CONVERSION_BREAKS,
+        REPLAY_CHECKPOINT,
+    ],
 )
 def lag_features(run: Run, settings: FeatureSettings) -> None:
     """Describe every pair on every day from the days before: lags, pooled rates and clicks."""
     from pricing_assets.conversion.features.plots import report_features
     from pricing_assets.conversion.features.replay import build_features
 
-    build_features(run.tables, settings)
+    build_features(run.tables, settings, afresh=run.forced)
     report_features(run)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pricing_assets.conversion.raw.tables import ADVERTISER_ID, DATE, HOTEL_ID, RAW_HOTELS
 from pricing_assets.warehouse.schema import Column, Table
 
-_HOTEL_ATTRIBUTES = ("stars", "n_reviews", "rating", "city_id")
+HOTEL_ATTRIBUTES = ("stars", "n_reviews", "rating", "city_id")
 HORIZON_DAYS = 7
 SIGNAL_SUFFIXES = {"_last": "last known", "_vs_usual": "against usual"}
 """The features of each signal: their endings, and their meaning in words."""
@@ -56,7 +56,7 @@ LAG_FEATURES = Table(
         HOTEL_ID,
         ADVERTISER_ID,
         Column("weekday", "TINYINT", "1 is Monday, 7 is Sunday.", 1, 7, required=True),
-        *(column for column in RAW_HOTELS.columns if column.name in _HOTEL_ATTRIBUTES),
+        *(column for column in RAW_HOTELS.columns if column.name in HOTEL_ATTRIBUTES),
         *LAG_COLUMNS,
         Column("n_active_days", "INTEGER", "The pair's earlier days with clicks.", 0),
         Column("probability_of_booking", "DOUBLE", "The share of those with a booking.", 0, 1),
@@ -181,5 +181,21 @@ CONVERSION_BREAKS = Table(
             "Whether it closed because the figures came back, and not for its age.",
             required=True,
         ),
+    ),
+)
+
+REPLAY_CHECKPOINT = Table(
+    name="replay_checkpoint",
+    description=(
+        "The daily models as they stood about a week before the forecast day, and a hash of each "
+        "day's inputs. The next run replays only the days since. It holds no ids."
+    ),
+    grain="piece of a part",
+    key=("part", "start"),
+    internal=True,
+    columns=(
+        Column("part", "INTEGER", "0 and 1 are JSON, and the others arrays.", 0, required=True),
+        Column("start", "BIGINT", "The piece's first byte in its part.", 0, required=True),
+        Column("content", "BLOB", "Its bytes.", required=True),
     ),
 )

@@ -1,0 +1,104 @@
+"""The days that the replay goes through, and their rows by pair code."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from pricing_assets.algorithms.arrays import Floats, Integers
+from pricing_assets.conversion.day_digests import day_digests, digest_of
+from pricing_assets.conversion.features.settings import FeatureSettings
+from pricing_assets.warehouse.draft import Draft
+from pricing_assets.warehouse.schema import literal
+
+_MOST_SIGNALS = 12
+_LARGEST_SIGNAL = 1e30  # XGBoost works in single precision, and refuses infinity
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    n_rows: int
+    known_share: float
+    is_partial: bool
+    digest: str
+    """Of all that the replay reads up to the end of the day."""
+
+
+@dataclass(frozen=True)
+class DayRows:
+    pairs: Integers
+    clicks: Floats
+    booked: Floats
+    cost: Floats
+    signals: Floats
+
+
+@dataclass(frozen=True)
+class BidChanges:
+    pairs: Integers
+    bid_ratio: Floats
+    click_factor: Floats
+
+
+def signal_names(tables: Draft) -> list[str]:
+    """Where a file has very many, those that most rows have."""
+    found = tables.rows(
+        """
+        SELECT name FROM (SELECT unnest(map_keys(signals)) AS name FROM conversion_history)
+        GROUP BY name ORDER BY count(*) DESC, name LIMIT $most
+        """,
+        most=_MOST_SIGNALS,
+    )
+    return sorted(name for (name,) in found)
+
+
+def calendar(tables: Draft, signals: list[str], settings: FeatureSettings) -> list[Day]:
+    """The window's days and then the forecast day, which like a partial one teaches nothing."""
+    hotels = tables.value("SELECT sum(hash(hash(*COLUMNS(*)))) FROM raw_hotels")
+    history = day_digests(tables, "FROM conversion_history")
+    bids = day_digests(
+        tables, "SELECT date, hotel_id, advertiser_id, bid_ratio, click_factor FROM bid_changes"
+    )
+    days, digest = [], digest_of(settings, signals, hotels)
+    for day, share, is_partial in tables.rows(
+        "SELECT date, known_share, is_partial FROM conversion_days ORDER BY date"
+    ):
+        digest = digest_of(digest, day, share, is_partial, history[day], bids.get(day))
+        days.append(Day(day, history[day].n_rows, share, is_partial, digest))
+    n_pairs = tables.value("SELECT count(*) FROM pairs")
+    return [*days, Day(days[-1].date + timedelta(1), n_pairs, 1.0, True, digest_of(digest))]
+
+
+def read_days(
+    tables: Draft, days: Sequence[date], signals: list[str]
+) -> Iterator[tuple[DayRows, BidChanges]]:
+    """Each day's metrics and changes of bids, in order of pair code."""
+    values = "".join(f", signals[{literal(name)}]" for name in signals)
+    metrics = _by_day(tables, "conversion_history", f"n_clickouts, n_bookings, cost{values}", days)
+    changes = _by_day(tables, "bid_changes", "bid_ratio, click_factor", days)
+    for (pairs, figures), (changed, bids) in zip(metrics, changes, strict=True):
+        clicks, booked, cost = figures[:3]
+        own = np.ascontiguousarray(figures[3:].T).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
+        yield DayRows(pairs, clicks, booked, cost, own), BidChanges(changed, *bids)
+
+
+def _by_day(
+    tables: Draft, table: str, columns: str, days: Sequence[date]
+) -> Iterator[tuple[Integers, Floats]]:
+    """For each day, the pairs and a row of values for each column."""
+    rows = tables.arrow(
+        f"""
+        SELECT date, pair, {columns}
+        FROM {table} JOIN pairs USING (hotel_id, advertiser_id)
+        WHERE date BETWEEN $first AND $last
+        ORDER BY date, pair
+        """,
+        first=days[0],
+        last=days[-1],
+    )
+    dates, pairs, *values = (column.to_numpy() for column in rows.columns)
+    for day in days:
+        own = slice(*np.searchsorted(dates, np.datetime64(day) + np.arange(2)))
+        yield pairs[own].astype(np.int64), np.array([column[own] for column in values], float)
