@@ -21,7 +21,8 @@ LISTINGS = Subject(
     section="cities",
     steps=in_order(listings.STEPS),
     headline_sql=sql_beside(listings.__file__, "headlines"),
-    date_sql="SELECT max(snapshot_date) FROM modelled_listings",
+    date_sql="SELECT coalesce(max(snapshot_date), (SELECT max(as_of) FROM units)) "
+    "FROM modelled_listings",
     arrivals=RAW_LISTINGS,
 )
 CONVERSION = Subject(

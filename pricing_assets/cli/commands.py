@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from pricing_assets.cli.bids import bids
 from pricing_assets.cli.options import City, Csv, HomeOption, Market
 from pricing_assets.cli.quote.command import quote
+from pricing_assets.cli.rates import rates
 from pricing_assets.cli.report import report
 from pricing_assets.cli.terminal import show
 from pricing_assets.errors import UserError
@@ -97,6 +99,8 @@ def sql(
 
 
 app.command()(quote)
+app.command()(rates)
+app.command()(bids)
 app.command()(report)
 
 
