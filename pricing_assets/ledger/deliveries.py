@@ -1,13 +1,12 @@
 """The list of deliveries, and how a look at the folder or a `pricing forget` changes it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import InputFile
-from pricing_assets.ledger.names import natural_order, series_of
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import Table
 
@@ -27,7 +26,10 @@ class Delivery:
     digest: str
     content: int
     file_id: int
-    series: str
+    n_bytes: int | None = None
+    source: str | None = None
+    role: str | None = None
+    series: str | None = None
     kind: str = ""
     read_with: str = UNREAD
     n_rows: int = 0
@@ -69,13 +71,22 @@ class Deliveries:
 
     def copies(self) -> set[Delivery]:
         """Files that only repeat, under a new name, the bytes of one that had arrived before."""
-        first: dict[int, Delivery] = {}
-        return {
-            delivery
-            for delivery in self.live()
-            if first.setdefault(delivery.content, delivery) is not delivery
-            and delivery.file_id == delivery.arrival
-        }
+        live = self.live()
+        originals = {delivery.content: delivery for delivery in reversed(live)}
+        first_versions = {delivery.file_id: delivery for delivery in reversed(live)}
+        return set(first_versions.values()) - set(originals.values())
+
+    def new(self) -> list[Delivery]:
+        """Those that arrive in this run."""
+        return [delivery for delivery in self.live() if delivery.batch == self.batch]
+
+    def order_new(self, key: Callable[[Delivery], Any]) -> None:
+        """Settle the order of the files that arrive together. Nothing is stored under it yet."""
+        new = self.new()
+        arrivals = [delivery.arrival for delivery in new]
+        for arrival, delivery in zip(arrivals, sorted(new, key=key), strict=True):
+            delivery.arrival = arrival
+        self.all.sort(key=lambda delivery: delivery.arrival)
 
     def forget(self, wanted: str, files: Sequence[InputFile]) -> list[Delivery]:
         """Take versions back. One whose file is still there stays listed, so it does not return."""
@@ -103,14 +114,14 @@ class Deliveries:
             self._enter(file)
 
     def _unknown(self, files: Sequence[InputFile]) -> list[InputFile]:
-        """The files that differ from what their name held last, in natural order."""
+        """The files that differ from what their name held last. Of copies, the plainest leads."""
         held = {
             (d.source_file, d.digest)
             for d in self.all
             if d.is_latest or (d.is_forgotten and d.in_folder)
         }
         unknown = [file for file in files if (file.name, file.digest) not in held]
-        return sorted(unknown, key=lambda file: natural_order(file.name))
+        return sorted(unknown, key=lambda file: (file.digest, len(file.name), file.name))
 
     def _require_loaded(self, newest: Delivery, files: Sequence[InputFile]) -> None:
         """A bare name must not take back a version other than the one that the user sees."""
@@ -151,7 +162,7 @@ class Deliveries:
                 digest=file.digest,
                 content=twin.content if twin else self._last_number,
                 file_id=earlier[-1].file_id if earlier else self._last_number,
-                series=earlier[-1].series if earlier else series_of(file.name),
+                n_bytes=file.path.stat().st_size,
             )
         )
 

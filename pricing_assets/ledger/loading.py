@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -36,6 +37,8 @@ class Source:
     """The attributes of `Contents` to keep with each delivery."""
     rows_at_a_time: int | None = None
     """Where `entries` can work on slices of a file, this bounds their memory."""
+    is_dated_by_name: bool = False
+    """Whether a date in a file's name can be part of its rows, so that copies cannot share them."""
 
 
 @dataclass
@@ -104,13 +107,18 @@ def load(
         for delivery in ledger.deliveries.live()
         if delivery.in_folder and (run.forced or delivery.read_with != read_with)
     )
+    days: dict[Delivery, date | None] = {}
     while group := list(islice(due, files_at_once)):
         results = cores.in_parallel(lambda d: read(by_name[d.source_file]), group)
         for delivery in group:
             contents = results.pop(0)
             _enter(ledger, delivery, contents, by_kind.get(contents.kind), read_with)
+            days[delivery] = contents.snapshot_date
             del contents
         pa.default_memory_pool().release_unused()  # gigabytes that the models will need
+    ledger.deliveries.order_new(
+        lambda d: (d.kind, days[d] or date.min, by_name[d.source_file].arrived)
+    )
 
     for source in sources:
         _store(ledger, source)
@@ -145,7 +153,7 @@ def as_table(deliveries: Iterable[Delivery]) -> pa.Table:
     numbers = ("arrival", "batch", "content", "file_id")
     schema = pa.schema(
         [(name, pa.int32()) for name in numbers]
-        + [(name, pa.string()) for name in ("source_file", "series")]
+        + [(name, pa.string()) for name in ("source_file", "source", "role", "series")]
     )
     return pa.Table.from_pylist([vars(delivery) for delivery in deliveries], schema)
 
@@ -161,6 +169,8 @@ def _enter(
     if source is None:
         return
     delivery.facts = json.dumps({n: getattr(contents, n) for n in source.facts}, default=str)
+    if source.is_dated_by_name and delivery.batch == ledger.deliveries.batch:
+        delivery.content = delivery.arrival
     done = ledger.read.setdefault(source.kind, set())
     if delivery.content in done:
         return

@@ -10,6 +10,7 @@ class TrustSettings(Settings):
         default=[],
         description=(
             "The names of files to use although they were set aside: a snapshot that is dated in "
-            "the future or far from the others in place or size, or a day long after the rest."
+            "the future or far from the others in place or size, a day long after the rest, or an "
+            "export that looks older than the figures that it would replace."
         ),
     )

@@ -38,6 +38,7 @@ def ledger_table(name: str, files: str) -> Table:
             Column("kind", "VARCHAR", "What its columns say that it is.", required=True),
             Column("version", "INTEGER", "Its number among the files of this name.", 1),
             *LOADED_FILE,
+            Column("n_bytes", "BIGINT", "The size of the file; null if unknown.", 0),
             Column("n_usable", "INTEGER", "Rows that are not rejected.", 0, required=True),
             Column("facts", "VARCHAR", "What else the reader found, as JSON.", required=True),
             Column("set_aside", "VARCHAR", "Why some or all of it is not used."),
@@ -46,7 +47,9 @@ def ledger_table(name: str, files: str) -> Table:
             Column("is_forgotten", "BOOLEAN", "Taken back, but still there.", required=True),
             CONTENT,
             Column("file_id", "INTEGER", "Shared by the versions of one file.", required=True),
-            Column("series", "VARCHAR", "Its first name, without numbers.", required=True),
+            Column("source", "VARCHAR", "Of metrics: its source's folder; empty at the top."),
+            Column("role", "VARCHAR", "Of metrics: export, re-export, fix, or why it is unused."),
+            Column("series", "VARCHAR", "Of metrics from format 1 or 2: what it was compared in."),
         ),
     )
 

@@ -1,4 +1,4 @@
-"""The files behind `format-1-history.duckdb.xz`: each whole folder before each of two runs."""
+"""The files behind the warehouses that have a history: each whole folder before each run."""
 
 HEADER = "ymd,hotel_id,advertiser_id,n_clickouts,n_bookings\n"
 
@@ -13,6 +13,7 @@ def listings(scraped, price):
     return "id,latitude,longitude,room_type,price,last_scraped\n" + "".join(rows)
 
 
+# Behind `format-1-history.duckdb.xz`.
 MARKET = [
     {
         "hotels.csv": "hotel_id,stars,n_reviews,rating,city_id\nx,4,10,8,1\ny,3,5,7,1\n,2,1,1,1\n",
@@ -33,3 +34,24 @@ CITY = [
     {"listings.csv": listings("2024-03-01", 50), "2023-01-01.csv": listings("", 40)},
     {"listings.csv": listings("2024-06-01", 60)},
 ]
+
+# Behind `format-2-history.duckdb.xz`: each market's settings, and its folder before each run.
+MARKETS_OF_FORMAT_2 = {
+    "old": (
+        {},
+        [
+            {"metrics.csv": metrics([1, 2, 3], 10), "backup.csv": metrics([1, 2, 9], 5)},
+            {"metrics.csv": metrics([3, 4], 11), "metrics-fix.csv": metrics([2], 20, "x")},
+            # Edited by hand and then exported again, which that release took for a change.
+            {"metrics.csv": metrics([3, 4], 30)},
+            {"metrics.csv": metrics([3, 4, 5], 11), "backup.csv": metrics([1, 2, 9], 5)},
+        ],
+    ),
+    "summed": (
+        {"overlapping_files": "sum"},
+        [
+            {"desktop-1.csv": metrics([1, 2], 10, "s"), "mobile-1.csv": metrics([1, 2], 7, "s")},
+            {"desktop-2.csv": metrics([2, 3], 11, "s"), "mobile-2.csv": metrics([2, 3], 7, "s")},
+        ],
+    ),
+}

@@ -4,25 +4,30 @@
 `small` and `small_market(home)`, with default settings. `format-1-history.duckdb.xz` has the raw
 tables of the city and the market `old`, loaded from the files in history.py. `format-2.duckdb.xz`
 has `write_download(folder, 150)` and `small_market(home)`, with a correction of two rows.
+`format-2-history.duckdb.xz` has the raw tables of the other markets in history.py.
 """
 
 import lzma
+import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
 import pytest
 
 from pricing_assets.conversion.raw.steps import STEPS as MARKET_STEPS
+from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import input_files
-from pricing_assets.ledger.names import series_of
 from pricing_assets.listings.raw.steps import STEPS as CITY_STEPS
 from pricing_assets.pipeline.step import Run
 from pricing_assets.pipeline.update import run_step
 from pricing_assets.subjects import CONVERSION, LISTINGS, SUBJECTS, open_project
-from pricing_assets.warehouse import migrations
+from pricing_assets.warehouse.versions import FORMAT_VERSION
 from pricing_assets_tests.inputs.samples import save
-from pricing_assets_tests.product import contents, csv_rows, pricing, query
+from pricing_assets_tests.product import csv_rows, pricing, query
 from pricing_assets_tests.warehouse import history
 
 RAW_TABLES = {
@@ -37,6 +42,16 @@ RAW_TABLES = {
     "metric_files": "market, source_file, digest, n_rows, first_date, last_date",
     "metric_days": "market, date, n_rows",
 }
+
+# It dies when every row has moved, and nothing is committed.
+KILLED_MIGRATION = """
+import os, pathlib, signal, sys
+from pricing_assets.home import Home
+from pricing_assets.subjects import open_project
+from pricing_assets.warehouse import versions
+versions.renew_commit_id = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+open_project(Home(pathlib.Path(sys.argv[1]))).warehouse.catch_up()
+"""
 
 
 def unpack(name, home):
@@ -55,22 +70,24 @@ def raw_tables(home, columns=None):
     return found
 
 
-def load(home, subject, files, forgotten=()):
-    """Run the loading steps of `old`, with these files added to its folder."""
-    folder = home / subject.name / "old"
-    for name, text in files.items():
-        save(folder / name, text)
+def load(home, subject, files, forgotten=(), name="old"):
+    """Run the loading steps of a partition, with these files added to its folder."""
+    folder = home / subject.name / name
+    for file, text in files.items():
+        save(folder / file, text)
     found, warehouse = input_files(folder, home / "cache.json"), open_project(Home(home)).warehouse
-    with warehouse.draft(subject.partition("old"), home / "scratch") as draft:
+    with warehouse.draft(subject.partition(name), home / "scratch") as draft:
         for step in CITY_STEPS if subject is LISTINGS else MARKET_STEPS:
             run = Run(draft, step.select(found), forced=True, forgotten=forgotten)
             outcomes = run_step(step, run, step.settings())
             assert all(outcome.passed for outcome in outcomes if outcome.check.blocking)
         warehouse.commit(draft, {}, "")
+    return {outcome.check.name: outcome for outcome in outcomes}
 
 
-def clickouts(home):
-    return dict(query(home, "SELECT day(date), n_clickouts FROM raw_metrics WHERE hotel_id = 'x'"))
+def clickouts(home, hotel="x"):
+    select = f"SELECT day(date), n_clickouts FROM raw_metrics WHERE hotel_id = '{hotel}'"
+    return dict(query(home, select))
 
 
 def test_history_survives_the_migration_and_the_first_run(tmp_path):
@@ -81,8 +98,6 @@ def test_history_survives_the_migration_and_the_first_run(tmp_path):
 
     open_project(Home(home)).warehouse.catch_up()
     assert raw_tables(home, before) == before
-    for name, series in query(home, "SELECT source_file, series FROM metric_ledger"):
-        assert series == series_of(name)
 
     load(home, LISTINGS, history.CITY[-1])
     load(home, CONVERSION, history.MARKET[-1])
@@ -146,16 +161,64 @@ def test_the_migration_makes_final_the_forecasts_whose_day_has_metrics(tmp_path)
     assert finals == [(True,), (False,)]
 
 
-def test_format_2_opens_whole_and_survives_being_written_anew(tmp_path):
+def test_format_2_opens_whole(tmp_path):
     home = unpack("format-2", tmp_path)
-    before = contents(home)
-    assert before["nightly_prices"][0] == 150 * 365
-    assert before["metric_figures"][0] == before["raw_metrics"][0] + 2
+    reshaped = ("metric_pages", "metric_entries", "metric_day_states")
+    columns = query(
+        home,
+        "SELECT table_name, string_agg('\"' || column_name || '\"', ', ') FROM duckdb_columns() "
+        "SEMI JOIN duckdb_tables() USING (schema_name, table_name) WHERE schema_name = 'main' "
+        f"AND table_name NOT IN {reshaped} AND column_name <> 'series' GROUP BY table_name",
+    )
+    sums = " UNION ALL ".join(
+        f"SELECT '{table}', count(*), sum(hash({names})) FROM {table}" for table, names in columns
+    )
+    before, raw = set(query(home, sums)), raw_tables(home)
+    assert len(before) > 50
 
     open_project(Home(home)).warehouse.catch_up()
-    assert before.items() <= contents(home).items()
+    assert set(query(home, sums)) == before
+    assert raw_tables(home, raw) == raw
 
-    (home / "anew").mkdir()
-    declared = {subject.partition_column: subject.tables for subject in SUBJECTS}
-    migrations.write_anew(home / "anew" / "pricing.duckdb", declared, home / "pricing.duckdb")
-    assert before.items() <= contents(home / "anew").items()
+
+def test_format_2_keeps_its_figures_and_its_backups_stay_unused(tmp_path):
+    home = unpack("format-2-history", tmp_path)
+    before, files = raw_tables(home), history.MARKETS_OF_FORMAT_2["old"][1][-1]
+    assert clickouts(home) == {1: 10, 2: 20, 3: 11, 4: 11, 5: 11}
+    for _ in range(2):
+        outcomes = load(home, CONVERSION, files)
+        assert raw_tables(home, before)["raw_metrics"] == before["raw_metrics"]
+        assert 'trusted_files = ["backup.csv"]' in outcomes["days_set_aside"].detail
+
+    # The first export is known again, and the fix outlasts the next one.
+    load(home, CONVERSION, {"restored.csv": history.metrics([3, 2, 1], 10)})
+    load(home, CONVERSION, {"next.csv": history.metrics([2, 6], 10)})
+    assert clickouts(home) == {1: 10, 2: 20, 3: 11, 4: 11, 5: 11, 6: 10}
+
+
+def test_the_parts_of_format_2_become_sources(tmp_path):
+    home = unpack("format-2-history", tmp_path)
+    files = history.MARKETS_OF_FORMAT_2["summed"][1][-1]
+    load(home, CONVERSION, files, name="summed")
+    assert clickouts(home, "s") == {1: 17, 2: 18, 3: 18}
+    later = history.metrics([1, 4], 12, "s")
+    with pytest.raises(UserError, match="sources/<name>/"):
+        load(home, CONVERSION, {"desktop-3.csv": later}, name="summed")
+
+    shutil.rmtree(home / "conversion" / "summed")
+    moved = {f"sources/{name[0]}/{name}": text for name, text in files.items()}
+    load(home, CONVERSION, moved | {"sources/d/new.csv": later}, name="summed")
+    assert clickouts(home, "s") == {1: 19, 2: 18, 3: 18, 4: 12}
+
+
+@pytest.mark.parametrize("name", ["format-1-history", "format-2-history"])
+def test_a_kill_in_mid_migration_loses_nothing(tmp_path, name):
+    home = unpack(name, tmp_path)
+    before = raw_tables(home)
+    killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, home], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert raw_tables(home, before) == before
+
+    open_project(Home(home)).warehouse.catch_up()
+    assert query(home, "SELECT format_version FROM meta.warehouse") == [(FORMAT_VERSION,)]
+    assert raw_tables(home, before) == before

@@ -1,8 +1,10 @@
-"""Refusing files that arrive together and could be either parts of a whole or corrections."""
+"""Refusing new files that would replace figures, where they may be meant to add to them."""
 
-from datetime import date
+import json
 from itertools import combinations
 
+from pricing_assets.conversion.raw.entries import Entries
+from pricing_assets.conversion.raw.roles import UNUSED, Extent, Extents
 from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.options import toml_heading
@@ -10,60 +12,83 @@ from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger
 from pricing_assets.warehouse.reader import sql_beside
 
-# A small part, such as tablets, may have had no clicks on a day or two.
+# These three are conventions. A small part, such as tablets, may lack a day or two.
 _SHARED_DAYS_OF_PARTS = 0.8
 # A file that shares fewer of the larger one's rows is a correction of a few of them.
 _SHARED_ROWS_OF_PARTS = 0.1
+# Two exports of one report do not differ by this factor in the clickouts of the same days.
+_TIMES_APART = 4
+
+_TO_ADD_UP = "put each in its own sources/<name>/ in the market's folder"
 
 
-def refuse_ambiguous_files(ledger: Ledger, settings: MetricsLoading) -> None:
-    deliveries = ledger.deliveries
-    new = {d.content: d for d in reversed(deliveries.live()) if d.batch == deliveries.batch}
-    if len(new) < 2 or settings.overlapping_files == "last":
-        return
-    listed = ledger.tables.rows(
-        "SELECT content, list(date), sum(n_rows) FROM metric_pages "
-        "WHERE content IN (SELECT unnest($contents)) GROUP BY content ORDER BY content",
-        contents=list(new),
-    )
-    days = {content: set(dates) for content, dates, _ in listed}
-    sizes = {content: n_rows for content, _, n_rows in listed}
-    suspects = {
-        (one, other)
-        for one, other in combinations(days, 2)
-        if _could_be_parts(days[one], days[other], new[one].series == new[other].series, settings)
-    }
-    if not suspects:
-        return
-    for one, other, n_shared, n_differing in ledger.tables.rows(
-        sql_beside(__file__, "disagreeing_files"), contents=sorted(set().union(*suspects))
-    ):
-        is_large = n_shared >= _SHARED_ROWS_OF_PARTS * max(sizes[one], sizes[other])
-        if (one, other) in suspects and is_large:
+def refuse_ambiguous_files(
+    ledger: Ledger, extents: Extents, entries: Entries, settings: MetricsLoading
+) -> None:
+    used = [d for d in ledger.deliveries.live() if d in extents and d.role not in UNUSED]
+    new = [delivery for delivery in used if delivery.batch == ledger.deliveries.batch]
+    _refuse_other_currencies(used, new)
+
+    def compare(one: Delivery, other: Delivery) -> tuple[int, int, bool]:
+        """How many rows they share, how many differ in clickouts, and whether most do."""
+        days = ledger.tables.rows(
+            "SELECT date FROM metric_file_days WHERE content = $one", one=one.content
+        )
+        entries.fetch(day for (day,) in days)
+        select = sql_beside(__file__, "shared_rows")
+        return ledger.tables.rows(select, one=one.content, other=other.content)[0]
+
+    platforms = {delivery: json.loads(delivery.facts).get("platform") for delivery in used}
+    for one, other in ((one, other) for one in new for other in used if other is not one):
+        own, theirs = extents[one], extents[other]
+        if one.source != other.source or _shared_days(own, theirs) <= 0:
+            continue
+        names = f"{other.source_file} and {one.source_file}"
+        if len({platforms[one], platforms[other]} - {None}) == 2 and compare(one, other)[0]:
             raise UserError(
-                f"{new[one].source_file} and {new[other].source_file} arrived together, cover the "
-                f"same days, and disagree on {n_differing:,} of the {n_shared:,} clickout figures "
-                f"that they share. {_remedy(ledger, new[one], new[other])}"
+                f"{names} come from {platforms[other]} and {platforms[one]}, and have a campaign "
+                f"of the same name, so one would replace the other. To add them up, {_TO_ADD_UP}."
+            )
+        if own.has_only_refunds and compare(one, other)[1]:
+            raise UserError(
+                f"{one.source_file} has only refunds, which would replace the figures of "
+                f"{other.source_file}. To subtract them, move it to sources/refunds/."
+            )
+
+    for one, other in combinations([] if settings.overlapping_files else new, 2):
+        own, theirs = extents[one], extents[other]
+        if one.source != other.source or not _could_be_parts(own, theirs):
+            continue
+        n_shared, n_differing, mostly_differ = compare(one, other)
+        if mostly_differ and n_shared >= _SHARED_ROWS_OF_PARTS * max(own.n_rows, theirs.n_rows):
+            raise UserError(
+                f"{one.source_file} and {other.source_file} arrived together, cover the same "
+                f"days, and disagree on {n_differing:,} of the {n_shared:,} clickout figures that "
+                f"they share. If they are parts to add up, such as two accounts, {_TO_ADD_UP}. "
+                f'If {other.source_file} corrects the other, set overlapping_files = "last" under '
+                f"{toml_heading('markets', ledger.run.partition)} in pricing.toml."
             )
 
 
-def _could_be_parts(
-    days: set[date], other_days: set[date], is_one_series: bool, settings: MetricsLoading
-) -> bool:
-    if is_one_series:
-        return days == other_days
-    if settings.overlapping_files == "sum" or days.isdisjoint(other_days):
-        return False
-    return len(days & other_days) >= _SHARED_DAYS_OF_PARTS * len(days | other_days)
+def _refuse_other_currencies(used: list[Delivery], new: list[Delivery]) -> None:
+    currencies = {d: code for d in used if (code := json.loads(d.facts).get("currency"))}
+    first = next(iter(currencies), None)
+    for delivery in new:
+        if first and currencies.get(delivery, currencies[first]) != currencies[first]:
+            raise UserError(
+                f"{delivery.source_file} is in {currencies[delivery]}, but {first.source_file} is "
+                f"in {currencies[first]}. Give each currency a market of its own."
+            )
 
 
-def _remedy(ledger: Ledger, one: Delivery, other: Delivery) -> str:
-    later = max(one, other, key=lambda delivery: delivery.arrival)
-    remedy = (
-        f"Under {toml_heading('markets', ledger.run.partition)} in pricing.toml, set "
-        'overlapping_files = "sum" if they are parts to add up, such as desktop and mobile, or '
-        f'overlapping_files = "last" if {later.source_file} corrects the other.'
+def _shared_days(one: Extent, other: Extent) -> int:
+    return (min(one.last_day, other.last_day) - max(one.first_day, other.first_day)).days + 1
+
+
+def _could_be_parts(one: Extent, other: Extent) -> bool:
+    """Files that end on different days are successive exports, unless their sizes are far apart."""
+    span = (max(one.last_day, other.last_day) - min(one.first_day, other.first_day)).days + 1
+    fewer, more = sorted((one.n_clickouts, other.n_clickouts))
+    return _shared_days(one, other) >= _SHARED_DAYS_OF_PARTS * span and (
+        one.last_day == other.last_day or more > _TIMES_APART * fewer
     )
-    if one.series == other.series:
-        remedy += " The names of parts must differ by a word, not only by a number."
-    return remedy

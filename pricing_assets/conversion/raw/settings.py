@@ -19,12 +19,12 @@ class MarketReading(Settings, Options):
 
 
 class MetricsLoading(MarketReading, TrustSettings):
-    overlapping_files: Literal["sum", "last"] | None = Field(
+    overlapping_files: Literal["last"] | None = Field(
         default=None,
         description=(
-            'What differently named files for the same days are: "sum" for parts to add up, such '
-            'as desktop and mobile, or "last" for corrections. By default the last one wins, but '
-            "files that arrive together and mostly disagree are refused."
+            'Set it to "last" if files that cover the same days and mostly disagree are '
+            "corrections. By default they are refused if they arrive together, as they may be "
+            "parts that belong in `sources/`."
         ),
     )
     replace_days: bool = Field(
@@ -34,3 +34,13 @@ class MetricsLoading(MarketReading, TrustSettings):
             "leaves out are removed. By default it replaces only the pairs that it names."
         ),
     )
+
+    @field_validator("overlapping_files", mode="before")
+    @classmethod
+    def _sources_replace_sum(cls, value: object) -> object:
+        if value == "sum":
+            raise ValueError(
+                "files that are added up now go in folders. Move each part's files to its own "
+                "sources/<name>/ in the market's folder, and delete this setting"
+            )
+        return value

@@ -16,21 +16,22 @@ from pricing_assets.conversion.raw.tables import (
     METRIC_DELIVERIES,
     METRIC_ENTRIES,
     METRIC_FIGURES,
+    METRIC_FILE_DAYS,
     METRIC_FILES,
     METRIC_LEDGER,
-    METRIC_PAGES,
     METRIC_REJECTIONS,
     RAW_HOTELS,
     RAW_METRICS,
     REJECTED_HOTELS,
     REJECTED_METRICS,
+    RENAMED_IDS,
     STRAY_DAY,
     SUPERSEDED,
     UNUSED_FIGURES,
 )
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.files import TEXT_ENDINGS, InputFile, tables_among
-from pricing_assets.inputs.layout import CONFLICT, DUPLICATE
+from pricing_assets.inputs.layout import CONFLICT, DUPLICATE, TOTALS
 from pricing_assets.ledger.checks import rejections_sql, set_aside_sql, warnings_sql
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
@@ -79,20 +80,27 @@ METRIC_CHECKS = (
     Check(
         name="days_set_aside",
         table=RAW_METRICS,
-        description="Files with a day that looks mistyped",
+        description="Files that are held back, or have a day that looks mistyped",
         sql=set_aside_sql(METRIC_LEDGER),
     ),
     Check(
         name="files_replaced_whole",
         table=RAW_METRICS,
-        description="Files that a differently named file has mostly replaced",
+        description="Files that another file has mostly replaced",
         sql=sql_beside(__file__, "files_replaced_whole"),
     ),
     Check(
         name="days_counted_twice",
         table=RAW_METRICS,
-        description="Recent days that one file has under the id `all`, and another split up",
-        sql=sql_beside(__file__, "counted_twice"),
+        description="Days that one file has under the id `all`, and another split up",
+        sql="""
+            SELECT
+                count(*),
+                'The first is ' || min(date) || '. Take one file back with `pricing forget '
+                || '--file`, or set replace_days = true so that the later file replaces those days.'
+            FROM metric_days
+            WHERE is_counted_twice
+        """,
     ),
     Check(
         name="rows_without_clicks",
@@ -132,7 +140,7 @@ METRIC_CHECKS = (
         table=REJECTED_METRICS,
         description="Rows of metrics files that cannot be read",
         sql=rejections_sql(
-            REJECTED_METRICS, f"reason NOT IN {DUPLICATE, CONFLICT, SUPERSEDED, STRAY_DAY}"
+            REJECTED_METRICS, f"reason NOT IN {DUPLICATE, CONFLICT, TOTALS, SUPERSEDED, STRAY_DAY}"
         ),
     ),
 )
@@ -148,13 +156,14 @@ _HOTEL_LINEAGE = {
 }
 
 _METRIC_LINEAGE = {
-    RAW_METRICS: [METRIC_LEDGER, METRIC_PAGES, METRIC_ENTRIES],
-    UNUSED_FIGURES: [METRIC_LEDGER, METRIC_PAGES, METRIC_ENTRIES],
+    RAW_METRICS: [METRIC_LEDGER, METRIC_FILE_DAYS, METRIC_ENTRIES, RENAMED_IDS],
+    UNUSED_FIGURES: [METRIC_LEDGER, METRIC_FILE_DAYS, METRIC_ENTRIES],
+    RENAMED_IDS: [METRIC_LEDGER, METRIC_FILE_DAYS, METRIC_ENTRIES],
     METRIC_DAYS: [RAW_METRICS],
     METRIC_FILES: [METRIC_LEDGER],
-    METRIC_DELIVERIES: [METRIC_LEDGER, METRIC_PAGES],
-    METRIC_DAY_STATES: [METRIC_LEDGER, METRIC_PAGES],
-    METRIC_PAGES: [METRIC_LEDGER],
+    METRIC_DELIVERIES: [METRIC_LEDGER, METRIC_FILE_DAYS],
+    METRIC_DAY_STATES: [METRIC_LEDGER, METRIC_FILE_DAYS],
+    METRIC_FILE_DAYS: [METRIC_LEDGER],
     METRIC_ENTRIES: [METRIC_LEDGER],
     METRIC_REJECTIONS: [METRIC_LEDGER],
     METRIC_LEDGER: [],
@@ -184,7 +193,8 @@ def load_hotels(run: Run, settings: MarketReading) -> None:
 )
 def load_metrics(run: Run, settings: MetricsLoading) -> None:
     """Read the metrics files that are new or changed, and work out the days that they touch."""
-    from pricing_assets.conversion.raw.metrics import METRICS, replacements
+    from pricing_assets.conversion.raw.metrics import METRICS
+    from pricing_assets.conversion.raw.notes import replacements
     from pricing_assets.conversion.raw.selection import metrics_files
 
     loaded = {name for (name,) in run.tables.rows("SELECT source_file FROM metric_ledger")}
@@ -198,7 +208,7 @@ def load_metrics(run: Run, settings: MetricsLoading) -> None:
     if run.is_empty and not ledger.had_forgotten:
         absence = f"conversion/{run.partition} has no metrics file that has rows."
         raise UserError(" ".join([absence, *notes]).strip())
-    n_replaced, summary = replacements(ledger, settings)
+    n_replaced, summary = replacements(ledger)
     span = [f"Metrics run from {first} to {last}."] if n_days else []
     figures = {"days": n_days, "files_read": ledger.n_read, "figures_replaced": n_replaced}
     run.report(RAW_METRICS, figures, note=" ".join([*span, *summary, *notes]).strip())

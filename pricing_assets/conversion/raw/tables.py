@@ -26,7 +26,7 @@ METRIC_COLUMNS = (
     HOTEL_ID,
     ADVERTISER_ID,
     Column("n_clickouts", "BIGINT", "Clicks through to the advertiser.", 0, 1e12, required=True),
-    Column("n_bookings", "DOUBLE", "Bookings; may exceed the clickouts.", 0, 1e12, required=True),
+    Column("n_bookings", "DOUBLE", "Bookings, less any refunded.", -1e12, 1e12, required=True),
 )
 OPTIONAL_METRICS = (
     Column("cost", "DOUBLE", "What the clickouts cost; null if no file says."),
@@ -38,7 +38,7 @@ OPTIONAL_METRICS = (
 EXPORT_DATE = Column("export_date", "DATE", "The last day that had metrics once it had arrived.")
 _FIGURE = (*METRIC_COLUMNS, *OPTIONAL_METRICS)
 _READABLE_VALUES = tuple(replace(column, required=False) for column in METRIC_COLUMNS)
-_PAGE = Column("page", "UBIGINT", "A hash of one day's rows in a file.", required=True)
+_ROWS_DIGEST = Column("digest", "UBIGINT", "A hash of one day's rows in a file.", required=True)
 
 HOTEL_LEDGER = ledger_table("hotel_ledger", "hotels files")
 
@@ -93,34 +93,53 @@ HOTEL_FILES = Table(
 
 METRIC_LEDGER = ledger_table("metric_ledger", "metrics files")
 
-METRIC_PAGES = Table(
-    name="metric_pages",
-    description="The days of each metrics file. Files whose day is the same share its entries.",
+METRIC_FILE_DAYS = Table(
+    name="metric_file_days",
+    description="The days of each metrics file, with their totals.",
     grain="file and day",
     key=("content", "date"),
     internal=True,
     columns=(
         CONTENT,
         DATE,
-        _PAGE,
+        _ROWS_DIGEST,
         Column("first_row", "INTEGER", "The first row of that day in the file.", required=True),
         Column("n_rows", "INTEGER", "Pairs that it has for that day.", 1, required=True),
+        Column("n_clickouts", "DOUBLE", "Their clickouts.", 0, required=True),
+        Column("n_bookings", "DOUBLE", "Their bookings.", required=True),
+        Column("has_only_refunds", "BOOLEAN", "Whether it has refunds, and no clickouts."),
     ),
 )
 
 METRIC_ENTRIES = Table(
     name="metric_entries",
     description=(
-        "The usable rows of the metrics files in the ledger. Days that only one file has sent are "
-        "left out, as raw_metrics has just those rows."
+        "The usable rows of the metrics files in the ledger. A day that several files have alike "
+        "is here once, and one that raw_metrics has just as it was sent is left out."
     ),
-    grain="page and pair",
-    key=("date", "page", "hotel_id", "advertiser_id"),
+    grain="version of a day, and pair",
+    key=("digest", "hotel_id", "advertiser_id"),
     internal=True,
     columns=(
-        _PAGE,
+        _ROWS_DIGEST,
         *_FIGURE,
-        Column("row_offset", "INTEGER", "Rows after the page's first row.", 0, required=True),
+        Column("row_offset", "INTEGER", "Rows after that day's first row.", 0, required=True),
+    ),
+)
+
+RENAMED_IDS = Table(
+    name="renamed_ids",
+    description="The ids that an export has replaced, as when a campaign is renamed.",
+    grain="renaming",
+    key=("arrival", "old_hotel_id", "old_advertiser_id"),
+    internal=True,
+    columns=(
+        ARRIVAL,
+        Column("last_date", "DATE", "The old ids' rows up to this day move.", required=True),
+        Column("old_hotel_id", "VARCHAR", "The hotel_id as it was.", required=True),
+        Column("old_advertiser_id", "VARCHAR", "As it was; null for all of the hotel's pairs."),
+        Column("new_hotel_id", "VARCHAR", "The hotel_id from then on.", required=True),
+        Column("new_advertiser_id", "VARCHAR", "From then on; null where each pair keeps its own."),
     ),
 )
 
@@ -136,22 +155,22 @@ METRIC_REJECTIONS = Table(
 METRIC_DAY_STATES = Table(
     name="metric_day_states",
     description="What each day was worked out from, so that a run redoes only days that changed.",
-    grain="day that a file mentions",
+    grain="day that a file has",
     key=("date",),
     internal=True,
     columns=(
         DATE,
-        Column("digest", "UBIGINT", "A hash of its pages and settings.", required=True),
-        Column("only_page", "UBIGINT", "Its one page, if that is kept in raw_metrics alone."),
-        Column("top_row", "INTEGER", "That page's first source_row in raw_metrics."),
+        Column("digest", "UBIGINT", "A hash of its deliveries and settings.", required=True),
+        Column("sole_digest", "UBIGINT", "Its only version, if raw_metrics alone holds that."),
+        Column("first_row", "INTEGER", "That version's first source_row there."),
     ),
 )
 
 RAW_METRICS = Table(
     name="raw_metrics",
     description=(
-        "Daily clickouts and bookings, uncapped, rows without clicks included. Where files "
-        "overlap, the figure that arrived last wins."
+        "Daily clickouts and bookings, uncapped, rows without clicks included. Later files "
+        "replace earlier figures, and sources are added up."
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
@@ -210,7 +229,7 @@ METRIC_DELIVERIES = Table(
         ARRIVAL,
         SOURCE_FILE,
         EXPORT_DATE,
-        Column("days", "DATE[]", "The days for which it has usable rows."),
+        Column("days", "DATE[]", "The days for which it has usable rows; none if it is unused."),
     ),
 )
 
@@ -238,6 +257,7 @@ METRIC_DAYS = Table(
         Column("n_rows", "INTEGER", "Pairs with a row.", 1, required=True),
         Column("n_without_clicks", "INTEGER", "Rows with no clickout.", 0, required=True),
         Column("n_overbooked", "INTEGER", "Rows with bookings above clickouts.", 0, required=True),
+        Column("is_counted_twice", "BOOLEAN", "Whether it is there both whole and split up."),
         Column("digest", "UBIGINT", "A hash of the day's figures in raw_metrics."),
     ),
 )

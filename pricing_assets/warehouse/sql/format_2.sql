@@ -25,7 +25,6 @@ SELECT
     is_latest AS in_folder,
     false AS is_forgotten,
     min(content) OVER (PARTITION BY city, source_file) AS file_id,
-    source_file AS series,
     json_object(
         'snapshot_date', snapshot_date, 'dated_by', dated_by, 'n_rounded_ids', n_rounded_ids,
         'prices_are_quotes', false
@@ -45,7 +44,7 @@ SELECT
     market, source_file, digest, read_with, n_rows, n_warnings, warnings,
     (SELECT count(*) FROM raw_hotels WHERE raw_hotels.market = files.market) AS n_usable,
     1 AS arrival, 0 AS batch, 'hotels' AS kind, 1 AS version, true AS is_latest, true AS in_folder,
-    false AS is_forgotten, 1 AS content, 1 AS file_id, source_file AS series, '{}' AS facts
+    false AS is_forgotten, 1 AS content, 1 AS file_id, '{}' AS facts
 FROM previous.main.hotel_files AS files;
 
 INSERT INTO hotel_entries BY NAME
@@ -128,18 +127,16 @@ SELECT
     is_latest AS in_folder,
     false AS is_forgotten,
     min(arrival) OVER (PARTITION BY market, source_file) AS file_id,
-    -- As `ledger.names.series_of` has it.
-    array_to_string(
-        regexp_extract_all(
-            regexp_replace(lower(source_file), '(\.(csv|tsv|txt|gz|zip|parquet|xls[xm]?))+$', ''),
-            '\pL+'
-        ),
-        ' '
-    ) AS series,
+    source_file AS series,
     json_object('first_date', first_date, 'last_date', last_date) AS facts
 FROM versions;
 
-INSERT INTO metric_pages BY NAME
+-- In the shapes of format 2, which the next migration starts from.
+ALTER TABLE metric_entries ADD COLUMN page UBIGINT;
+ALTER TABLE metric_day_states ADD COLUMN only_page UBIGINT;
+ALTER TABLE metric_day_states ADD COLUMN top_row INTEGER;
+
+CREATE TABLE metric_pages AS
 SELECT
     market, arrival AS content, date, arrival AS page, min(source_row) AS first_row,
     count(*) AS n_rows
@@ -177,9 +174,8 @@ FROM metric_ledger
 LEFT JOIN metric_pages USING (market, content)
 GROUP BY market, arrival, source_file;
 
--- No digest matches this one, so the first run works out every day, and drops those that it loses.
 INSERT INTO metric_day_states BY NAME
-SELECT DISTINCT market, date, 0 AS digest FROM metric_pages;
+SELECT DISTINCT market, date FROM metric_pages;
 
 -- At once, so that a forget which comes before the first run cannot rewrite what was issued.
 UPDATE forecast_terms

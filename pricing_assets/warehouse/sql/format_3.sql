@@ -1,1 +1,89 @@
--- From format 2. The old file is attached as `previous`; unqualified names are the new tables.
+-- From format 2, whose rows and columns have been copied to the new tables.
+
+-- A file's rows for one day were a page. They get the digest and totals of file_days.sql, so that
+-- a file which comes again is known for what it is.
+CREATE TEMP TABLE page_totals AS
+WITH stored AS (
+    FROM metric_entries
+
+    UNION ALL BY NAME
+
+    SELECT raw_metrics.*, only_page AS page
+    FROM raw_metrics
+    JOIN metric_day_states USING (market, date)
+    WHERE only_page IS NOT NULL
+)
+
+SELECT
+    market, date, page,
+    hash(sum(hash(hash(
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+        signals
+    )))) AS digest,
+    sum(n_clickouts) AS n_clickouts,
+    round(sum(n_bookings), 6) AS n_bookings,
+    false AS has_only_refunds
+FROM stored
+GROUP BY market, date, page;
+
+INSERT INTO metric_file_days BY NAME
+SELECT * EXCLUDE (page) FROM metric_pages JOIN page_totals USING (market, date, page);
+
+CREATE TEMP TABLE entries AS
+SELECT * EXCLUDE (page)
+FROM (SELECT * EXCLUDE (digest) FROM metric_entries)
+JOIN (
+    -- Format 1 numbered its pages, so several may have the same rows.
+    SELECT market, date, min(page) AS page, digest FROM page_totals GROUP BY market, date, digest
+) USING (market, date, page);
+
+-- No digest of a day's state is 0, so the first run works out every day.
+CREATE TEMP TABLE states AS
+SELECT
+    old.market, old.date, 0 AS digest, page_totals.digest AS sole_digest, top_row AS first_row
+FROM metric_day_states AS old
+LEFT JOIN page_totals
+    ON (old.market, old.date, only_page) = (page_totals.market, page_totals.date, page);
+
+DELETE FROM metric_entries;
+DELETE FROM metric_day_states;
+ALTER TABLE metric_entries DROP COLUMN page;
+ALTER TABLE metric_day_states DROP COLUMN only_page;
+ALTER TABLE metric_day_states DROP COLUMN top_row;
+INSERT INTO metric_entries BY NAME FROM entries ORDER BY market, date;
+INSERT INTO metric_day_states BY NAME FROM states;
+
+-- Where a figure is above all that were sent for it, the market's series were added up. Each
+-- becomes a source, which takes the name of the folder that its files are moved to.
+UPDATE metric_ledger
+SET source = if(market IN (
+    SELECT market
+    FROM raw_metrics
+    JOIN (
+        SELECT market, date, hotel_id, advertiser_id, max(n_clickouts) AS most
+        FROM entries
+        GROUP BY ALL
+    ) USING (market, date, hotel_id, advertiser_id)
+    WHERE n_clickouts > most
+), 'part ' || series, '');
+
+-- A figure was compared with what its own file sent last, or else its series. These deliveries keep
+-- the series, and so their figures. A file stands alone where the series would not do: if another
+-- file of it came between the file's versions, or after it in format 1.
+UPDATE metric_ledger
+SET series = if((market, file_id) IN (
+    SELECT (own.market, own.file_id)
+    FROM metric_ledger AS own
+    JOIN metric_ledger AS other USING (market, series)
+    WHERE own.file_id <> other.file_id
+    GROUP BY own.market, own.file_id, other.arrival, other.batch
+    HAVING min(own.arrival) < other.arrival AND (other.arrival < max(own.arrival) OR other.batch = 0)
+), 'file ' || file_id, 'series ' || series);
+
+UPDATE city_ledger SET series = NULL;
+UPDATE hotel_ledger SET series = NULL;
+
+DROP TABLE metric_pages;
+DROP TABLE page_totals;
+DROP TABLE entries;
+DROP TABLE states;

@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
+from pricing_assets.conversion.raw.set_aside import stray_days
 from pricing_assets.conversion.raw.steps import STEPS
-from pricing_assets.conversion.raw.stray_days import stray_days
 from pricing_assets.errors import UserError
 from pricing_assets_tests.inputs.samples import (
     HOTELS,
@@ -100,37 +100,6 @@ def test_an_overwritten_file_removes_nothing(run, folder, days):
     assert len(result["metric_figures"]) == 15 + len(days)
 
 
-@pytest.mark.parametrize(
-    ("first", "last"),
-    [
-        ("metrics.csv", "metrics-corrected.csv"),
-        ("metrics.csv", "metrics (1).csv"),
-        ("metrics.tsv", "Metrics-fix.csv"),
-        ("metrics-9.csv", "metrics-10.csv"),
-    ],
-)
-def test_files_that_arrive_together_go_in_natural_order(run, folder, first, last):
-    save(folder / last, metrics([2], 20))
-    save(folder / first, metrics([1, 2, 3], 10))
-    assert clickouts(run()) == {1: 10, 2: 20, 3: 10}
-
-
-@pytest.mark.parametrize("next_export", ["metrics-0803.csv", "metrics-0804.csv"])
-def test_a_correction_outlasts_the_next_routine_export(run, folder, next_export):
-    save(folder / "metrics-0803.csv", metrics([1, 2, 3], 10, "ab"))
-    run()
-    save(folder / "metrics-0-fix.csv", metrics([2], 20, "b"))
-    run()
-    save(folder / next_export, metrics([2, 3, 4], 10, "ab") + metrics([2], 5, "A")[1:])
-    result = run()
-    assert clickouts(result) == {1: 10, 2: 20, 3: 10, 4: 10}
-    assert result.reports["raw_metrics"].figures == {
-        "days": 4,
-        "files_read": 1,
-        "figures_replaced": 0,
-    }
-
-
 def test_a_correction_keeps_the_columns_that_it_lacks(run, folder):
     priced = with_column(metrics([1, 2], 10), "cost", [5, 6])
     save(folder / "metrics.csv", with_column(priced, "position", [1.5, 2.5]))
@@ -141,19 +110,6 @@ def test_a_correction_keeps_the_columns_that_it_lacks(run, folder):
     # A new cost beside the old clickouts is news about the cost alone.
     save(folder / "metrics.csv", with_column(priced, "cost", [5, 7]))
     assert run()["raw_metrics"].loc[1, ["n_clickouts", "cost"]].tolist() == [20, 7]
-
-
-def test_parts_are_refused_until_a_setting_says_what_they_are(run, folder):
-    save(folder / "metrics-desktop.csv", metrics([1, 2], 10))
-    save(folder / "metrics-mobile.csv", metrics([1, 2], 7))
-    with pytest.raises(UserError, match=r'\[markets.test\].*overlapping_files = "sum"'):
-        run()
-    assert clickouts(run(overlapping_files="last")) == each([1, 2], 7)
-    result = run(overlapping_files="sum")
-    assert clickouts(result) == each([1, 2], 17)
-    assert result["rejected_metrics"].empty
-    save(folder / "metrics-desktop-2.csv", metrics([2, 3], 11))
-    assert clickouts(run(overlapping_files="sum")) == {1: 17, 2: 18, 3: 11}
 
 
 def test_parts_that_arrive_apart_are_a_warning(run, folder):
@@ -276,21 +232,6 @@ def test_a_mistyped_day_stays_aside_while_real_days_catch_up(run, folder):
     assert run()["raw_metrics"]["n_clickouts"].tolist() == [10] * 28
 
 
-@pytest.mark.parametrize(("name", "n_cut"), [("metrics.csv", 2), ("metrics-2.csv", 3)])
-def test_a_file_that_is_cut_in_its_last_cell_replaces_no_figure(run, folder, name, n_cut):
-    rows = with_column(metrics([1, 2, 3], 50), "n_bookings", [12] * 3)
-    save(folder / "metrics.csv", rows)
-    run()
-    cut = as_text(rows[:3])[:-n_cut]
-    save(folder / name, cut)
-    with pytest.raises(UserError, match=r"breaks off in row 3, whose n_bookings .* but was 12"):
-        run()
-    save(folder / name, as_text(rows[:3])[:-1])
-    assert run()["raw_metrics"]["n_bookings"].tolist() == [12, 12, 12]
-    save(folder / name, f"{cut}\n")
-    assert run()["raw_metrics"]["n_bookings"].tolist() == [12, 3 - n_cut, 12]
-
-
 @pytest.mark.parametrize(("last", "n_cut"), [("n_bookings", 2), ("ymd", 2)])
 def test_a_last_cell_that_is_cut_unlike_any_other_is_refused(run, folder, last, n_cut):
     at = HEADER.index(last)
@@ -383,8 +324,6 @@ def test_hotels_are_optional_and_outlive_their_file(run, folder):
 def test_an_export_loads_under_its_own_name(run, folder):
     export = [["Day", "Thing", "Clicks", "Conversions"], ["2023-08-01", "a", 5, 1]]
     save(folder / "ads.csv", export)
-    with pytest.raises(UserError, match=r"(?s)ads\.csv: no column hotel_id.*markets.test.columns"):
-        run()
     save(folder / "budget.csv", [["month", "amount"], ["May", 5]])
     save(folder / "old" / "metrics.csv", metrics([9], 9))
     columns = {"hotel_id": "Thing"}
@@ -395,16 +334,6 @@ def test_an_export_loads_under_its_own_name(run, folder):
     save(folder / "metrics-late.csv", metrics([2], 7))
     save(folder / "ads (1).csv", [export[0], ["2023-08-03", "a", 6, 1]])
     assert clickouts(run(columns=columns)) == {1: 5, 2: 7, 3: 6}
-
-
-def test_a_market_of_files_named_metrics_loads_no_others(run, folder):
-    named = save(folder / "metrics.csv", metrics([1], 10))
-    save(folder / "backup.csv", metrics([1, 2], 5))
-    assert clickouts(run()) == {1: 10}
-    named.unlink()
-    result = run()
-    assert clickouts(result) == {1: 10}
-    assert "rename them: backup.csv" in result.reports["raw_metrics"].notes[0]
 
 
 def test_a_file_must_be_what_its_name_says(run, folder):

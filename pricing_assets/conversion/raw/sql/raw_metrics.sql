@@ -1,19 +1,33 @@
--- Most days come from one delivery, and are spared the comparison of pairs.
+-- The days that one delivery has sent.
 SELECT
-    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals,
-    source_file, first_row + row_offset - top_row AS source_row, arrival
-FROM staged_metric_entries
+    entries.date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+    signals, source_file, first_row + row_offset AS source_row, arrival
+FROM staged_metric_entries AS entries
 JOIN (
-    SELECT date, content, page_holders.top_row, first_row, source_file, arrival
-    FROM page_holders
-    JOIN mentions USING (date, page)
-    JOIN redone_days USING (date)
-    WHERE is_needed AND only_page IS NOT NULL
-) USING (date, content)
+    FROM counted_days
+    SEMI JOIN day_states ON counted_days.digest = sole_digest
+    WHERE date IN (SELECT unnest($days))
+) USING (digest)
 
 UNION ALL
 
-SELECT
-    date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid, signals,
-    source_file, source_row, arrival
-FROM (FROM contested_figures WHERE replaced_by IS NULL ORDER BY date)
+(
+    -- On the other days, the pairs on which all deliveries agree,
+    SELECT
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+        signals, source_file, source_row, arrival
+    FROM sent_rows
+    SEMI JOIN (FROM sent_pairs WHERE NOT is_restated) USING (date, hotel_id, advertiser_id, arrival)
+    JOIN deliveries USING (arrival)
+
+    UNION ALL
+
+    -- and the last figure of the rest.
+    SELECT
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+        signals, source_file, source_row, arrival
+    FROM total_figures
+    WHERE replaced_by IS NULL
+
+    ORDER BY date
+)

@@ -1,21 +1,14 @@
--- The rows of the pages that this run has not read, as if it had.
-WITH stored AS (
-    FROM metric_entries
-    WHERE date BETWEEN $first AND $last
+SELECT
+    digest, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+    signals, row_offset
+FROM metric_entries
+WHERE date BETWEEN $first AND $last AND date IN (SELECT unnest($days))
 
-    UNION ALL BY NAME
-
-    SELECT
-        only_page AS page, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue,
-        impressions, bid, signals, source_row - top_row AS row_offset
-    FROM raw_metrics
-    JOIN metric_day_states USING (date)
-    WHERE date BETWEEN $first AND $last AND only_page IS NOT NULL
-)
+UNION ALL
 
 SELECT
-    content, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions,
-    bid, signals, top_row + row_offset AS row_offset
-FROM stored
-JOIN page_holders USING (date, page)
-WHERE NOT is_read
+    sole_digest, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions,
+    bid, signals, source_row - first_row
+FROM raw_metrics
+JOIN metric_day_states USING (date)
+WHERE date BETWEEN $first AND $last AND date IN (SELECT unnest($days)) AND sole_digest IS NOT NULL

@@ -1,0 +1,15 @@
+-- The days of the file that was just read. Hashing twice keeps values that have swapped rows from
+-- cancelling in the sum.
+SELECT
+    date,
+    hash(sum(hash(hash(
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
+        signals
+    )))) AS digest,
+    min(source_row) AS first_row,
+    count(*) AS n_rows,
+    sum(n_clickouts) AS n_clickouts,
+    round(sum(n_bookings), 6) AS n_bookings,
+    bool_and(n_clickouts = 0) AND bool_or(least(n_bookings, cost, revenue) < 0) AS has_only_refunds
+FROM parsed
+GROUP BY date
