@@ -1,16 +1,20 @@
 """Next year's nights, and the revenue of places that are not listed, beside their peers.
 
-    python -m benchmarks.revenue_accuracy [next_year] [download names] [--fold N]
+    python -m benchmarks.revenue_accuracy [next_year] [seasons] [download names] [--fold N]
 
-next_year runs Boston's June 2024 listings and scores them on June 2025. For each download, the
-hosts with `host_id % 5 == 0` are taken out and `pricing run` gets the rest. Their established
-nightly lets are then quoted without price, availability, reviews or ratings. Exits non-zero if a
-target is missed.
+next_year runs Boston's June 2024 listings and scores them on June 2025. seasons runs its downloads
+of June 2024 and March 2025 as two cities, and compares the years that they give the same listings.
+
+For each named download, the hosts with `host_id % 5 == 0` are taken out and `pricing run` gets the
+rest. Their established nightly lets are then quoted without price, availability, reviews or
+ratings. The yardstick values a year at the snapshot's price, so these runs get no calendar, and
+with it no season. Exits non-zero if a target is missed.
 """
 
 import argparse
 import io
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,6 +30,7 @@ from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.geostat.projection import to_metres
 
 DOWNLOADS = ("victoria/2021-09-29", "jersey-city/2019-04-27", "boston/2024-06-22")
+SEASONS = {"june": "boston/2024-06-22", "march": "boston-spring/2025-03-15"}
 _HISTORY = re.compile(r"price$|availab|review|^source$|^estimated_|^calendar_")
 _CATEGORIES = ("room_type", "property_type", "neighbourhood_cleansed", "host_response_time")
 _FLAGS = ("host_is_superhost", "instant_bookable")
@@ -50,6 +55,22 @@ def score_next_year() -> dict[str, float]:
         "ratio": ours / repeated,
         "coverage_pct": _coverage(found[found["nights_l365d"] > 0].dropna(subset="revenue")),
     }
+
+
+def score_seasons() -> dict[str, float]:
+    """March's figures over June's, for nightly lets with a price and guests in both."""
+    query = """
+        SELECT listing_id, city, price, nightly_rate, expected_nights, expected_revenue
+        FROM listing_revenue JOIN modelled_listings USING (city, listing_id)
+        WHERE minimum_nights < 28 AND price > 0 AND nights_l365d > 0
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        for city, download in SEASONS.items():
+            shutil.copytree(shared_data(f"downloads/{download}"), Path(folder, "listings", city))
+        found = _answer(folder, ["sql", query, "--csv"])
+    both = found.set_index(["listing_id", "city"]).unstack().dropna()
+    june, march = (both.xs(city, axis="columns", level="city") for city in SEASONS)
+    return {"rows": float(len(both)), **(march / june).median().to_dict()}
 
 
 def score_unlisted(download: str, fold: int = 0) -> dict[str, float]:
@@ -113,7 +134,7 @@ def plain_xgboost(known: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="next_year, or parts of downloads' names")
+    parser.add_argument("names", nargs="*", help="next_year, seasons, or parts of downloads' names")
     parser.add_argument("--fold", type=int, default=0, help="the host_id %% 5 to hold out")
     options = parser.parse_args()
     met = {}
@@ -121,6 +142,10 @@ def main() -> int:
         score = score_next_year()
         print(pd.DataFrame([score], ["boston 2024"]).to_string(float_format="{:.4g}".format))
         met["nights' RMSE at most 0.80 of repeating last year"] = score["ratio"] <= 0.8
+    if not options.names or "seasons" in options.names:
+        score = score_seasons()
+        print(pd.DataFrame([score], ["march / june"]).to_string(float_format="{:.4g}".format))
+        met["both seasons give the year's rate within 7%"] = abs(score["nightly_rate"] - 1) <= 0.07
     names = [d for d in DOWNLOADS if not options.names or any(part in d for part in options.names)]
     if names:
         scores = pd.DataFrame([score_unlisted(name, options.fold) for name in names], names)
@@ -148,11 +173,15 @@ def _ask(
         if places is not None:
             places.to_csv(home / "places.csv", index=False)
             command = [*command, "--file", str(home / "places.csv")]
-        for arguments in (["run"], command):
-            line = [sys.executable, "-m", "pricing_assets", *arguments, "--home", folder]
-            done = subprocess.run(line, capture_output=True, text=True, check=False)
-            if done.returncode:
-                sys.exit(f"pricing {arguments[0]} failed:\n{done.stderr}")
+        return _answer(folder, command)
+
+
+def _answer(home: str, command: list[str]) -> pd.DataFrame:
+    for arguments in (["run"], command):
+        line = [sys.executable, "-m", "pricing_assets", *arguments, "--home", home]
+        done = subprocess.run(line, capture_output=True, text=True, check=False)
+        if done.returncode:
+            sys.exit(f"pricing {arguments[0]} failed:\n{done.stderr}")
     return pd.read_csv(io.StringIO(done.stdout), dtype={"listing_id": str})
 
 

@@ -141,6 +141,28 @@ def test_a_quote_finds_what_the_run_found_with_the_runs_settings(tmp_path):
     assert found["comparable_id"].tolist() == stored["comparable_id"].tolist()
 
 
+@pytest.mark.parametrize(
+    ("setting", "trait"),
+    [
+        ("comparables_size_m", "name"),
+        ("comparables_room_type_m", "room_type"),
+        ("comparables_let_length_m", "minimum_nights_avg_ntm"),
+    ],
+)
+def test_a_difference_that_is_worth_no_metres_is_ignored(tmp_path, setting, trait):
+    listings = city()[120:].set_index("listing_id", drop=False)
+    found = matched(listings, tmp_path, **{setting: 0})["comparable_listings"]
+    own, other = (listings[trait][found[name]].to_numpy() for name in found.filter(like="_id"))
+    assert (own != other).mean() > 0.3
+
+
+def test_one_host_may_be_allowed_several_comparables(tmp_path):
+    listings = city()[120:]
+    found = matched(listings, tmp_path, comparables_per_host=2)["comparable_listings"]
+    hosts = found["comparable_id"].map(listings.set_index("listing_id")["host_id"])
+    assert hosts.groupby(found["listing_id"]).value_counts().max() == 2
+
+
 def test_an_unseen_room_type_and_traits_the_city_lacks_are_no_obstacle(result):
     place = result["modelled_listings"][:1].assign(
         listing_id="new", room_type="Yurt", name=None, accommodates=4.0, minimum_nights=np.nan

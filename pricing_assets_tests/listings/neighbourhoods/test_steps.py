@@ -22,13 +22,13 @@ def snapshot(n_listings=80):
     )
 
 
-def summarised(root, **snapshots):
+def summarised(root, settings=(), **snapshots):
     """Snapshots are named by year, as y2021."""
     folder = root / "files"
     folder.mkdir()
     for name, rows in snapshots.items():
         rows.to_csv(folder / f"{name[1:]}-01-01.csv", index=False)
-    return build([load_listings, *STEPS], root / "home", folder=folder)
+    return build([load_listings, *STEPS], root / "home", folder=folder, **dict(settings))
 
 
 def test_percentiles_equal_numpys_and_leave_out_placeholders_and_zeros(tmp_path):
@@ -74,6 +74,12 @@ def test_no_change_is_stated_for_listings_not_known_to_be_the_same(tmp_path, ear
     rows = summarised(tmp_path, y2021=earlier, y2022=later)["neighbourhood_prices"]
     assert rows["n_listings"].sum() == 160
     assert rows["same_listing_change_pct"].isna().all()
+
+
+def test_a_setting_lets_a_listing_move_further_and_stay_the_same(tmp_path):
+    moved = snapshot().assign(longitude=2.51)  # by 840 m
+    result = summarised(tmp_path, {"same_listing_distance_m": 900}, y2021=snapshot(), y2022=moved)
+    assert result["neighbourhood_prices"]["n_same_listings"].sum() == 80
 
 
 def test_a_file_without_neighbourhoods_is_one_area(tmp_path):
