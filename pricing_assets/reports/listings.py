@@ -7,7 +7,6 @@ from typing import Any
 
 from pricing_assets.errors import UserError
 from pricing_assets.listings.advice import plots as advice_plots
-from pricing_assets.listings.advice.tables import CHANGES
 from pricing_assets.listings.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
 from pricing_assets.listings.neighbourhoods.largest import largest_areas
@@ -65,10 +64,10 @@ def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> 
             f"Host {host_id!r} has no listing in the {tables.partition}. "
             "price_recommendations.host_id has the hosts' ids."
         )
-    first_night = tables.value(
-        sql_beside(__file__, "host_first_night"), today=today, n=_NIGHTS_AHEAD
-    )
     ids = [unit["listing_id"] for unit in units]
+    first_night = tables.value(
+        sql_beside(__file__, "host_first_night"), ids=ids, today=today, n=_NIGHTS_AHEAD
+    )
     nights = sql_beside(__file__, "host_nights")
     return render(
         "host",
@@ -77,11 +76,10 @@ def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> 
         currency,
         host_id=host_id,
         units=units,
-        changes=CHANGES,
         verdicts=advice_plots.verdicts(tables, currency, host_id),
         comparables=_by_listing(records(tables, sql_beside(__file__, "host_comparables"), ids=ids)),
         nights=_by_listing(records(tables, nights, ids=ids, first=first_night, n=_NIGHTS_AHEAD)),
-        has_calendar=first_night is not None,
+        basis=tables.value("SELECT mode(basis) FROM market_calendar"),
         accuracy=_accuracy(tables),
     )
 

@@ -84,6 +84,15 @@ def test_the_nights_start_today_while_the_calendar_reaches(sample_home, today, n
             host_report(tables, "USD", "nobody", today)
 
 
+def test_a_host_is_shown_mean_revenue_beside_mean_nights(sample_home, tmp_path):
+    [(host,)] = query(sample_home, BUSIEST)
+    sql = "UPDATE listing_revenue SET typical_revenue = 0, expected_revenue = 4321"
+    with listings(changed(sample_home, tmp_path, sql)) as tables:
+        text = Page(host_report(tables, "USD", host, dt.date.min)).text
+    assert "4,321 expected next year" in text
+    assert "typical revenue" not in text
+
+
 def test_unknown_money_at_stake_is_not_called_zero(sample_home, tmp_path):
     [(host,)] = query(sample_home, BUSIEST)
     home = changed(sample_home, tmp_path, "UPDATE price_recommendations SET money_at_stake = NULL")

@@ -52,14 +52,15 @@ def _answer(
     quotes = quote_listings(tables, places, listed=listed)
     if len(problems := quotes.prices["problem"].dropna()):
         raise UserError(f"This place gets no quote in {request.city}. {problems.iloc[-1]}")
-    nights = quotes.by_night(*request.nights) if request.nights else None
     comparables, rows = quotes.comparables(), quotes.prices
     if listed or price:
         is_placeholder = listed and tables.value(
             f"SELECT $id IN ({PLACEHOLDER_IDS_SQL})", id=places["listing_id"].iloc[0]
         )
         asking = quotes.quoted.assign(price=places["price"], is_placeholder=is_placeholder)
-        rows = rows.join(advise_quotes(asking, comparables, price)[list(ADVICE)])
+        rows = rows.join(advise_quotes(asking, comparables, price, tables)[list(ADVICE)])
+    advised = rows.get("advised_price")
+    nights = quotes.by_night(*request.nights, advised=advised) if request.nights else None
     rows = earnings.with_earnings(rows, quotes, request.investment)
     months = next(earnings.months(tables, quotes, request.investment)) if request.by_month else None
     signs = signs_of_regulation(tables, quotes.quoted[-1:])
@@ -70,8 +71,8 @@ def _answer(
     if request.as_csv:
         for note in (*notes, *signs):
             tell(note)
-        written = rows.drop(columns=list(BIN) * listed)
-        written = nights if nights is not None else months if months is not None else written
+        written = next(f for f in (nights, months, rows) if f is not None)
+        written = written.drop(columns=list(BIN) * listed, errors="ignore")
         write_frame(_with_case(written) if len(places) > 1 else written, as_csv=True)
         return
     settings = Configuration(request.home, SUBJECTS).settings(

@@ -39,9 +39,10 @@ def summary(quote: pd.Series, currency: str) -> None:
     if pd.isna(quote["expected_revenue"]):
         remarks([NO_REVENUE])
         return
+    spread = f"80% range {_revenue_range(quote)}" if quote["revenue_high"] else "most likely none"
     show(
-        f"Expected revenue: {money(quote['expected_revenue'])} a year (80% range "
-        f"{_revenue_range(quote)}), at a mean {money(quote['nightly_rate'])} a night"
+        f"Expected revenue: {money(quote['expected_revenue'])} a year ({spread}), "
+        f"at a mean {money(quote['nightly_rate'])} a night"
     )
     basis = _NIGHTS_BASES[quote["nights_basis"]]
     show(f"Expected nights: {quote['expected_nights']:.0f} a year, {basis}")
@@ -150,7 +151,9 @@ def nights(rows: pd.DataFrame) -> None:
     columns = {
         "night": after["date"].dt.strftime("%a %Y-%m-%d"),
         "before": rows["recommended_price"].iloc[: len(after)].map(money),
-        "recommended": after["recommended_price"].map(money),
+        "set": after["recommended_price"].map(money),
+        "min stay": [_shown(stay, _whole) for stay in after["minimum_nights"]],
+        "market": after["market_price"].map(money),
         "80% range": after.apply(_price_range, axis="columns"),
         "asks": [_shown(price, money) for price in after["price"]],
         "calendar": [

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES  # noqa: F401
 from pricing_assets.listings.revenue.occupancy import MONTH, YEAR, days_since_first_review
 from pricing_assets.warehouse.reader import Reader
 

@@ -1,7 +1,7 @@
--- Today while the calendar lasts, so that an older download still looks ahead. Some listings'
--- calendars begin only on the snapshot's date, and all $n nights must fit before the end.
+-- Today while the priced year lasts, so that an older download still looks ahead. All $n nights
+-- must fit before its end.
 SELECT greatest(
-    first_date,
-    least(last_date - $n, greatest(snapshot_date, if($today <= last_date, $today, NULL)))
+    (SELECT max(today) FROM nightly_bases WHERE listing_id IN (SELECT unnest($ids))),
+    if($today <= last_date, least($today, last_date - $n), first_date)
 )
 FROM nightly_rules
