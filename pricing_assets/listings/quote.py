@@ -128,10 +128,21 @@ def _metres_from_city(tables: Reader, places: pd.DataFrame) -> pd.Series:
     return pd.Series(nearest_on_the_ground(places, city)[1], places.index)
 
 
+def _estimated(model: Recommender, places: pd.DataFrame) -> pd.DataFrame:
+    if "stated_amenities" not in places:
+        return places.assign(**estimate(model, places)[[*ESTIMATE, "reasons"]])
+    # The assumed amenities only size the change, so that "before" is the place's plain quote.
+    plain = places.assign(amenities=places["stated_amenities"], lists_all_amenities=False)
+    found = estimate(model, pd.concat([plain[:1], places], ignore_index=True))
+    prices = found[list(ESTIMATE)]
+    scaled = (prices[1:] * prices.iloc[0] / prices.iloc[1]).round(2).set_axis(places.index)
+    return plain.assign(**scaled, reasons=found["reasons"].drop(1).to_numpy())
+
+
 def _answers(
     tables: Reader, model: Recommender, places: pd.DataFrame, listed: bool
 ) -> pd.DataFrame:
-    places = places.assign(**estimate(model, places)[[*ESTIMATE, "reasons"]])
+    places = _estimated(model, places)
     # Said first, as it is more often a slip of the keyboard than a new kind of place.
     places.loc[~places["room_type"].isin(model.room_types), "reasons"] = (
         _UNKNOWN_ROOM_TYPE.format(", ".join(model.room_types).replace(";", ",")) + places["reasons"]

@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import pandas as pd
@@ -16,6 +16,7 @@ from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.comparables.search import comparables_for
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.places import place_from_text
+from pricing_assets.listings.recommender import features
 from pricing_assets.warehouse.reader import Reader
 
 _NEEDED = ("latitude", "longitude", "room_type")
@@ -76,7 +77,10 @@ class Changes:
 @dataclass(frozen=True)
 class Cases:
     places: pd.DataFrame
-    """One row with the columns of modelled_listings; or two, before and after."""
+    """One row with the columns of modelled_listings; or two, before and after.
+
+    Where an edit of amenities needs a full list, both rows have one, and `stated_amenities`.
+    """
     notes: list[str]
     """What was assumed, and what became of the amenities."""
 
@@ -92,9 +96,10 @@ def of_listing(tables: Reader, listing_id: str, changes: Changes) -> Cases:
     if changes == Changes():
         return Cases(before, [])
     after = _with_values(before, changes.values)
+    notes = _idle_values(tables, changes, before, after)
     if (changes.added or changes.removed) and after["amenities"].isna().all():
-        return _from_usual_amenities(tables, before, after, changes)
-    return _with_amenities_edited(before, after, changes, [])
+        return _from_usual_amenities(tables, before, after, changes, notes)
+    return _with_amenities_edited(before, after, changes, notes)
 
 
 def of_new_place(tables: Reader, changes: Changes) -> Cases:
@@ -103,11 +108,12 @@ def of_new_place(tables: Reader, changes: Changes) -> Cases:
         known = [name for (name,) in tables.rows("SELECT DISTINCT room_type FROM cleaned_listings")]
         if place["room_type"].iloc[0] not in known:
             raise UserError(f"A place needs --room-type, one of: {', '.join(sorted(known))}.")
+    notes = _idle_values(tables, changes, place[:0], place)
     if not (changes.added or changes.removed):
-        return Cases(place, [])
+        return Cases(place, notes)
     if place["amenities"].isna().all():
-        return _from_usual_amenities(tables, place, place, changes)
-    return _with_amenities_edited(place, place, changes, [])
+        return _from_usual_amenities(tables, place, place, changes, notes)
+    return _with_amenities_edited(place, place, changes, notes)
 
 
 def unknown_names(tables: Reader, changes: Changes) -> list[str]:
@@ -171,8 +177,28 @@ def _with_values(listing: pd.DataFrame, values: dict[str, str]) -> pd.DataFrame:
     return listing.assign(**changed | {name: parsed[name] for name in names})
 
 
+def _idle_values(
+    tables: Reader, changes: Changes, before: pd.DataFrame, after: pd.DataFrame
+) -> list[str]:
+    """A note on each value that cannot move the market price. `before` may have no row."""
+    notes = []
+    for name in filter(None, map(PLACES.name_for, changes.values)):
+        if name in _NEEDED and before.empty:
+            continue
+        if before[name].tolist() == after[name].tolist():
+            notes.append(f"It has that {name} value already.")
+        elif name not in (*features.COLUMNS, *_NEEDED):
+            notes.append(f"{name} plays no part in the market price.")
+        # Sizes are read from other columns and from titles too.
+        elif name not in features.SIZES and not tables.value(
+            f"SELECT count({name}) FROM modelled_listings"
+        ):
+            notes.append(f"No listing here states {name}, so it does not change the market price.")
+    return notes
+
+
 def _from_usual_amenities(
-    tables: Reader, before: pd.DataFrame, after: pd.DataFrame, changes: Changes
+    tables: Reader, before: pd.DataFrame, after: pd.DataFrame, changes: Changes, notes: list[str]
 ) -> Cases:
     """Edit what most comparables offer. A place with nothing but a hot tub would be a poor one."""
     ids = comparables_for(tables, after)["comparable_id"].tolist()
@@ -192,9 +218,9 @@ def _from_usual_amenities(
     usual += [name for name in changes.removed if not _matches(name, usual)]
     text = json.dumps(usual, ensure_ascii=False)
     note = "Its other amenities are taken to be those that most of its comparables have."
-    return _with_amenities_edited(
-        before.assign(amenities=text), after.assign(amenities=text), changes, [note]
-    )
+    before, after = (place.assign(amenities=text) for place in (before, after))
+    cases = _with_amenities_edited(before, after, changes, [*notes, note])
+    return replace(cases, places=cases.places.assign(stated_amenities=None))
 
 
 def _with_amenities_edited(
@@ -220,6 +246,7 @@ def _with_amenities_edited(
     if changes.removed and places["snapshot_date"].isna().all():
         # The model would give a thinly described new place the usual amenities, these included.
         places["lists_all_amenities"] = True
+        places["stated_amenities"] = before["amenities"].iloc[0]
     return Cases(places, notes)
 
 

@@ -169,3 +169,17 @@ def test_a_city_without_a_model_says_why(tmp_path):
     tiny = built(LISTINGS.head(4), tmp_path, STEPS[:1])
     with tiny.reader() as tables, pytest.raises(UserError, match="10 or more priced listings"):
         quote_listings(tables, place_from_text(DOWNTOWN))
+
+
+@pytest.mark.parametrize(
+    ("stated", "edit", "sign"), [([], "+Pool", 1), (["amenities=Pool,Wifi"], "-Pool", -1)]
+)
+def test_a_what_ifs_before_is_the_plain_quote(city, stated, edit, sign):
+    place = [*(f"{name}={value}" for name, value in DOWNTOWN.items()), *stated]
+    with city.reader() as tables:
+        plain, edited = (
+            quote_listings(tables, of_new_place(tables, Changes.parse(changes)).places).prices
+            for changes in (place, [*place, f"amenities={edit}"])
+        )
+    pd.testing.assert_frame_equal(edited[:1], plain)
+    assert np.sign(edited["recommended_price"].diff()[1]) == sign

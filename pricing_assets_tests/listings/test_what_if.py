@@ -107,3 +107,12 @@ def test_a_new_place_starts_from_the_usual_amenities(tables):
 def test_a_mistake_is_named(tables, assignment, message):
     with pytest.raises(UserError, match=message):
         changed(tables, assignment)
+
+
+def test_a_value_that_cannot_move_the_price_says_so(tables):
+    changes = Changes.parse(["cleaning_fee=50", "bedrooms=1", "availability_30=4", "beds=3"])
+    assert of_listing(tables, "a", changes).notes == [
+        "No listing here states cleaning_fee, so it does not change the market price.",
+        "It has that bedrooms value already.",
+        "availability_30 plays no part in the market price.",
+    ]

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.areas import with_areas
 from pricing_assets.listings.hosts import host_numbers
 from pricing_assets.listings.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.nights import segments
 from pricing_assets.listings.nights.tables import COVERAGE_SQL, LEAST_COVERAGE
-from pricing_assets.listings.raw.tables import PRICE_REASONS
+from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 Flags = NDArray[np.bool_]
@@ -93,7 +93,7 @@ def read_calendar(tables: Reader) -> Calendar | None:
     return Calendar(
         day,
         pd.date_range(pd.Timestamp(day) + pd.Timedelta(days=first), periods=stop - first),
-        with_city_areas(tables, listings),
+        with_areas(listings, shapes=tables.read(NEIGHBOURHOOD_SHAPES)),
         np.asarray(by_night("is_open", np.False_), bool),
         np.asarray(by_night("is_closed", np.False_), bool),
         np.asarray(by_night("log_price", np.float32("nan")), np.float32) if has_prices else None,

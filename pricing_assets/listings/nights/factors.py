@@ -8,11 +8,13 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.nights import curves, inferred, observed
-from pricing_assets.listings.nights.calendars import Calendar, Flags, sum_by_host
+from pricing_assets.listings.nights.calendars import Calendar, Flags, read_calendar, sum_by_host
 from pricing_assets.listings.nights.demand import Bookings, fit_demand
 from pricing_assets.listings.nights.observed import VaryingPrices
-from pricing_assets.listings.nights.swing import Swing
+from pricing_assets.listings.nights.reviews import review_counts, review_season
+from pricing_assets.listings.nights.swing import Swing, price_moves
 from pricing_assets.listings.nights.tables import BASE_NIGHTS, DATED_FACTORS, FACTORS
+from pricing_assets.warehouse.reader import Reader
 
 _NO_BASIS = "other cities' weekends and lead times"
 
@@ -34,7 +36,33 @@ class Factors:
     """None where calendar prices show the season itself."""
 
 
-def fit_factors(
+@dataclass(frozen=True)
+class Market:
+    """A city's factors for its coming year, and what they were fitted on."""
+
+    factors: Factors
+    calendar: Calendar
+    prices: VaryingPrices | None
+    past_season: Floats | None
+
+
+def fit_market(tables: Reader) -> Market | None:
+    """None without a calendar. It reads only the raw tables."""
+    if (calendar := read_calendar(tables)) is None:
+        return None
+    prices = VaryingPrices.of(calendar)
+    past_season = review_season(review_counts(tables, calendar), calendar.dates)
+    factors = _fit_factors(calendar, prices, past_season, price_moves(tables))
+    [(priced_on, newest)] = tables.rows(
+        "SELECT max(snapshot_date) FILTER (n_usable > 0), max(snapshot_date) "
+        "FROM listing_files WHERE is_trusted"
+    )
+    if newest > calendar.snapshot_date:
+        factors = _carried(factors, newest)
+    return Market(_anchored(factors, priced_on), calendar, prices, past_season)
+
+
+def _fit_factors(
     calendar: Calendar,
     prices: VaryingPrices | None,
     past_season: Floats | None,
@@ -67,7 +95,7 @@ def fit_factors(
     )
 
 
-def carried(factors: Factors, first: date) -> Factors:
+def _carried(factors: Factors, first: date) -> Factors:
     """The factors for the year from `first`, which is after their calendar was taken.
 
     A night past the calendar's end is like that of a year before. An event may not come again, or
@@ -101,7 +129,7 @@ def carried(factors: Factors, first: date) -> Factors:
     )
 
 
-def anchored(factors: Factors, priced_on: date) -> Factors:
+def _anchored(factors: Factors, priced_on: date) -> Factors:
     """Shift the season so that the nights which the prices of `priced_on` stand for average 1."""
     dates = factors.dates
     # A scrape takes some days, so its calendar starts near its date rather than on it.

@@ -4,21 +4,16 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.listings.nights import plots, scoring
-from pricing_assets.listings.nights.calendars import Calendar, read_calendar
+from pricing_assets.listings.nights.calendars import Calendar
 from pricing_assets.listings.nights.factors import (
     Factors,
-    anchored,
-    carried,
-    fit_factors,
+    fit_market,
     lead_time_slope,
     market_rows,
     segment_rows,
 )
-from pricing_assets.listings.nights.observed import VaryingPrices
-from pricing_assets.listings.nights.reviews import review_counts, review_season
 from pricing_assets.listings.nights.segments import segments_of
 from pricing_assets.listings.nights.settings import LimitSettings
-from pricing_assets.listings.nights.swing import price_moves
 from pricing_assets.listings.nights.tables import (
     MARKET_CALENDAR,
     MARKET_EVENTS,
@@ -42,24 +37,14 @@ _CALIBRATION_LISTINGS = 2000
 
 def write_market(run: Run, limits: LimitSettings) -> None:
     tables = run.tables
-    calendar = read_calendar(tables)
-    if calendar is None:
+    if (fitted := fit_market(tables)) is None:
         for table in OF_THE_MARKET:
             tables.clear(table)
         for table in (MARKET_CALENDAR, MARKET_EVENTS, NIGHTLY_SCORES):
             run.report(table, note=f"This city has no calendar. {NO_CALENDAR}")
         return
 
-    prices = VaryingPrices.of(calendar)
-    past_season = review_season(review_counts(tables, calendar), calendar.dates)
-    factors = fit_factors(calendar, prices, past_season, price_moves(tables))
-    [(priced_on, newest)] = tables.rows(
-        "SELECT max(snapshot_date) FILTER (n_usable > 0), max(snapshot_date) "
-        "FROM listing_files WHERE is_trusted"
-    )
-    if newest > calendar.snapshot_date:
-        factors = carried(factors, newest)
-    factors = anchored(factors, priced_on)
+    factors, calendar, prices = fitted.factors, fitted.calendar, fitted.prices
     rows = market_rows(factors, calendar, prices)
     tables.write(MARKET_CALENDAR, rows)
     tables.write(MARKET_EVENTS, sql_beside(__file__, "market_events"))
@@ -75,10 +60,10 @@ def write_market(run: Run, limits: LimitSettings) -> None:
             "ceiling_factor": limits.nightly_ceiling_pct / 100,
         }
     )
-    spread, scores = USUAL_NIGHT_SPREAD, scoring.demand_scores(calendar, past_season)
+    spread, scores = USUAL_NIGHT_SPREAD, scoring.demand_scores(calendar, fitted.past_season)
     if prices is not None:
         scores += scoring.price_scores(prices, factors.inferred_curve)
-    if prices is not None and newest == calendar.snapshot_date:
+    if prices is not None and factors.dates.equals(calendar.dates):
         tables.write(NIGHTLY_RULES, rules.assign(night_spread=0.0))
         if found := _calibrated(tables, calendar):
             [(spread, coverage, base_coverage, count)] = found

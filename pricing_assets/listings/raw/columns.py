@@ -1,10 +1,17 @@
 """The listing columns that the product knows. Any other column of a file is ignored.
 
 This is an allow-list, so that columns which hold the answer (weekly_price, monthly_price,
-estimated_revenue_l365d, price_quote_*) and hosts' names and profiles are never stored.
+estimated_revenue_l365d, price_quote_total_price) and hosts' names and profiles are never stored.
 """
 
 from pricing_assets.warehouse.schema import Column
+
+QUOTE_COLUMNS = (
+    Column("quoted_check_in", "DATE", "Where the price is a quote for a stay, its first night."),
+    Column("quoted_check_out", "DATE", "The morning on which that stay ends."),
+    Column("quoted_discount", "DOUBLE", "The discount on that whole stay.", 0),
+)
+"""They turn a quote into a nightly price, and no model sees them."""
 
 # Counts are DOUBLE, so that a column has one type in a DataFrame whether or not it has gaps.
 LISTING_COLUMNS = (

@@ -4,8 +4,18 @@ from dataclasses import replace
 
 from pricing_assets.inputs.layout import CURRENCY, Layout, fields_for
 from pricing_assets.listings.bookings.layout import RESERVATIONS
-from pricing_assets.listings.raw.columns import LISTING_COLUMNS
+from pricing_assets.listings.raw.columns import LISTING_COLUMNS, QUOTE_COLUMNS
 from pricing_assets.warehouse.schema import Column
+
+# The discount stands in a cell of JSON, which vetting reads.
+_QUOTE_FIELDS = {
+    name: replace(field, headers=(f"price_quote_{header}",))
+    for (name, field), header in zip(
+        fields_for(QUOTE_COLUMNS, quoted_discount="text").items(),
+        ("checkin_date", "checkout_date", "raw"),
+        strict=True,
+    )
+}
 
 LISTINGS = Layout(
     kind="listings",
@@ -15,14 +25,19 @@ LISTINGS = Layout(
         price="price",
         host_response_rate="percent",
         host_acceptance_rate="percent",
-    ),
+    )
+    | _QUOTE_FIELDS,
     needed=(("latitude",), ("longitude",), ("price",)),
     max_rows=2_000_000,
 )
 
 PLACES = replace(
     LISTINGS,
-    fields={name: field for name, field in LISTINGS.fields.items() if name != "price"},
+    fields={
+        name: field
+        for name, field in LISTINGS.fields.items()
+        if name not in ("price", *_QUOTE_FIELDS)
+    },
     needed=(("latitude",), ("longitude",)),
 )
 """Listings to be quoted, whose prices are not even read."""

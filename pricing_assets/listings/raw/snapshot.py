@@ -1,5 +1,6 @@
 """One listings file as a snapshot: its rows, which of them are unusable, and its date."""
 
+import json
 import math
 import re
 from dataclasses import replace
@@ -32,6 +33,8 @@ def vet_listings(file: ParsedFile) -> Contents:
         raise UserError("it has a header but no rows.")
     _undo_logarithm(file)
     _drop_stray_dates(file)
+    if quotes := file.columns.get("quoted_discount"):
+        file.columns["quoted_discount"] = replace(quotes, values=[*map(_discount, quotes.values)])
     table, n_rounded_ids = identified(file)
     unreadable, missing, not_positive = PRICE_REASONS
     price = file.columns["price"]
@@ -92,6 +95,17 @@ def _undo_logarithm(file: ParsedFile) -> None:
         f"{header} holds logarithms, such as {np.nanmedian(logs):.3g}, and does not show their "
         "base. Add a price column with the prices per night."
     )
+
+
+def _discount(quote: str | None) -> float | None:
+    """Empty cells aside, a quote that does not state one has none."""
+    if quote is None:
+        return None
+    try:
+        amount = abs(float(json.loads(quote)["quote"]["discount_amount"]))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return 0
+    return amount if math.isfinite(amount) else 0
 
 
 def _drop_stray_dates(file: ParsedFile) -> None:

@@ -25,7 +25,6 @@ from pricing_assets.listings.raw.tables import (
 )
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
-from pricing_assets.warehouse.reader import sql_beside
 
 _NEWEST = "snapshot_date = (SELECT max(snapshot_date) FROM listing_files WHERE is_trusted)"
 
@@ -110,22 +109,17 @@ def load_listings(run: Run, settings: CityLoading) -> None:
 
 
 @step(
-    reads=[RAW_LISTINGS, REJECTED_LISTINGS, LISTING_ENTRIES, LISTING_FILES],
+    reads=[
+        *(RAW_LISTINGS, REJECTED_LISTINGS, LISTING_ENTRIES, LISTING_FILES),
+        *(RAW_CALENDAR, CALENDAR_LINKS, RAW_REVIEWS, NEIGHBOURHOOD_SHAPES),
+    ],
     writes=[MODELLED_LISTINGS, CURRENT_LISTINGS],
 )
 def choose_snapshot(run: Run, settings: Settings) -> None:
     """Take the listings of the newest snapshot that has prices and is not set aside."""
-    [(day, name)] = run.tables.rows(
-        "SELECT max(snapshot_date), arg_max(source_file, snapshot_date) "
-        "FROM listing_files WHERE n_usable > 0 AND is_trusted"
-    )
-    select = sql_beside(__file__, "modelled_listings")
-    run.tables.write(MODELLED_LISTINGS, select, day=day, price_reasons=list(PRICE_REASONS))
-    [(n_priced, median)] = run.tables.rows(
-        "SELECT count(price), median(price) FROM modelled_listings"
-    )
-    figures = {"priced_listings": n_priced, "median_price": median or 0}
-    run.report(MODELLED_LISTINGS, figures, note=f"The models use {name}, dated {day}.")
+    from pricing_assets.listings.raw.modelled import write_modelled
+
+    write_modelled(run)
 
 
 STEPS = (load_listings, choose_snapshot)

@@ -15,7 +15,7 @@ from pricing_assets.ledger.tables import (
     SOURCE_ROW,
     ledger_table,
 )
-from pricing_assets.listings.raw.columns import LISTING_COLUMNS
+from pricing_assets.listings.raw.columns import LISTING_COLUMNS, QUOTE_COLUMNS
 from pricing_assets.warehouse.reader import sql_beside
 from pricing_assets.warehouse.schema import Column, Table, identifier
 
@@ -36,7 +36,14 @@ LISTING_ENTRIES = Table(
     grain="row of a file",
     key=("content", "source_row"),
     internal=True,
-    columns=(CONTENT, SOURCE_ROW, *LISTING_COLUMNS, replace(REASON, required=False), DETAIL),
+    columns=(
+        CONTENT,
+        SOURCE_ROW,
+        *LISTING_COLUMNS,
+        *QUOTE_COLUMNS,
+        replace(REASON, required=False),
+        DETAIL,
+    ),
 )
 
 LISTING_FILES = Table(
@@ -62,7 +69,7 @@ RAW_LISTINGS = Table(
     description="Every row of every snapshot, typed. A cell that cannot be read is null.",
     grain="row of a snapshot",
     key=("snapshot_date", "source_row"),
-    columns=(SNAPSHOT_DATE, SOURCE_FILE, SOURCE_ROW, *LISTING_COLUMNS),
+    columns=(SNAPSHOT_DATE, SOURCE_FILE, SOURCE_ROW, *LISTING_COLUMNS, *QUOTE_COLUMNS),
     view=sql_beside(__file__, "raw_listings").format(listing_columns=_LISTING_NAMES),
     sources=(LISTING_ENTRIES, LISTING_FILES),
 )
@@ -85,7 +92,7 @@ MODELLED_LISTINGS = Table(
     name="modelled_listings",
     description=(
         "The listings of the newest snapshot that has prices and is not set aside. The price is "
-        "null unless it is above zero."
+        "null unless it is above zero. A quote for a stay is restated as a nightly price."
     ),
     grain="listing with a usable location, priced or not",
     key=("listing_id",),

@@ -268,3 +268,20 @@ def test_the_shipped_constants_are_the_fitted_ones_and_meet_their_targets():
     assert nights_fit.fit_sensitivities(downloads) == pytest.approx(
         inferred.SENSITIVITIES, abs=0.02
     )
+
+
+def test_a_quote_for_a_stay_is_restated_as_a_nightly_price(tmp_path):
+    listings = listings_of(
+        20,
+        price=[150, 80, 70, *[100] * 17],
+        price_quote_checkin_date=["2024-07-10", "2024-01-01", *[None] * 17, "2031-01-01"],
+        price_quote_checkout_date=["2024-07-12", "2024-01-29", *[None] * 17, "2031-01-03"],
+        price_quote_raw=["{", '{"quote": {"discount_amount": "560.00"}}', *[None] * 18],
+    )
+    prices = np.tile(1000 + np.arange(365) % 3 + 500 * (DATES.month == 7), (20, 1))
+    city = build_city(tmp_path, listings, np.ones((20, 365), bool), prices)
+    assert city["raw_listings"]["price"][:3].tolist() == [150, 80, 70]
+    restated = city["price_recommendations"]["price"]
+    assert restated.tolist() == pytest.approx([100, 100, 70, *[100] * 17], rel=0.05)
+    nights = city["nightly_prices"].set_index(["listing_id", "date"])["recommended_price"]
+    assert nights["100"]["2024-07-10":"2024-07-11"].mean() == pytest.approx(150, abs=0.1)
