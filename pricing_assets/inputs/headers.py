@@ -141,6 +141,7 @@ class HeaderSearch:
         fit = len(places) - 1 if is_doubtful else len(places)
         fit += 0 if header.missing or is_doubtful else len(layout.needed)
         fit += 2 if places and self.is_named_for(layout) else 0
+        fit -= len(header.missing) == len(layout.needed)  # it has none of what it needs
         return Header(layout, index, cells, places, max(fit, 0))
 
     def _places(self, layout: Layout, cells: Sequence[str]) -> dict[str, list[int]]:
