@@ -18,7 +18,7 @@ def advise_quotes(
     places: pd.DataFrame,
     comparables: pd.DataFrame,
     new_price: float | None,
-    tables: Reader | None = None,
+    tables: Reader,
 ) -> pd.DataFrame:
     """Add ADVICE to the arguments of `advise`. A `new_price` is judged for the last place.
 
@@ -43,9 +43,9 @@ def advise_quotes(
     return advised.assign(explanation=texts)
 
 
-def _host_prices(tables: Reader | None, places: pd.DataFrame) -> pd.Series:
+def _host_prices(tables: Reader, places: pd.DataFrame) -> pd.Series:
     select = f"SELECT {', '.join(HOST_PRICES)} FROM price_recommendations WHERE listing_id = $id"
-    found = tables.rows(select, id=str(places["listing_id"].iloc[0])) if tables else []
+    found = tables.rows(select, id=str(places["listing_id"].iloc[0]))
     return pd.Series(found[0] if found else None, list(HOST_PRICES), float)
 
 

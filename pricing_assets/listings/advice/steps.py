@@ -39,6 +39,16 @@ EVERY_LISTING_RECOMMENDED = Check(
     """,
 )
 
+CONFIGURED_LISTINGS_EXIST = Check(
+    name="configured_listings_exist",
+    table=PRICE_RECOMMENDATIONS,
+    description="Listings with settings in pricing.toml that the newest snapshot lacks",
+    sql="""
+        SELECT count(*), string_agg(listing_id, ', ' ORDER BY listing_id)
+        FROM configured ANTI JOIN current_listings USING (listing_id)
+    """,
+)
+
 ADVICE_AGREES = Check(
     name="advice_agrees",
     table=PRICE_RECOMMENDATIONS,
@@ -62,12 +72,21 @@ ADVICE_AGREES = Check(
         BIN_PREDICTIONS,
     ],
     writes=[PRICE_RECOMMENDATIONS],
-    checks=[EVERY_LISTING_RECOMMENDED, ADVICE_AGREES],
+    checks=[EVERY_LISTING_RECOMMENDED, CONFIGURED_LISTINGS_EXIST, ADVICE_AGREES],
 )
 def recommend_prices(run: Run, settings: AdviceSettings) -> None:
     """Move each listing's price part of the way to the market's, as far as its demand allows."""
     from pricing_assets.listings.advice.building import write_recommendations
 
+    run.tables.execute(
+        "CREATE TEMP TABLE configured AS SELECT unnest($ids::VARCHAR[]) AS listing_id",
+        # An entry that names only a unit or an owner may be for a flat that is not listed.
+        ids=[
+            listing_id
+            for listing_id, own in settings.listings.items()
+            if own.model_fields_set - {"unit", "owner"}
+        ],
+    )
     write_recommendations(run, settings.currency, settings.listings)
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from pricing_assets.listings.advice.wording import explanations
 TODAY = pd.Timestamp("2025-06-19")
 LAST_WINTER = TODAY - pd.Timedelta(days=200)
 USUAL = {
+    "listing_id": "a",
     "snapshot_date": TODAY,
     "price": 200.0,
     "recommended_price": 200.0,
@@ -30,6 +33,7 @@ USUAL = {
     "last_review": TODAY - pd.Timedelta(days=10),
     **dict.fromkeys(("host_base_price", "host_min_price", "host_max_price"), np.nan),
 }
+NO_SETTINGS = SimpleNamespace(rows=lambda *_, **__: [])
 FULL = {"availability_30": 0.0, "availability_60": 2.0}
 SLOW = {"expected_nights": 60.0, "availability_30": 28.0, "availability_60": 55.0}
 ASLEEP = {"number_of_reviews_ltm": 0.0, "last_review": TODAY - pd.Timedelta(days=700)}
@@ -171,7 +175,7 @@ def test_a_placeholder_is_named_and_not_measured():
 
 def test_selling_out_at_one_price_does_not_vouch_for_another():
     rows = listings(FULL, FULL)
-    before, after = advise_quotes(rows, peers(rows), 500).itertuples()
+    before, after = advise_quotes(rows, peers(rows), 500, NO_SETTINGS).itertuples()
     assert (before.demand, after.demand, after.verdict) == ("strong", "unknown", "lower")
     assert after.explanation.endswith("150 nights at 200 do, it would need 60 nights a year.")
     assert np.isnan(after.money_at_stake)
@@ -188,7 +192,7 @@ def test_selling_out_at_one_price_does_not_vouch_for_another():
 )
 def test_demand_carries_over_to_a_price_that_it_speaks_for(today, price, verdict):
     rows = listings(today, today)
-    assert advise_quotes(rows, peers(rows), price)["verdict"].iloc[-1] == verdict
+    assert advise_quotes(rows, peers(rows), price, NO_SETTINGS)["verdict"].iloc[-1] == verdict
 
 
 def test_whatever_the_listing_the_verdict_is_a_view_of_a_short_step_towards_the_market():

@@ -1,14 +1,16 @@
 import pandas as pd
 import pytest
 
-from pricing_assets.listings.advice.steps import STEPS
+from pricing_assets.listings.advice.steps import ADVICE_AGREES, STEPS
 from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, BIN_RANGES
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
+from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.tables import LISTING_REVENUE
 from pricing_assets.pipeline.charts import png
+from pricing_assets_tests.listings.nights.cities import DAY, listings_of, write_files
 from pricing_assets_tests.support import build
 
 IDS = pd.DataFrame({"listing_id": list("abcd")})
@@ -75,3 +77,85 @@ def test_a_city_without_estimates_gets_a_note_and_a_warning(tmp_path):
     result = build(STEPS, tmp_path, given={MODELLED_LISTINGS: LISTINGS})
     assert result["price_recommendations"].empty
     assert result.checks["every_listing_recommended"].value == 4
+
+
+def test_settings_for_an_unknown_listing_are_named(tmp_path):
+    own = {"a": {"base_price": 200}, "typo": {"min_price": 90}, "unlisted": {"owner": "Ann"}}
+    result = build(STEPS, tmp_path, given=GIVEN, listings=own)
+    assert result.checks["configured_listings_exist"].detail == "typo"
+    assert result["price_recommendations"]["advised_price"][0] == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ("verdict AS verdict", None),
+        ("'hold' AS verdict", "verdict against advised_price"),
+        ("200 AS advised_price", "too large a step"),
+        ("9 AS money_at_stake", "money at stake"),
+        ("9 AS expected_nights", "nights"),
+        ("9 AS recommended_price", "market price"),
+        ("9 AS comparables_median_price", "comparables"),
+    ],
+)
+def test_a_contradiction_is_found(result, change, fault):
+    altered = f"SELECT * REPLACE ({change}) FROM temp.price_recommendations WHERE listing_id = 'a'"
+    with result.reader() as tables:
+        [(_, detail)] = tables.rows(
+            f"WITH price_recommendations AS ({altered}) FROM (\n{ADVICE_AGREES.sql}\n)"
+        )
+    assert detail == (fault and f"Such as a: {fault}.")
+
+
+def test_history_keeps_each_snapshots_advice_beside_what_followed(tmp_path):
+    ids = pd.DataFrame({"listing_id": ["100", "101", "102", "103"]})
+    given = {
+        PRICE_ESTIMATES: ids.assign(
+            recommended_price=100, price_low=50, price_high=200, reasons=""
+        ),
+        COMPARABLE_LISTINGS: ids[:1].assign(rank=1, comparable_id="101"),
+    }
+
+    def run(**options):
+        steps = [*raw.STEPS, *STEPS]
+        return build(steps, tmp_path, folder=tmp_path / "in", given=given, **options)
+
+    first = listings_of(3, price=[200, 100, 100], number_of_reviews=[10, 20, 30])
+    write_files(tmp_path / "in", first, None)
+    run()
+    later = listings_of(4, price=[180, None, 1, 90], number_of_reviews=[13, 21, 0, 0]).drop(2)
+    write_files(tmp_path / "in", later, None, day=DAY + pd.Timedelta(days=90))
+    assert len(run(is_trial=True)["advice_history"]) == 3
+
+    history = run()["advice_history"].fillna({"next_price": 0, "nights_since": -1})
+    assert history["listing_id"].tolist() == ["100", "101", "102", "100", "101", "103"]
+    assert history["advised_price"].tolist() == [174, 100, 100, 160, 100, 90]
+    assert history["next_price"].tolist() == [180, 0, 0, 0, 0, 0]
+    assert history["nights_since"].tolist() == [18, 6, -1, -1, -1, -1]
+    assert history["comparables_nights_since"][0] == 6
+
+    (tmp_path / "in" / f"{DAY:%F}" / "listings.csv").unlink()
+    history = run(forgotten=[f"{DAY:%F}/listings.csv"])["advice_history"]
+    assert history["listing_id"].tolist() == ["100", "101", "103"]
+
+
+def test_advice_is_for_the_newest_download_even_without_prices(tmp_path):
+    first = listings_of(3, price=[200, 100, 100], availability_365=200)
+    write_files(tmp_path / "in", first, None)
+    later = listings_of(4, price=None, availability_365=[0, 200, 200, 200]).drop(2)
+    write_files(tmp_path / "in", later, None, day=DAY + pd.Timedelta(days=90))
+    ids = pd.DataFrame({"listing_id": ["100", "101", "102", "103"]})
+    estimates = ids.assign(recommended_price=100, price_low=50, price_high=200, reasons="")
+    city = build(
+        [*raw.STEPS, *STEPS], tmp_path, folder=tmp_path / "in", given={PRICE_ESTIMATES: estimates}
+    )
+    advice = city["price_recommendations"].set_index("listing_id")
+    assert advice["verdict"].to_dict() == {"100": "not bookable", "101": "hold", "103": "no price"}
+    assert advice["advised_price"].tolist() == [200, 100, 100]
+
+
+@pytest.mark.slow
+def test_advice_is_nearer_to_what_hosts_ask_later_than_their_own_price_is():
+    from benchmarks import advice_accuracy
+
+    assert advice_accuracy.main() == 0
