@@ -1,6 +1,5 @@
 """Each subject as one Dagster multi-asset, with an asset for each of its tables."""
 
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -8,10 +7,11 @@ from datetime import timedelta
 import dagster as dg
 
 from pricing_assets.defs import launchpad, metadata
+from pricing_assets.defs.catalog import CORE_TABLES, MAIN_RESULTS, is_listed, slug, stage_of
 from pricing_assets.defs.materializing import materialize
 from pricing_assets.defs.reporting import Result
 from pricing_assets.defs.resources import scratch_folder, stored_tables
-from pricing_assets.pipeline.checks import checks_of, is_listed
+from pricing_assets.pipeline.checks import checks_of
 from pricing_assets.pipeline.configuration import Automation
 from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Step
@@ -21,19 +21,6 @@ from pricing_assets.warehouse.schema import Table
 
 # Without partitioned checks, one city's result would stand for all.
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
-
-CORE_TABLES = (
-    *("raw_listings", "cleaned_listings", "price_bins", "forest_model"),
-    *("variogram_fit", "kriging_grid", "lag_features", "hurdle_models", "conversion_forecast"),
-)
-"""The backbone of the two pipelines, which has the tag and the group `core`."""
-_BETWEEN_CORE_TABLES = ("modelled_listings", "sample_variogram")
-MAIN_RESULTS = (
-    *("price_recommendations", "nightly_prices", "kriging_grid", "listing_revenue"),
-    *("market_calendar", "neighbourhood_markets"),
-    *("conversion_forecast", "bid_plan", "conversion_alerts", "conversion_outlook"),
-)
-"""Tagged `start_here`, which is the page that `pricing up` points to."""
 
 
 def partitions_of(subject: Subject) -> dg.DynamicPartitionsDefinition:
@@ -77,28 +64,11 @@ def assets_of(
     return dg.with_resources([tables], resources)[0]
 
 
-def stage_of(step: Step, table: Table) -> str:
-    """The table's group. Dagster's search reads group names, but not descriptions or tags."""
-    if table.name in (*CORE_TABLES, *_BETWEEN_CORE_TABLES):
-        return (
-            f"core/{_slug(table.title)}" if table.title and table.name in MAIN_RESULTS else "core"
-        )
-    if table.internal:
-        return "bookkeeping"
-    if step.files:
-        return "inputs"
-    return f"results/{_slug(table.title)}" if table.title else "models"
-
-
-def _slug(title: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", title.lower().replace("'", "")).strip("_")[:63]
-
-
 def _spec(subject: Subject, step: Step, table: Table, policy: dg.FreshnessPolicy) -> dg.AssetSpec:
     is_core = table.name in CORE_TABLES
     labels = {"core": ""} if is_core else {}
     labels |= {"start_here": ""} if table.name in MAIN_RESULTS else {}
-    labels |= {"result": _slug(table.title)} if table.title else {}
+    labels |= {"result": slug(table.title)} if table.title else {}
     spec = dg.AssetSpec(
         table.name,
         description=f"{table.title}. {table.summary}" if table.title else table.summary,

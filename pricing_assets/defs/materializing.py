@@ -11,6 +11,7 @@ import duckdb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.defs import erasing, history, metadata, tags
+from pricing_assets.defs.catalog import is_listed
 from pricing_assets.defs.reporting import Context, Result, progress, report
 from pricing_assets.errors import StorageError, UserError, in_words
 from pricing_assets.home import Home
@@ -108,7 +109,7 @@ def _explained(context: Context, subject: Subject) -> Iterator[None]:
             raise dg.RetryRequested(len(_RETRY_SECONDS), _RETRY_SECONDS[tries]) from error
         raise dg.Failure(in_words(error), where) from error
     except UserError as error:
-        if isinstance(error, CheckFailedError):
+        if isinstance(error, CheckFailedError) and is_listed(error.outcome.check):
             context.log_event(metadata.check_evaluation(error.outcome, subject, name))
         if not _overrides(context):
             context.instance.add_run_tags(run.run_id, {tags.REFUSED: run.run_id})

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from pricing_assets.defs import history, metadata, tags
+from pricing_assets.defs.catalog import is_listed
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions, tables_digest
 from pricing_assets.pipeline.subject import Subject
@@ -53,7 +54,7 @@ def report(
                     logged.add(table)
                     waiting = [each for each in waiting if each != table]
             for outcome, is_new in summary.outcomes:
-                if outcome.check.table.name == table.name:
+                if outcome.check.table.name == table.name and is_listed(outcome.check):
                     # A new event clears its asset's checks, and a failed run leaves them red.
                     is_due = is_new or table in due or known.follows_a_failure
                     yield from _check(context, subject, outcome, is_due=is_due)

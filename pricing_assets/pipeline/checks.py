@@ -7,7 +7,7 @@ from pricing_assets.pipeline.step import Check, Step
 from pricing_assets.warehouse.draft import Draft, new_rows
 from pricing_assets.warehouse.schema import FLOAT_TYPES, Column, Table, identifier, literal
 
-_KEYS_AND_RANGES = "keys_and_ranges"
+KEYS_AND_RANGES = "keys_and_ranges"
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,6 @@ def checks_of(step: Step) -> list[Check]:
     return [*(_keys_and_ranges(table) for table in step.writes if not table.view), *step.checks]
 
 
-def is_listed(check: Check) -> bool:
-    """Bookkeeping tables' keys are checked too, but only a failure is worth an event in Dagster."""
-    return not (check.table.internal and check.name == _KEYS_AND_RANGES)
-
-
 def evaluate(check: Check, tables: Draft, settings: Settings) -> Outcome:
     value, detail, *_ = (*(tables.rows(check.sql, **dict(settings)) or [(0,)])[0], "")
     return Outcome(check, float(value or 0), detail or "")
@@ -55,7 +50,7 @@ def _keys_and_ranges(table: Table) -> Check:
             counts[f"bad {column.name}"] = f"count(*) FILTER ({' OR '.join(faults)})"
     listed = ", ".join(f"{{'fault': {literal(name)}, 'n': {sql}}}" for name, sql in counts.items())
     return Check(
-        name=_KEYS_AND_RANGES,
+        name=KEYS_AND_RANGES,
         table=table,
         description="Repeated keys, and values that are missing or out of range",
         sql=f"""

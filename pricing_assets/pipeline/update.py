@@ -133,8 +133,7 @@ class Update:
     def outcomes(self, step: Step) -> list[Outcome]:
         """How a step's checks came out when it was last built."""
         results = self.builds.get(step.name, Build()).checks
-        listed = filter(checks.is_listed, checks.checks_of(step))
-        return [Outcome(check, *results[check.key]) for check in listed if check.key in results]
+        return [Outcome(c, *results[c.key]) for c in checks.checks_of(step) if c.key in results]
 
     def folder_outcomes(self) -> list[Outcome]:
         overdue_days = self._project.configuration.automation.overdue_days(self.subject)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pricing_assets.defs.assets import CORE_TABLES, MAIN_RESULTS
+from pricing_assets.defs.catalog import CORE_TABLES, MAIN_RESULTS
 from pricing_assets.subjects import SUBJECTS
 from pricing_assets_tests.product import CITY, MARKET, contents, pricing, query, small_market
 from pricing_assets_tests.support import REPOSITORY

@@ -9,7 +9,7 @@ import pytest
 
 from pricing_assets.cli.cluster import worker_command
 from pricing_assets.definitions import defs
-from pricing_assets.defs.assets import CORE_TABLES, MAIN_RESULTS
+from pricing_assets.defs.catalog import CORE_TABLES, MAIN_RESULTS
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
 from pricing_assets.subjects import SUBJECTS

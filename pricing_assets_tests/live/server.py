@@ -42,9 +42,10 @@ class Server:
 
     def runs(self):
         """Newest first, each as its tags and its status."""
-        runs = self.ask("{runsOrError {... on Runs {results {status tags {key value}}}}}")
+        runs = self.ask("{runsOrError {... on Runs {results {id status tags {key value}}}}}")
         return [
-            {tag["key"]: tag["value"] for tag in run["tags"]} | {"status": run["status"]}
+            {tag["key"]: tag["value"] for tag in run["tags"]}
+            | {"id": run["id"], "status": run["status"]}
             for run in runs["runsOrError"]["results"]
         ]
 

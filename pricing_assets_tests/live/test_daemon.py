@@ -3,6 +3,7 @@ import pytest
 
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
+from pricing_assets_tests.inputs.samples import METRICS, save
 from pricing_assets_tests.live.server import eventually, processes_of, serving
 from pricing_assets_tests.product import MARKET, pricing, query, small_market
 
@@ -70,3 +71,56 @@ def test_a_backfill_rebuilds_and_reports_each_partition(home, monkeypatch):
         JOIN meta.builds ON partition_name = market AND step = 'conversion_forecast' GROUP BY ALL
     """
     assert shown == set(query(home, published))
+
+
+def test_every_kind_of_run_can_be_re_executed_from_the_ui(tmp_path):
+    folder = small_market(tmp_path)
+    (tmp_path / "pricing.toml").write_text("[automation]\nsettle_seconds = 0")
+    (tmp_path / "assets.py").write_text(
+        "import dagster as dg\n@dg.asset\ndef mine(bid_plan):\n    print('my own words')"
+    )
+    again = """mutation {launchRunReexecution(
+        reexecutionParams: {parentRunId: "%s", strategy: ALL_STEPS}) {__typename}}"""
+    launch = """mutation {launchRun(executionParams: {
+        selector: {repositoryLocationName: "pricing_assets.definitions",
+                   repositoryName: "__repository__", jobName: "refresh_conversion",
+                   assetSelection: [{path: ["bid_plan"]}]},
+        runConfigData: {ops: {conversion: {config: {backtest_days: 1}}}},
+        executionMetadata: {tags: [{key: "dagster/partition", value: "small"}]}}) {__typename}}"""
+    built_by = "SELECT run_id FROM meta.builds WHERE step = 'bid_plan'"
+    extra = "SELECT n_clickouts FROM raw_metrics WHERE hotel_id = 'extra'"
+
+    def last_run_after(earlier):
+        def finished():
+            run = server.runs()[0]
+            return run["id"] != earlier and run["status"] in ("SUCCESS", "FAILURE") and run
+
+        run = eventually(finished)
+        assert run["status"] == "SUCCESS"
+        return run["id"]
+
+    def re_execute(parent):
+        answer = server.ask(again % parent)
+        assert answer["launchRunReexecution"]["__typename"] == "LaunchRunSuccess"
+        child = last_run_after(parent)
+        assert query(tmp_path, built_by) == [(child,)]
+        return child
+
+    with serving(tmp_path) as server:
+        last = re_execute(last_run_after(None))  # the one that `pricing up` starts with
+        [printed] = (tmp_path / ".pricing/dagster/storage" / last).rglob("*.out")
+        assert "my own words" in printed.read_text()
+
+        for clicks in (7, 9):
+            save(folder / "more.csv", [METRICS[0], ["2023-08-05", "extra", "1", clicks, 1]])
+            last = last_run_after(last)
+        last = re_execute(last)  # the sensor's
+
+        pricing(tmp_path, "forget", "--market", "small", "--file", "more.csv")
+        last = re_execute(last_run_after(last))
+        assert query(tmp_path, extra) == [(7,)]
+
+        server.ask(launch)
+        re_execute(last_run_after(last))
+        states = server.ask('{assetNodes {opName staleStatus(partition: "small")}}')["assetNodes"]
+        assert {s["staleStatus"] for s in states if s["opName"] == "conversion"} == {"FRESH"}
