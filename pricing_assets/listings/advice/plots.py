@@ -1,13 +1,16 @@
 """The plots of advice."""
 
+from functools import partial
+
 import numpy as np
+import pandas as pd
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pricing_assets.listings.advice import tables as advice
 from pricing_assets.listings.labels import label_logarithms
-from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, ORANGE, RED, new_figure
+from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, ORANGE, RED, Plot, new_figure
 from pricing_assets.warehouse.reader import Reader
 
 _POSITIONS = {"under": BLUE, "fair": GREY, "over": RED}
@@ -21,7 +24,7 @@ _VERDICTS = {
 }
 
 
-def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Figure:
+def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Plot:
     """How many listings get each verdict and what is at stake, in the city or for one host."""
     totals = tables.frame(
         """
@@ -31,7 +34,11 @@ def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Figur
         GROUP BY verdict
         """,
         host=host_id,
-    ).set_index("verdict")
+    )
+    return partial(_verdicts, totals.set_index("verdict"), currency)
+
+
+def _verdicts(totals: pd.DataFrame, currency: str) -> Figure:
     totals = totals.reindex([verdict for verdict in advice.VERDICTS if verdict in totals.index])
     figure, (counts, stakes) = new_figure("What listings should do about their price", columns=2)
     figure.subplots_adjust(left=0.16, wspace=0.08)
@@ -51,11 +58,15 @@ def verdicts(tables: Reader, currency: str, host_id: str | None = None) -> Figur
     return figure
 
 
-def asked_against_recommended(tables: Reader, currency: str) -> Figure:
+def asked_against_recommended(tables: Reader, currency: str) -> Plot:
     priced = tables.frame(
         "SELECT price, recommended_price, position FROM price_recommendations "
         "WHERE position IS NOT NULL"
     )
+    return partial(_prices, priced, currency)
+
+
+def _prices(priced: pd.DataFrame, currency: str) -> Figure:
     figure, (density, gaps) = new_figure("Asking prices against market prices", columns=2)
     asked = np.log10(priced["price"].to_numpy())
     recommended = np.log10(priced["recommended_price"].clip(lower=0.01).to_numpy())

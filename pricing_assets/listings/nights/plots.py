@@ -1,6 +1,7 @@
 """The plots of the market's year."""
 
 import calendar
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pricing_assets.listings.nights.tables import MARKET_CALENDAR, MARKET_EVENTS
-from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, new_figure
+from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, Plot, new_figure
 from pricing_assets.warehouse.reader import Reader
 
 _LISTED_EVENTS = 9
 _LEAST_COLOUR_PCT = 10  # so that a flat market does not look dramatic
 
 
-def calendar_heat_map(tables: Reader) -> Figure:
+def calendar_heat_map(tables: Reader) -> Plot:
     """A row for each month, with events outlined and the largest listed. Needs a calendar."""
-    nights, events = tables.read(MARKET_CALENDAR), tables.read(MARKET_EVENTS)
+    return partial(_heat_map, tables.read(MARKET_CALENDAR), tables.read(MARKET_EVENTS))
+
+
+def _heat_map(nights: pd.DataFrame, events: pd.DataFrame) -> Figure:
     figure, [axes] = new_figure("The market's prices over the year", size=(9.0, 5.6))
     figure.subplots_adjust(left=0.095, right=0.945, bottom=0.23)
     dates = pd.DatetimeIndex(nights["date"])
@@ -67,15 +71,21 @@ def calendar_heat_map(tables: Reader) -> Figure:
     return figure
 
 
-def factors_by_night(tables: Reader) -> Figure:
+def factors_by_night(tables: Reader) -> Plot:
     """The price factor beside its slow parts, over the demand behind it. Needs a calendar."""
-    nights = tables.read(MARKET_CALENDAR)
+    return partial(_factors, tables.read(MARKET_CALENDAR))
+
+
+def _factors(nights: pd.DataFrame) -> Figure:
     figure, (price, demand) = new_figure("Price factor and demand by night", rows=2, size=(9, 5.6))
     figure.subplots_adjust(hspace=0.3)
     dates = nights["date"]
     months = dates[dates.dt.day == 1]
     price.plot(dates, nights["price_factor"], color=BLUE, lw=0.9, label="All factors")
     price.plot(dates, nights["season_factor"], color=INK, label="Season alone")
+    if nights["season_low"].notna().any():
+        ends = nights["season_low"], nights["season_high"]
+        price.fill_between(dates, *ends, color=INK, alpha=0.12, lw=0, label="Its 80% range")
     price.plot(dates, nights["lead_time_factor"], color=GREY, ls="--", label="Lead time alone")
     price.set_ylabel("× base price")
     demand.plot(dates, nights["demand"], color=BLUE, lw=0.9)
@@ -94,7 +104,7 @@ def factors_by_night(tables: Reader) -> Figure:
         )
         axes.margins(x=0)
         axes.set_xticks(months, [f"{day:%Y}" if day.month == 1 else f"{day:%b}" for day in months])
-    price.legend(ncols=4, loc="lower left", bbox_to_anchor=(0, 0.98))
+    price.legend(ncols=5, loc="lower left", bbox_to_anchor=(0, 0.98))
     return figure
 
 
