@@ -41,7 +41,7 @@ def test_escape_sequences_are_spelled_out():
 
 def test_a_quote_has_every_part_and_follows_what_is_set(sample_home):
     shown = pricing(sample_home, *PLACE).stdout
-    for part in ("Recommended price", "80% range", "price bin", "Reasons", "Comparable listings"):
+    for part in ("Market price", "80% range", "Expected revenue", "Reasons", "Comparable listings"):
         assert part in shown
     [small], [large] = (
         csv_rows(pricing(sample_home, *PLACE, "--set", f"bedrooms={n}", "--csv")) for n in (1, 4)

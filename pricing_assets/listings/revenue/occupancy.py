@@ -21,7 +21,8 @@ def nights_per_review(listings: pd.DataFrame, settings: OccupancySettings) -> Fl
     """Of last year's reviews. More than a year holds at today's minimum stay predate that rule."""
     stay = _stay(listings, settings)
     is_earlier = (reviews_last_year(listings) - 1) * stay > YEAR
-    return np.where(is_earlier, settings.average_stay_nights, stay) * 100 / settings.review_rate_pct
+    stay = np.where(is_earlier, settings.average_stay_nights, stay)
+    return np.asarray(stay * 100 / settings.review_rate_pct)
 
 
 def restated(listings: pd.DataFrame, settings: OccupancySettings) -> pd.DataFrame:
