@@ -6,7 +6,7 @@ from pricing_assets.cli.terminal import show
 from pricing_assets.conversion.simulate import write_market
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.listings.simulate import write_download
+from pricing_assets.listings.simulate import write_download, write_host
 from pricing_assets.subjects import CONVERSION, LISTINGS
 
 _SETTINGS = """\
@@ -22,6 +22,11 @@ _SETTINGS = """\
 currency = "USD"                      # a label: "$" in Inside Airbnb files means local currency
 # bin_edges = [50, 100, 150, 200, 300, 500]  # default: eight round-numbered bins
 # bin_area = "Downtown"               # a neighbourhood or group; default: the whole city
+
+# Your own rules for a listing: owner, base_price, min_price, max_price, minimum_nights, overrides.
+[cities.austin-simulated.listings]
+100691 = { owner = "Harbour Trust" }
+100693 = { owner = "Harbour Trust", min_price = 150 }
 
 # [cities.austin-simulated.columns]   # for files with other headers
 # price = "price_per_night"
@@ -43,5 +48,6 @@ def write_home(home: Home) -> None:
     for folder, write in ((city, write_download), (market, write_market)):
         folder.mkdir(parents=True)
         write(folder)
+    write_host(city)
     home.settings_file.write_text(_SETTINGS, encoding="utf-8")
     show(f"Wrote a new home. Next: pricing up --home {shlex.quote(str(home.root))}")

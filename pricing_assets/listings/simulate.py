@@ -13,6 +13,7 @@ from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.algorithms.geostat.simulation import exponential_field
 from pricing_assets.algorithms.geostat.tree import build_tree
+from pricing_assets.listings.simulated_host import write_reservations
 from pricing_assets.listings.simulated_stays import SNAPSHOT_DATE, Stays, simulate_stays
 
 SEED = 2023
@@ -70,6 +71,11 @@ def write_download(folder: Path, n_listings: int = 1500, seed: int = SEED) -> No
     with gzip.GzipFile(folder / "reviews.csv.gz", "wb", compresslevel=6, mtime=0) as file:
         stays.write_reviews(file, listings)
     (folder / "neighbourhoods.geojson").write_bytes(json.dumps(_shapes()).encode() + b"\n")
+
+
+def write_host(folder: Path, n_listings: int = 1500, seed: int = SEED) -> None:
+    """Write the reservations of one of that download's hosts."""
+    write_reservations(folder, simulate_city(n_listings, seed), seed)
 
 
 def location_effect(latitude: ArrayLike, longitude: ArrayLike, seed: int = SEED) -> Floats:
