@@ -7,6 +7,12 @@ from pricing_assets.listings.advice.tables import (
     PRICE_RECOMMENDATIONS,
 )
 from pricing_assets.listings.bins.tables import BIN_PREDICTIONS, BIN_RANGES
+from pricing_assets.listings.bookings.tables import (
+    BOOKING_OUTLOOK,
+    RAW_RESERVATIONS,
+    RESERVATION_FILES,
+    UNITS,
+)
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import (
@@ -70,6 +76,7 @@ ADVICE_AGREES = Check(
         LISTING_REVENUE,
         BIN_RANGES,
         BIN_PREDICTIONS,
+        *(UNITS, RAW_RESERVATIONS, BOOKING_OUTLOOK),
     ],
     writes=[PRICE_RECOMMENDATIONS],
     checks=[EVERY_LISTING_RECOMMENDED, CONFIGURED_LISTINGS_EXIST, ADVICE_AGREES],
@@ -97,6 +104,7 @@ def recommend_prices(run: Run, settings: AdviceSettings) -> None:
         RAW_LISTINGS,
         LISTING_FILES,
         COMPARABLE_LISTINGS,
+        *(UNITS, RAW_RESERVATIONS, RESERVATION_FILES),
     ],
     writes=[ADVICE_HISTORY],
 )

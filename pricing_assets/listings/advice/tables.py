@@ -138,7 +138,12 @@ ADVICE_HISTORY = Table(
     key=("advised_on", "listing_id"),
     preview="ORDER BY next_price IS NULL, advised_on DESC, advised_price = price, listing_id",
     columns=(
-        Column("advised_on", "DATE", "The snapshot that the advice was for.", required=True),
+        Column(
+            "advised_on",
+            "DATE",
+            "The day of the data that it rests on.",
+            required=True,
+        ),
         LISTING_ID,
         _PRICE,
         ESTIMATE[0],
@@ -149,8 +154,8 @@ ADVICE_HISTORY = Table(
         Column(
             "nights_since",
             "DOUBLE",
-            "Nights booked from then to the newest snapshot, estimated from reviews. Null for the "
-            "newest advice, and for a listing that has left.",
+            "Nights booked from then to the newest snapshot, by reservations or else reviews. Null "
+            "for the newest advice, and for a listing that has left.",
             0,
         ),
         Column("comparables_nights_since", "DOUBLE", "Its comparables' median of those.", 0),

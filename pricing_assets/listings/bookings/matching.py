@@ -1,7 +1,5 @@
 """Which titles are one unit, and which listing that unit is."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
@@ -9,6 +7,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
 from pricing_assets.listings.bookings.tables import RAW_RESERVATIONS, UNITS
+from pricing_assets.listings.bookings.titles import title_key
 from pricing_assets.listings.settings import ListingSettings
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import Reader, sql_beside
@@ -16,6 +15,7 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 _CODE_LENGTH = 8  # Airbnb's and Booking.com's codes have ten characters, and Lodgify's eight
 _SHARED_SHARE = 0.15  # a convention: with more of its stays side by side, a unit has several rooms
 _YEAR = 351  # an export of one year begins with its first stay, which may come a fortnight in
+_DAYS_LATE = 14  # a file that is dated by its last booking may be newer than a later download
 _WAYS = ("setting", "id", "title")
 
 
@@ -49,13 +49,13 @@ def write_stays(tables: Draft, listings: Mapping[str, ListingSettings]) -> None:
         "(as_of::DATE AS as_of, first_as_of::DATE AS first_as_of) FROM given",
         given=named,
     )
-    tables.write(UNITS, sql_beside(__file__, "units"), shared_share=_SHARED_SHARE, year=_YEAR)
-
-
-def title_key(title: str) -> str:
-    """Its words alone, as hosts change the dashes, spaces and stars between them."""
-    words = re.findall(r"[^\W_]+\+?", unicodedata.normalize("NFKC", title).casefold())
-    return " ".join(words) or title
+    tables.write(
+        UNITS,
+        sql_beside(__file__, "units"),
+        shared_share=_SHARED_SHARE,
+        year=_YEAR,
+        days_late=_DAYS_LATE,
+    )
 
 
 def _matches(

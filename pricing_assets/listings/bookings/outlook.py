@@ -16,9 +16,9 @@ from pricing_assets.listings.bookings.pickup import (
     recency,
 )
 
-_UNIT_PRIOR = 30  # nights; a convention: a month says as much as the host's other units do
+_APPEAL_PRECISION = 7  # a convention: a month of its own nights says as much as the other units do
 _RATE_PRIOR = 10  # nights sold around a date a year ago
-_SCALINGS = 20
+_NEWTON_STEPS, _SCALINGS = 8, 20
 
 
 def outlook(books: Books, market: pd.DataFrame) -> pa.Table:
@@ -76,15 +76,22 @@ def _market_season(books: Books, market: pd.DataFrame, name: str) -> Floats:
 
 
 def _appeal(books: Books) -> Floats:
-    """The log-odds by which each unit has lately sold more than all did on the same nights."""
-    rooms = (books.for_sale * books.is_settled)[:, : books.today]
-    sold = np.minimum(books.sold[:, : books.today], rooms)
-    weights = recency(books.today, RECENT_HALF_LIFE)
-    common = np.nan_to_num(_ratio(sold.sum(axis=0), rooms.sum(axis=0)))
-    nights = rooms @ weights
-    expected = ((rooms * common) @ weights + 0.5) / (nights + 1)
-    own = (sold @ weights + _UNIT_PRIOR * expected) / (nights + _UNIT_PRIOR)
-    return (log_odds(own) - log_odds(expected))[:, None]
+    """The log-odds by which each unit sells more than all do on the same nights, past and booked.
+
+    It is a ridge logistic regression for each unit, by Newton's method.
+    """
+    is_current = books.units["as_of"].to_numpy()[:, None] > books.today - 7
+    rooms = books.for_sale * (books.is_settled | is_current)
+    sold = np.minimum(books.sold, rooms)
+    common = log_odds(np.nan_to_num(_ratio(sold.sum(axis=0), rooms.sum(axis=0))))
+    weights = np.pad(recency(books.today, RECENT_HALF_LIFE), (0, HORIZON), constant_values=1)
+    appeal = np.zeros(len(rooms))
+    for _ in range(_NEWTON_STEPS):
+        chance = special.expit(common + appeal[:, None])
+        slope = (sold - rooms * chance) @ weights - _APPEAL_PRECISION * appeal
+        curve = (rooms * chance * (1 - chance)) @ weights + _APPEAL_PRECISION
+        appeal += (slope / curve).clip(-1, 1)
+    return appeal[:, None]
 
 
 def _shared_out(filled: Floats, free: Floats, appeal: Floats) -> Floats:

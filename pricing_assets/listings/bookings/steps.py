@@ -11,7 +11,12 @@ from pricing_assets.listings.bookings.tables import (
 )
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.tables import MARKET_CALENDAR
-from pricing_assets.listings.raw.tables import RAW_CALENDAR, RAW_LISTINGS, RAW_REVIEWS
+from pricing_assets.listings.raw.tables import (
+    CURRENT_LISTINGS,
+    RAW_CALENDAR,
+    RAW_LISTINGS,
+    RAW_REVIEWS,
+)
 from pricing_assets.listings.revenue.tables import REVENUE_ESTIMATES
 from pricing_assets.listings.settings import HostSettings
 from pricing_assets.pipeline.settings import Settings
@@ -32,10 +37,10 @@ UNITS_ARE_MATCHED = Check(
 
 
 @step(
-    reads=[RESERVATION_ENTRIES, RESERVATION_FILES, RAW_LISTINGS],
+    reads=[RESERVATION_ENTRIES, RESERVATION_FILES, RAW_LISTINGS, CURRENT_LISTINGS],
     writes=[RAW_RESERVATIONS, UNITS],
     checks=[UNITS_ARE_MATCHED],
-    lineage={UNITS: [RAW_RESERVATIONS]},
+    lineage={UNITS: [RAW_RESERVATIONS, CURRENT_LISTINGS]},
     runs_when_empty=True,
 )
 def match_reservations(run: Run, settings: HostSettings) -> None:

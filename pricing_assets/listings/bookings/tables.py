@@ -74,6 +74,7 @@ UNITS = Table(
         Column("rooms_from", "DATE", "The first night on which it had more than one room."),
         Column("as_of", "DATE", "The day that its newest file speaks as of.", required=True),
         Column("shows_future", "BOOLEAN", "False if its files list only stays that have paid."),
+        Column("is_current", "BOOLEAN", "Whether its books replace the scraped calendar."),
         Column("first_night", "DATE", "The first night that its files tell of.", required=True),
         Column("nights_l365d", "DOUBLE", "Nights sold per room in the year to as_of, if known.", 0),
         Column("revenue_l365d", "DOUBLE", "The rent of those nights.", 0),

@@ -40,8 +40,11 @@ def write_listing_nights(run: Run, settings: NightlySettings) -> None:
         run.report(NIGHTLY_PRICES, note=f"This city has no calendar. {NO_CALENDAR}")
         return
     [(first, last)] = span
+    tables.execute(f"CREATE TEMP TABLE own_books AS {sql_beside(__file__, 'own_books')}")
+    last += (tables.value("SELECT max(today) FROM own_books") or first) - first
     listings = tables.arrow(
-        "SELECT *, $first AS today FROM described",
+        "SELECT described.*, coalesce(today, $first) AS today "
+        "FROM described LEFT JOIN own_books USING (listing_id)",
         described=_listings(tables, settings.listings),
         first=first,
     )
@@ -54,8 +57,10 @@ def write_listing_nights(run: Run, settings: NightlySettings) -> None:
         most_gap_nights=settings.gap_nights,
         gap_discount=1 - settings.gap_discount_pct / 100,
     )
+    against_peers, against_outlook = (sql_beside(__file__, n) for n in ("pace_factors", "own_pace"))
     pace = tables.arrow(
-        sql_beside(__file__, "pace_factors"),
+        "SELECT listing_id, coalesce(own.pace_factors, peers.pace_factors) AS pace_factors "
+        f"FROM ({against_peers}) AS peers LEFT JOIN ({against_outlook}) AS own USING (listing_id)",
         listings=listings,
         pace=settings.pace_pct / 100,
         period_nights=PACE_NIGHTS,

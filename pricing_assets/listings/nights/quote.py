@@ -55,7 +55,10 @@ def quote_nights(
 def _require_priced(tables: Reader, first: date, last: date) -> None:
     if first > last:
         raise UserError(f"The first night, {first}, is after the last, {last}.")
-    span = tables.rows("SELECT first_date, last_date FROM nightly_rules")
+    span = tables.rows(
+        "SELECT first_date, greatest(last_date, (SELECT max(last_date) FROM listing_nights)) "
+        "FROM nightly_rules"
+    )
     if not span:
         raise UserError(f"The {tables.partition} has no calendar to price nights by. {NO_CALENDAR}")
     [(earliest, latest)] = span

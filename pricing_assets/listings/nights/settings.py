@@ -13,7 +13,8 @@ class NightlySettings(HostSettings):
         le=50,
         description=(
             "How much dearer a listing is when it is full and its peers are empty; as much cheaper "
-            "the other way round, and in proportion between. 0 turns the rule off."
+            "the other way round, and in proportion between. With its own reservations it can be "
+            "twice as much dearer. 0 turns the rule off."
         ),
     )
     gap_nights: int = Field(

@@ -1,6 +1,7 @@
 """The steps that price nights: first the market's, and after the advice each listing's own."""
 
 from pricing_assets.listings.advice.tables import PRICE_RECOMMENDATIONS
+from pricing_assets.listings.bookings.tables import BOOKING_OUTLOOK, UNITS
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.settings import LimitSettings, NightlySettings
 from pricing_assets.listings.nights.tables import (
@@ -20,7 +21,6 @@ from pricing_assets.listings.raw.tables import (
     CALENDAR_LINKS,
     CURRENT_LISTINGS,
     LISTING_FILES,
-    MODELLED_LISTINGS,
     NEIGHBOURHOOD_SHAPES,
     RAW_CALENDAR,
     RAW_LISTINGS,
@@ -35,7 +35,6 @@ _DOWNLOADS = (
     *(RAW_CALENDAR, CALENDAR_LINKS, RAW_REVIEWS),
     *(RAW_LISTINGS, REJECTED_LISTINGS, LISTING_FILES),
 )
-_AREAS = (MODELLED_LISTINGS, NEIGHBOURHOOD_SHAPES)
 
 CALENDAR_IS_CURRENT = Check(
     name="calendar_is_current",
@@ -74,12 +73,12 @@ CALENDAR_AGREES = Check(
 
 
 @step(
-    reads=[*_DOWNLOADS, *_AREAS, LISTING_OUTLIERS, PRICE_ESTIMATES],
+    reads=[*_DOWNLOADS, NEIGHBOURHOOD_SHAPES, LISTING_OUTLIERS, PRICE_ESTIMATES],
     writes=OF_THE_MARKET,
     checks=[CALENDAR_IS_CURRENT, CALENDAR_COVERS_CITY],
     lineage={
         MARKET_CALENDAR: _DOWNLOADS,
-        SEGMENT_FACTORS: [*_DOWNLOADS, *_AREAS],
+        SEGMENT_FACTORS: [*_DOWNLOADS, NEIGHBOURHOOD_SHAPES],
         MARKET_EVENTS: [MARKET_CALENDAR],
     },
 )
@@ -94,6 +93,7 @@ def fit_calendar(run: Run, settings: LimitSettings) -> None:
     reads=[
         *(MARKET_CALENDAR, SEGMENT_FACTORS, NIGHTLY_RULES),
         *(PRICE_RECOMMENDATIONS, CURRENT_LISTINGS, RAW_CALENDAR, COMPARABLE_LISTINGS),
+        *(UNITS, BOOKING_OUTLOOK),
     ],
     writes=[LISTING_NIGHTS, NIGHTLY_BASES, NIGHTLY_PRICES],
     checks=[CALENDAR_AGREES],

@@ -251,7 +251,7 @@ NIGHTLY_PRICES = Table(
         _IS_AVAILABLE,
         _BASE_PRICE,
         *map(_factor, FACTORS, _MEANINGS),
-        _factor("pace_factor", "Over 1 if the listing is fuller than its peers around this night."),
+        _factor("pace_factor", "Over 1 if it is fuller around then than its peers, or than usual."),
         _factor("gap_factor", "Under 1 in a short gap between closed nights."),
         _factor("limit_factor", "What a lowest or highest price or an override changed; else 1."),
         _IS_EVENT,

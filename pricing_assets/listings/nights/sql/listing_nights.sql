@@ -3,7 +3,7 @@ WITH runs AS (
     SELECT
         listing_id,
         greatest(known.first_date, today) AS first_night,
-        least(known.last_date, rules.last_date) AS last_night,
+        least(known.last_date, today + (rules.last_date - rules.first_date)::INTEGER) AS last_night,
         is_available,
         price,
         greatest(coalesce(own_stay, known.minimum_nights, usual_stay), 1) AS stay,

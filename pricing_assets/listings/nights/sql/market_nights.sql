@@ -4,6 +4,17 @@ WITH nights AS (
 {nights}
 ),
 
+-- A host's reservations move today on, and the end of the year with it. A night past the market's
+-- calendar is like that of 52 weeks before, but an event may not come again.
+dated AS (
+    SELECT
+        nights.*,
+        nights.date - 364 * ((greatest(nights.date - last_date, 0) + 363) // 364)::INTEGER
+            AS like_date
+    FROM nights
+    JOIN nightly_rules AS rules ON rules.city = nights.city
+),
+
 factors AS (
     SELECT
         nights.*,
@@ -17,7 +28,8 @@ factors AS (
             AS weekday_factor,
         -- A kind of place may sit an event out, but an event is no reason for a discount.
         greatest(
-            market.event_factor * coalesce(by_room.event_factor, 1)
+            (like_date = nights.date)::INTEGER
+                * market.event_factor * coalesce(by_room.event_factor, 1)
                 * coalesce(by_stay.event_factor, 1) * coalesce(by_size.event_factor, 1)
                 * coalesce(by_portfolio.event_factor, 1) * coalesce(by_area.event_factor, 1),
             1
@@ -28,28 +40,28 @@ factors AS (
                 + coalesce(by_stay.lead_time_slope, 0) + coalesce(by_size.lead_time_slope, 0)
                 + coalesce(by_portfolio.lead_time_slope, 0) + coalesce(by_area.lead_time_slope, 0)
         ) AS lead_time_factor,
-        market.is_event,
+        market.is_event AND like_date = nights.date AS is_event,
         rules.floor_factor,
         rules.ceiling_factor,
         rules.night_spread
-    FROM nights
+    FROM dated AS nights
     JOIN nightly_rules AS rules ON rules.city = nights.city
-    JOIN market_calendar AS market ON market.city = nights.city AND market.date = nights.date
+    JOIN market_calendar AS market ON market.city = nights.city AND market.date = like_date
     LEFT JOIN segment_factors AS by_room
         ON by_room.trait = 'room_type' AND by_room.segment = nights.room_type
-        AND by_room.city = nights.city AND by_room.date = nights.date
+        AND by_room.city = nights.city AND by_room.date = like_date
     LEFT JOIN segment_factors AS by_stay
         ON by_stay.trait = 'stay' AND by_stay.segment = nights.stay
-        AND by_stay.city = nights.city AND by_stay.date = nights.date
+        AND by_stay.city = nights.city AND by_stay.date = like_date
     LEFT JOIN segment_factors AS by_size
         ON by_size.trait = 'size' AND by_size.segment = nights.size
-        AND by_size.city = nights.city AND by_size.date = nights.date
+        AND by_size.city = nights.city AND by_size.date = like_date
     LEFT JOIN segment_factors AS by_portfolio
         ON by_portfolio.trait = 'portfolio' AND by_portfolio.segment = nights.portfolio
-        AND by_portfolio.city = nights.city AND by_portfolio.date = nights.date
+        AND by_portfolio.city = nights.city AND by_portfolio.date = like_date
     LEFT JOIN segment_factors AS by_area
         ON by_area.trait = 'neighbourhood' AND by_area.segment = nights.neighbourhood
-        AND by_area.city = nights.city AND by_area.date = nights.date
+        AND by_area.city = nights.city AND by_area.date = like_date
 ),
 
 combined AS (

@@ -14,9 +14,9 @@ own_nights AS (
 )
 
 SELECT
-    market.city,
+    '' AS city,
     quoted.place AS listing_id,
-    market.date,
+    asked.date,
     coalesce(stored.today, (SELECT first_date FROM nightly_rules)) AS today,
     coalesce(quoted.advised_price, stored.base_price, quoted.market_base) AS base_price,
     quoted.market_base,
@@ -40,6 +40,6 @@ SELECT
     coalesce(quoted.new_stay, own_nights.minimum_nights, quoted.usual_stay, 1)::INTEGER
         AS minimum_nights
 FROM quoted
-JOIN market_calendar AS market ON market.date BETWEEN $first AND $last
+CROSS JOIN (SELECT $first + unnest(range($last - $first + 1))::INTEGER AS date) AS asked
 LEFT JOIN stored ON stored.place = quoted.place
-LEFT JOIN own_nights ON own_nights.listing_id = stored.listing_id AND own_nights.date = market.date
+LEFT JOIN own_nights ON own_nights.listing_id = stored.listing_id AND own_nights.date = asked.date
