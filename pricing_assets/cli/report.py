@@ -24,15 +24,29 @@ def report(
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
     city: City = None,
     host: Annotated[str | None, typer.Option(help="Report on this host's units.")] = None,
+    owner: Annotated[
+        str | None, typer.Option(help="Report on the units that pricing.toml gives this owner.")
+    ] = None,
+    listing: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID...", help="The same, for these listings' ids or units' titles."),
+    ] = None,
+    more_listings: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     market: Market = None,
     home: HomeOption = None,
 ) -> None:
-    """Write one self-contained page on a city, a host or a market."""
-    if (city is None) == (market is None) or (market and host):
-        raise UserError("Give --city, with or without --host; or --market.")
+    """Write one self-contained page on a city, a host, an owner or a market."""
+    chosen = sum(given is not None for given in (host, owner, listing or None, market))
+    if (city is None) == (market is None) or chosen > 1 or (more_listings and not listing):
+        raise UserError("Give --city, alone or with --host, --owner or --listing; or --market.")
     check_out(out, (".html", ".htm"))
     found = Home.find(home)
-    page = city_page(found, city or "", host) if market is None else market_page(found, market)
+    if market is not None:
+        page = market_page(found, market)
+    elif owner is not None or listing:
+        page = owner_page(found, city or "", owner, [*(listing or ()), *(more_listings or ())])
+    else:
+        page = city_page(found, city or "", host)
     out.write_text(page, encoding="utf-8")
     tell(f"Wrote {out}.")
 
@@ -41,13 +55,33 @@ def city_page(home: Home, city: str, host: str | None) -> str:
     from pricing_assets.listings.settings import CurrencySettings
     from pricing_assets.pipeline.configuration import Configuration
     from pricing_assets.reports.listings import city_report, host_report
+    from pricing_assets.reports.owner import owner_report
     from pricing_assets.subjects import LISTINGS, SUBJECTS
 
     with _reading(home, LISTINGS, city) as tables:
         currency = Configuration(home, SUBJECTS).settings(LISTINGS, city, CurrencySettings).currency
+        if host is None and not tables.rows("FROM modelled_listings LIMIT 1"):
+            units = [unit for (unit,) in tables.rows("SELECT unit FROM units")]
+            return owner_report(tables, currency, None, units)
         if host is None:
             return city_report(tables, currency)
         return host_report(tables, currency, host.strip(), date.today())
+
+
+def owner_page(home: Home, city: str, owner: str | None, listings: list[str]) -> str:
+    from pricing_assets.listings.settings import CurrencySettings, HostSettings
+    from pricing_assets.pipeline.configuration import Configuration
+    from pricing_assets.reports.owner import listings_of, owner_report
+    from pricing_assets.subjects import LISTINGS, SUBJECTS
+
+    configuration = Configuration(home, SUBJECTS)
+    with _reading(home, LISTINGS, city) as tables:
+        currency = configuration.settings(LISTINGS, city, CurrencySettings).currency
+        if owner is not None:
+            owner, listings = listings_of(
+                owner, configuration.settings(LISTINGS, city, HostSettings), city
+            )
+        return owner_report(tables, currency, owner, [name.strip() for name in listings])
 
 
 def market_page(home: Home, market: str) -> str:
