@@ -46,12 +46,9 @@ def fit_ridges(
     `groups` are whole numbers from 0. The bounds hold exactly, however few the `reweightings`.
     """
     count, n_fits = weights.shape
-    members = sparse.csc_array((np.full(count, group_scale), (np.arange(count), groups)))
+    places = np.arange(count, dtype=np.int32), groups.astype(np.int32)  # or all indices would widen
+    members = sparse.csc_array((np.full(count, group_scale, np.float32), places))
     full = sparse.csc_array(sparse.hstack([matrix, members], format="csc", dtype=np.float32))
-    # Sums over rows are in double precision. In single, a large city's would lose the little
-    # variance of a nearly constant column, and its steps would overshoot without bound.
-    exact = full.astype(np.float64)
-    squared = sparse.csc_array((exact.data**2, exact.indices, exact.indptr), exact.shape)
     bounds = np.append(lower, np.full(members.shape[1], -np.inf)).astype(np.float32)
 
     def fit(first: int) -> RidgeFits:
@@ -63,9 +60,9 @@ def fit_ridges(
             used = np.ascontiguousarray(robust, np.float32)
             errors = rest - np.average(rest, axis=0, weights=robust)
             weighted_errors = np.ascontiguousarray(robust * errors.round(9), np.float32)
-            sums = exact.T @ used
+            sums, squares = _column_sums(full.indptr, full.indices, full.data, used)
             means = sums / used.sum(axis=0, dtype=np.float64)
-            curvatures = np.maximum(squared.T @ used - sums * means, 0) + penalty
+            curvatures = np.maximum(squares - sums * means, 0) + penalty
             shifts = np.zeros(_FITS_AT_ONCE)
             for _ in range(_SWEEPS_PER_REWEIGHTING):
                 # In a fixed order, neighbouring columns that are alike undo each other's steps.
@@ -81,6 +78,26 @@ def fit_ridges(
 
     fits = cores.in_parallel(fit, range(0, n_fits, _FITS_AT_ONCE))
     return RidgeFits(*(np.concatenate(part)[:n_fits] for part in zip(*fits, strict=True)))
+
+
+@kernel()
+def _column_sums(
+    starts: NDArray[np.integer], rows: NDArray[np.integer], values: Singles, weights: Singles
+) -> tuple[Floats, Floats]:
+    """Each column's weighted sum and sum of squares, in double precision.
+
+    In single, a large city's would lose the little variance of a nearly constant column, and its
+    steps would overshoot without bound.
+    """
+    shape = len(starts) - 1, _FITS_AT_ONCE
+    sums, squares = np.zeros(shape), np.zeros(shape)
+    for column in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+            row, value = np.uint64(rows[entry]), np.float64(values[entry])
+            for fit in range(_FITS_AT_ONCE):
+                sums[column, fit] += value * weights[row, fit]
+                squares[column, fit] += value * value * weights[row, fit]
+    return sums, squares
 
 
 @kernel(error_model="numpy")

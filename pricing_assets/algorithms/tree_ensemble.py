@@ -64,8 +64,9 @@ class TreeEnsemble(NamedTuple):
         for first in range(0, len(matrix), count):
             rows = np.ascontiguousarray(matrix[first : first + count], np.float32)
             starts = rows.shape[1] * np.arange(len(rows))[:, None]
-            nodes = np.tile(self.roots, (len(rows), 1))
-            for _ in range(self.depth):
+            goes_right = rows.take(self.features[self.roots], 1) >= self.thresholds[self.roots]
+            nodes = self.left[self.roots] + goes_right
+            for _ in range(self.depth - 1):
                 cells = self.features.take(nodes)
                 cells += starts
                 goes_right = rows.take(cells) >= self.thresholds.take(nodes)

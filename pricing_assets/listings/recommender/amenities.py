@@ -54,9 +54,10 @@ _LABELS = {amenity.label for amenity in MAIN_AMENITIES}
 
 def amenities_of(texts: pd.Series) -> Terms:
     """From a JSON list or the older {a,"b"}. A main amenity becomes its label."""
-    is_json = texts.str.contains(r'^\s*\[\s*"')
+    # Spaces are spelled out, as pandas leaves a pattern with \s to Python's slower engine.
+    is_json = texts.str.contains(r'^[ \t\r\n]*\[[ \t\r\n]*"')
     # A JSON item may hold commas of its own.
-    parted = texts.str.replace(r'"\s*,\s*"', "|", regex=True)
+    parted = texts.str.replace(r'"[ \t\r\n]*,[ \t\r\n]*"', "|", regex=True)
     rows, items = split(parted.where(is_json, parted.str.replace(",", "|")), r"\|")
     coded = items.dictionary_encode()
     names = pa.array(map(_name, coded.dictionary.to_pylist()), items.type).take(coded.indices)

@@ -1,6 +1,5 @@
 """The bodies of the recommender's steps."""
 
-
 from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.hosts import host_folds
 from pricing_assets.listings.outliers.tables import (
@@ -33,7 +32,7 @@ _LISTINGS_TO_PRICE = """
 
 
 def write_model(run: Run, settings: RecommenderSettings) -> None:
-    listings = run.tables.frame(
+    listings = run.tables.large_frame(
         sql_beside(__file__, "training_listings"),
         trusted=[CHEAP, EXPENSIVE] if settings.recommender_learns_from_outliers else [],
         placeholder=PLACEHOLDER,
@@ -68,7 +67,7 @@ def write_estimates(run: Run) -> None:
         run.tables.clear(PRICE_ESTIMATES)
         run.report(PRICE_ESTIMATES, note=NO_MODEL)
         return
-    listings = with_city_areas(run.tables, run.tables.frame(_LISTINGS_TO_PRICE))
+    listings = with_city_areas(run.tables, run.tables.large_frame(_LISTINGS_TO_PRICE))
     placeholders = run.tables.frame(PLACEHOLDER_IDS_SQL)["listing_id"]
     listings["price"] = listings["price"].mask(listings["listing_id"].isin(placeholders))
     if not model.manifest.splits_by_host:

@@ -85,9 +85,8 @@ def explain(
             own_values.append(what_if.own)
             other_values.append(what_if.other)
     table = np.reshape(effects, (-1, n_places)).T
-    own, other = (np.array(v, object).reshape(-1, n_places) for v in (own_values, other_values))
     found = pd.DataFrame(table, features.index, [f"effect_of_{r.name}" for r in reasons])
-    return found.assign(reasons=in_words(reasons, table, own, other))
+    return found.assign(reasons=in_words(reasons, table, own_values, other_values))
 
 
 class _WhatIf(NamedTuple):

@@ -16,7 +16,7 @@ from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
 from pricing_assets.listings.hosts import host_folds, host_numbers
 from pricing_assets.listings.recommender.blend import HEAD_START, Blend, Inputs, Ridge, tree_inputs
 from pricing_assets.listings.recommender.boosting import fit_price_trees, fit_spread_trees
-from pricing_assets.listings.recommender.design import blocks_of
+from pricing_assets.listings.recommender.design import Block, blocks_of
 from pricing_assets.listings.recommender.encoder import Encoded, Encoder, Values
 from pricing_assets.listings.recommender.explaining import usual_listings
 from pricing_assets.listings.recommender.features import TOPICS, features_of
@@ -29,6 +29,8 @@ from pricing_assets.listings.recommender.surroundings import Sites
 _LEAST_FOLDS = 3  # the ridges that feed the trees each go without two
 _HOST_PRIOR = 0.2  # how far one host's prices stand from the market, as a standard deviation
 _RIDGE_DISCOUNT = 0.6  # of recommender_host_discount, as the ridge has an effect for each host too
+# The trees only correct the ridge and the local levels, which learn from every listing.
+_MOST_ROWS_FOR_PRICES, _MOST_ROWS_FOR_SPREADS = 80_000, 40_000
 _LARGEST_LOCAL_ERROR = 0.8
 _REACH_RANK, _REACH_QUANTILE, _REACH_SPACINGS, _WIDEST_REACH_M = 5, 0.99, 4, 50_000
 
@@ -77,7 +79,7 @@ def fit_recommender(
     inputs = Inputs(values, effects, neighbours.local_levels(site_levels, every_fold), every_fold)
 
     def fit_trees(fold: int) -> TreeEnsemble:
-        rows = np.flatnonzero(is_used[:, fold])
+        rows = _at_most(_MOST_ROWS_FOR_PRICES, is_used[:, fold])
         rest = targets[rows, fold] - HEAD_START * effects[rows, fold].sum(axis=1)
         matrix, n_monotone = tree_inputs(encoder, inputs, rows, fold)
         return fit_price_trees(matrix, n_monotone, rest, weights[rows], settings, seed=fold)
@@ -103,6 +105,12 @@ def fit_recommender(
     return Recommender(manifest, sites, site_levels, blend, ranges, stand_ins, usual)
 
 
+def _at_most(count: int, is_chosen: NDArray[np.bool_]) -> Integers:
+    """The chosen rows, or an even sample of them."""
+    rows = np.flatnonzero(is_chosen)
+    return rows[np.linspace(0, len(rows), count, False, dtype=int)] if len(rows) > count else rows
+
+
 def _fit_ridges(
     encoder: Encoder,
     encoded: Encoded,
@@ -112,12 +120,14 @@ def _fit_ridges(
     hosts: Integers,
     settings: RecommenderSettings,
 ) -> Ridge:
-    blocks, parts = blocks_of(encoder), []
-    for block in blocks:
+    blocks = blocks_of(encoder)
+
+    def columns_of(block: Block) -> sparse.csc_array:
         rows, columns, cells = block.entries(values, encoded)
         places = rows.astype(np.int32), columns.astype(np.int32)
-        parts.append(sparse.csc_array((cells, places), (len(hosts), block.width), np.float32))
-    matrix = sparse.csc_array(sparse.hstack(parts, format="csc"))
+        return sparse.csc_array((cells, places), (len(hosts), block.width), np.float32)
+
+    matrix = sparse.csc_array(sparse.hstack(cores.in_parallel(columns_of, blocks), format="csc"))
     lower = np.concatenate([np.broadcast_to(block.lower, block.width) for block in blocks])
     if np.ptp(log_price) == 0:  # where everyone asks the same, nothing has a least worth
         lower = lower.clip(max=0)
@@ -156,11 +166,11 @@ def _fit_ranges(blend: Blend, held_out: Inputs, log_price: Floats, weights: Floa
     """Each fold's expected error is learned from the other folds' held-out errors."""
     encoder, rows = blend.ridge.encoder, np.arange(len(log_price))
     errors = log_price - blend.log_prices(held_out, rows)
-    matrix, n_monotone = tree_inputs(encoder, held_out, rows, 0)
 
     def fit_spread(fold: int) -> TreeEnsemble:
-        others = held_out.folds[:, 0] != fold
-        return fit_spread_trees(matrix[others, n_monotone:], errors[others], weights[others])
+        others = _at_most(_MOST_ROWS_FOR_SPREADS, held_out.folds[:, 0] != fold)
+        matrix, n_monotone = tree_inputs(encoder, held_out, others, 0)
+        return fit_spread_trees(matrix[:, n_monotone:], errors[others], weights[others])
 
     ranges = Ranges(cores.in_parallel(fit_spread, range(len(blend.trees))), (0, 0))
     scaled = errors / ranges.expected_errors(encoder, held_out)

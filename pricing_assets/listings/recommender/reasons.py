@@ -1,10 +1,10 @@
 """The reasons that a price can have, and their words."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.recommender.features import SHORTEST_STAYS
@@ -99,26 +99,28 @@ def amenity_reason(label: str) -> Reason:
 
 
 def in_words(
-    reasons: list[Reason], effects: Floats, own_values: np.ndarray, other_values: np.ndarray
+    reasons: list[Reason],
+    effects: Floats,
+    own_values: list[np.ndarray],
+    other_values: list[np.ndarray],
 ) -> list[str]:
     """Such as "2 bedrooms rather than 1: +31%; Location in Harlem: -12%"."""
-
-    @cache
-    def label(column: int, own: object, other: object) -> str:
-        # A semicolon stands only between reasons.
-        return reasons[column].describe(own, other).replace(";", ",")
-
     changes = np.expm1(np.nan_to_num(effects))
     largest = np.argsort(-np.abs(changes), axis=1, kind="stable")[:, :_MOST_REASONS]
     changes = np.take_along_axis(changes, largest, axis=1)
-    rows = np.arange(len(effects))[:, None]
-    parts = largest, own_values[largest, rows], other_values[largest, rows], changes
-    return [
-        "; ".join(
-            f"{label(column, own, other)}: {change:+.0%}"
-            for column, own, other, change in zip(*row, strict=True)
-            if abs(change) >= _LEAST_EFFECT
-        )
-        or NOTHING_STANDS_OUT
-        for row in zip(*(part.tolist() for part in parts), strict=True)
-    ]
+    texts = np.full(changes.shape, "", object)
+    for column, reason in enumerate(reasons):
+        rows, ranks = np.nonzero((largest == column) & (np.abs(changes) >= _LEAST_EFFECT))
+        labels = _labels(reason, own_values[column][rows], other_values[column][rows])
+        percents, which = np.unique(np.rint(100 * changes[rows, ranks]), return_inverse=True)
+        texts[rows, ranks] = labels + np.array([f": {p:+.0f}%" for p in percents], object)[which]
+    return ["; ".join(filter(None, row)) or NOTHING_STANDS_OUT for row in texts.tolist()]
+
+
+def _labels(reason: Reason, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Each distinct pair of values is worded once."""
+    codes = [pd.factorize(values, use_na_sentinel=False)[0] for values in (own, other)]
+    _, firsts, which = np.unique(codes[0] * len(own) + codes[1], True, True)
+    distinct = map(reason.describe, own[firsts].tolist(), other[firsts].tolist())
+    # A semicolon stands only between reasons.
+    return np.array([label.replace(";", ",") for label in distinct], object)[which]
