@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.data import shared_data
-from pricing_assets.listings.advice.decision import DEMAND_EFFECTS, SUSPECT_RATIO
+from pricing_assets.listings.advice.decision import SUSPECT_RATIO
+from pricing_assets.listings.advice.tables import DORMANT, STRONG, WEAK
 from pricing_assets.listings.steps import STEPS
 from pricing_assets.pipeline.standalone import build
 
@@ -56,7 +57,7 @@ def scores_of(rows: pd.DataFrame) -> dict[str, float]:
         return float(np.sqrt(np.average(misses**2, weights=rows["weight"])))
 
     gap = np.log(rows["recommended_price"] / rows["price"])
-    demands = {demand: rows["demand"] == demand for demand in DEMAND_EFFECTS}
+    demands = {demand: rows["demand"] == demand for demand in (DORMANT, WEAK, STRONG)}
     terms = pd.DataFrame({"share": gap, **demands, "level": 1}, dtype=float)
     roots = np.sqrt(rows["weight"]) * (gap.abs() < np.log(SUSPECT_RATIO))
     fitted = np.linalg.lstsq(terms.mul(roots, axis=0), rows["move"].clip(-1, 1) * roots)[0]

@@ -31,8 +31,9 @@ from pricing_assets.listings.advice.tables import (
 )
 
 # What hosts did between snapshots. `python -m benchmarks.advice_accuracy` fits both.
+# Weak or strong demand added nothing to them, so it only rules a step out.
 GAP_SHARE = 0.2
-DEMAND_EFFECTS = {WEAK: -0.02, DORMANT: -0.08}
+DORMANT_EFFECT = -0.07
 
 # Conventions. A smaller step is not worth making, and a larger one needs no trial.
 LEAST_STEP, _FIRM_STEP = 0.03, 0.08
@@ -72,7 +73,7 @@ def advise(listings: pd.DataFrame, comparables: pd.DataFrame) -> pd.DataFrame:
 
 def _step(gap: pd.Series, demand: pd.Series) -> pd.Series:
     """It never leads away from the market price, or past it."""
-    step = GAP_SHARE * gap + demand.map(DEMAND_EFFECTS).astype(float).fillna(0)
+    step = GAP_SHARE * gap + DORMANT_EFFECT * (demand == DORMANT)
     step = step.clip(gap.clip(upper=0), gap.clip(lower=0))
     limited: pd.Series = step.clip(math.log(1 - MOST_STEP), math.log(1 + MOST_STEP))
     return limited
@@ -89,7 +90,8 @@ def _reason_to_hold(listings: pd.DataFrame, gap: pd.Series, step: pd.Series) -> 
             (is_slow & (listings["position"] == "under"), CHECK_LISTING),
             (step.abs() < LEAST_STEP, HOLD),
             ((step < 0) & (demand == STRONG), KEEP_PREMIUM),
-            ((step < 0) & (demand == BLOCKED), HOLD),  # its closed nights may be sold
+            # Its closed nights may be sold, so only a price above the range is cut.
+            ((step < 0) & (demand == BLOCKED) & (listings["position"] != "over"), HOLD),
             ((step > 0) & (is_slow | listings["is_behind"]), HOLD),
         ]
     )

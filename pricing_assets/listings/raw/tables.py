@@ -4,6 +4,7 @@ Rows are stored once, under the ledger's `content` number. The raw tables are vi
 ones in use, so a snapshot can be dated anew, set aside or taken back without moving any.
 """
 
+import re
 from dataclasses import replace
 
 from pricing_assets.ledger.tables import (
@@ -26,6 +27,12 @@ PRICE_REASONS = ("unreadable price", "no price", "price not above zero")
 SAME_PLACE_DEGREES = 0.01
 """About a kilometre. A listing does not move further, whatever its id says."""
 _NEVER_NULL = ("listing_id", "latitude", "longitude", "room_type")
+# A newer file may leave out a listing's details. Its calendar and its reviews must be its own.
+_LASTING = ", ".join(
+    f"coalesce(newer.{name}, priced.{name}) AS {name}"
+    for name in (column.name for column in LISTING_COLUMNS)
+    if not re.search("price|availab|occupancy|reviews|_nights|last_", name)
+)
 _LISTING_NAMES = ", ".join(identifier(column.name) for column in LISTING_COLUMNS)
 
 CITY_LEDGER = ledger_table("city_ledger", "a city's files")
@@ -106,14 +113,17 @@ CURRENT_LISTINGS = Table(
     name="current_listings",
     description=(
         "The listings of the newest snapshot that is not set aside. If it has no prices, each "
-        "keeps the one that it has in modelled_listings."
+        "keeps the one that it has in modelled_listings, and any details that the file lacks."
     ),
     grain=MODELLED_LISTINGS.grain,
     key=("listing_id",),
     internal=True,
     columns=MODELLED_LISTINGS.columns,
     view=sql_beside(__file__, "current_listings").format(
-        listing_columns=_LISTING_NAMES, price_reasons=PRICE_REASONS, degrees=SAME_PLACE_DEGREES
+        listing_columns=_LISTING_NAMES,
+        lasting_columns=_LASTING,
+        price_reasons=PRICE_REASONS,
+        degrees=SAME_PLACE_DEGREES,
     ),
     sources=(MODELLED_LISTINGS, LISTING_ENTRIES, LISTING_FILES),
 )

@@ -140,7 +140,9 @@ def test_history_keeps_each_snapshots_advice_beside_what_followed(tmp_path):
 
 
 def test_advice_is_for_the_newest_download_even_without_prices(tmp_path):
-    first = listings_of(3, price=[200, 100, 100], availability_365=200)
+    first = listings_of(
+        3, price=[200, 100, 100], availability_365=200, availability_60=6, bedrooms=2
+    )
     write_files(tmp_path / "in", first, None)
     later = listings_of(4, price=None, availability_365=[0, 200, 200, 200]).drop(2)
     write_files(tmp_path / "in", later, None, day=DAY + pd.Timedelta(days=90))
@@ -152,6 +154,8 @@ def test_advice_is_for_the_newest_download_even_without_prices(tmp_path):
     advice = city["price_recommendations"].set_index("listing_id")
     assert advice["verdict"].to_dict() == {"100": "not bookable", "101": "hold", "103": "no price"}
     assert advice["advised_price"].tolist() == [200, 100, 100]
+    assert advice["bedrooms"].fillna(0).tolist() == [2, 2, 0]
+    assert advice["unavailable_pct"].isna().all()
 
 
 @pytest.mark.slow

@@ -22,7 +22,7 @@ ANTI JOIN newer_files USING (city)
 
 UNION ALL
 
-SELECT newer.* REPLACE (priced.price AS price)
+SELECT newer.* REPLACE (priced.price AS price, {lasting_columns})
 FROM newer
 -- An id that is only a row number may be a stranger's, so the place must be the same too.
 LEFT JOIN modelled_listings AS priced
