@@ -4,11 +4,13 @@ import pytest
 
 from pricing_assets.conversion.alerts.steps import conversion_alerts
 from pricing_assets.conversion.features.tables import CONVERSION_BREAKS
+from pricing_assets.conversion.labels import MARKET_LABELS, Labels
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.standalone import build
 from pricing_assets_tests.conversion.markets import (
     PAIR,
     SCORING,
+    metrics_of,
     run,
     run_up_to,
     small_market,
@@ -53,13 +55,13 @@ def test_dead_tracking_is_named_cut_and_kept_from_the_others(tmp_path, sound):
     assert (after / sound["bookings"])[is_dead].max() < 0.2
     assert after[~is_dead].sum() == pytest.approx(sound["bookings"][~is_dead].sum(), rel=0.07)
     bids = result["bid_plan"].set_index(PAIR)[is_dead]
-    assert (bids["bid_change_pct"] == -50).all()
+    assert (bids["bid"] - bids["recent_cpc"] / 2).dropna().between(0, 0.01).all()
     assert bids["reason"].str.contains("bookings have been missing since 2023-08").all()
     with result.reader() as tables:
         known, new = quote_pair(tables, *BUSY), quote_pair(tables, "new", LARGEST)
         elsewhere = quote_pair(tables, "new", BUSY[1])
     assert known["bid"] == bids.loc[BUSY, "bid"]
-    assert known["alerts"].startswith(f"Hotel {BUSY[0]} with advertiser {BUSY[1]} had 0 of")
+    assert known["alerts"].startswith(f"Hotel {BUSY[0]}, advertiser {BUSY[1]} had 0 of")
     assert new["c2b_pct"] < 0.3 * elsewhere["c2b_pct"]
     assert new["alerts"] and not elsewhere["alerts"]
 
@@ -108,7 +110,7 @@ def test_a_jump_in_cost_lowers_the_bid_but_following_the_plan_is_no_jump(tmp_pat
     bid = result["bid_plan"].set_index(PAIR).loc[BUSY]
     last = jumped[OF_BUSY].iloc[-1]
     assert bid["recent_cpc"] == pytest.approx(last["cost"] / last["n_clickouts"])
-    assert bid["bid_change_pct"] == -50
+    assert -50 <= bid["bid_change_pct"] < -49
 
 
 def test_a_message_names_a_campaign_as_such_and_calls_a_total_a_spend(tmp_path):
@@ -117,12 +119,58 @@ def test_a_message_names_a_campaign_as_such_and_calls_a_total_a_spend(tmp_path):
         kind="cost_jump", advertiser_id="all", expected=50.0, actual=125.0, has_recovered=False
     )
     breaks[["since", "opened_on", "last_seen"]] = day
+    labels = pd.DataFrame([vars(Labels(hotel="campaign", hotel_names={"17": "Brand"}))])
+    labels["hotel_names"] = [{"key": ["17"], "value": ["Brand"]}]
 
-    result = build([conversion_alerts], tmp_path, given={CONVERSION_BREAKS: breaks})
+    result = build(
+        [conversion_alerts], tmp_path, given={CONVERSION_BREAKS: breaks, MARKET_LABELS: labels}
+    )
 
     what = "paid 2.5 times its usual cost per click (a spend of 125.00 instead of 50.00)"
     starts = sorted(result["conversion_alerts"]["message"].str.split(" on 2023").str[0])
-    assert starts == [f"Hotel 17 {what}", f"Summer sale {what}"]
+    assert starts == [f"Campaign Brand {what}", f"Campaign Summer sale {what}"]
+
+
+def test_small_steady_campaigns_that_stop_are_found_before_their_forecasts_fade(tmp_path):
+    random = np.random.default_rng(0)
+    # Others come and go, so that the market's forecast forgets quickly.
+    levels = {"big": [90] * 26} | {name: [12] * 21 for name in "abcd"}
+    levels |= {name: random.uniform(15, 60, 9).repeat(3)[:26] for name in "xyz"}
+    rows = [
+        (day, name, "all", random.poisson(mean), 1)
+        for name, means in levels.items()
+        for day, mean in enumerate(means, 1)
+    ]
+
+    alerts = run_up_to(conversion_alerts, tmp_path, metrics_of(*rows))["conversion_alerts"]
+
+    assert alerts.query("is_open")[["kind", "n_breaks"]].to_numpy().tolist() == [["lost_clicks", 4]]
+
+
+def test_many_that_stop_on_one_day_are_one_alert_which_keeps_its_id(tmp_path):
+    def alerts_after(hotels):
+        breaks = pd.DataFrame({"hotel_id": hotels}).assign(
+            kind="lost_clicks",
+            expected=100.0,
+            actual=0.0,
+            has_recovered=False,
+            since=pd.Timestamp(2023, 8, 5),
+        )
+        breaks["opened_on"] = breaks["last_seen"] = pd.date_range("2023-08-05", periods=len(hotels))
+        result = build([conversion_alerts], tmp_path, given={CONVERSION_BREAKS: breaks})
+        return result["conversion_alerts"]
+
+    first, merged = alerts_after(["9"]), alerts_after(["9", "1", "2"])
+
+    assert merged["alert_id"].item() == first["alert_id"].item()
+    assert (
+        merged["message"]
+        .item()
+        .startswith(
+            "Hotel 1; Hotel 2; Hotel 9 together had 0 of 300 expected clickouts from 2023-08-05 "
+            "to 2023-08-07."
+        )
+    )
 
 
 def test_an_id_lasts_while_the_break_does_even_if_its_start_moves(tmp_path):

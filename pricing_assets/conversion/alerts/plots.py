@@ -55,7 +55,10 @@ def _timeline(alerts: pd.DataFrame) -> Figure:
         height=0.6,
         color=[RED if is_open else GREY for is_open in alerts["is_open"]],
     )
-    names = [shorten(who, _LONGEST_NAME, placeholder="…") for who in alerts["who"]]
+    names = [
+        shorten(who, _LONGEST_NAME, placeholder="…") + f" and {n - 1} more" * (n > 1)
+        for who, n in zip(alerts["who"], alerts["n_breaks"].fillna(1), strict=True)
+    ]
     panel.set(yticks=places, yticklabels=names, ylim=(-len(alerts), 1))
     figure.subplots_adjust(left=0.04 + 0.0085 * max(map(len, names)), right=0.8)
     sizes = [

@@ -18,5 +18,11 @@ CONVERSION_ALERTS = Table(
         Column("is_open", "BOOLEAN", "Whether it lasts to the last day.", required=True),
         Column("message", "VARCHAR", "What happened, in words.", required=True),
         *CONVERSION_BREAKS.columns,
+        Column(
+            "n_breaks",
+            "INTEGER",
+            "Over 1 where several lost their clicks together. The ids are then those of the first.",
+            1,
+        ),
     ),
 )

@@ -17,6 +17,7 @@ from pricing_assets.algorithms.renumbering import Renumbering
 from pricing_assets.conversion.features.cuts import remaining_share
 from pricing_assets.conversion.features.tables import CONVERSION_BREAKS
 
+_STEADY = 0.05  # a pair that is silent on fewer of its days
 _PRICE_MEMORY = 0.8  # the usual cost per click has a half-life of three days
 _FEW_CLICKS = 10  # at which a day's cost per click scatters twice as much as that of many
 
@@ -35,6 +36,8 @@ class BreakMonitor:
         self._paid = np.zeros((2, len(hotels)))  # each pair's recent cost and clicks
         self._price_scatter = np.array([0.05, 1.0])  # a total of squared log changes, and a count
         self._bid_change = np.zeros(len(hotels))  # since clicks were last tested, in logs
+        # Of a pair that has fallen silent: its forecast and chance of silence before, and its days.
+        self._before_silence = np.zeros((3, len(hotels)))
 
     def renumber(self, hierarchy: Hierarchy, pairs: Renumbering) -> None:
         for detector in (self.bookings, self.clicks, self._cost):
@@ -42,11 +45,13 @@ class BreakMonitor:
         rates = ((day, pairs.of(rate)) for day, rate in self._recent_rates)
         self._recent_rates = deque(rates, LOOKBACK_DAYS)
         self._paid, self._bid_change = pairs.of(self._paid), pairs.of(self._bid_change)
+        self._before_silence = pairs.of(self._before_silence)
 
     def change_bids(self, pairs: Integers, bid_ratio: Floats, click_factor: Floats) -> None:
         """Allow for the day's new bids, so that nothing which they explain passes for a break."""
         self._smoother.change_bids(pairs, click_factor)
         self._bid_change[pairs] += np.log(bid_ratio)
+        self._before_silence[:, pairs] = 0
         # A price may rise in full with its bid, but need not fall with it.
         self._paid[0, pairs] *= np.maximum(bid_ratio, 1)
 
@@ -68,16 +73,32 @@ class BreakMonitor:
 
     def test_clicks(self, day: int, usual: PairClicks, log_variance: float, clicks: Floats) -> None:
         expected = usual.expected * (np.arange(len(clicks)) < self._smoother.n_known)
-        variance = expected * usual.if_any * (1 + self._smoother.dispersion) - expected**2
+        expected, silence = self._unlearn_silence(expected, usual.silence, clicks)
+        if_any = np.maximum(usual.if_any, expected)
+        variance = expected * if_any * (1 + self._smoother.dispersion) - expected**2
         variance += np.square(expected * self._bid_change)
         # A cut may cost more clicks than the forecast allows for, and a rise may bring none.
         least = np.exp(np.minimum((STEEPEST_RESPONSE - 1) * self._bid_change, -self._bid_change))
         expected, variance = expected * least, variance * least**2
         self._bid_change[:] = 0
-        self.clicks.observe(day, expected, clicks, variance, np.log(usual.silence), log_variance)
+        self.clicks.observe(day, expected, clicks, variance, np.log(silence), log_variance)
         for found in self.clicks.breaks:
             if found.closed == day and not found.has_recovered:
                 self._smoother.rescale(found.pairs, max(found.ratio, 1e-5))
+
+    def _unlearn_silence(
+        self, expected: Floats, silence: Floats, clicks: Floats
+    ) -> tuple[Floats, Floats]:
+        """Judge a steady pair's silent days by what was expected before the first of them.
+
+        The forecast follows a small pair down to nothing sooner than the evidence adds up.
+        """
+        before, n_days = self._before_silence[:2], self._before_silence[2]
+        is_held = (n_days > 0) & (n_days < LOOKBACK_DAYS)
+        expected, silence = np.where(is_held, before, [expected, silence])
+        is_silent = (clicks == 0) & (silence < _STEADY) & (self._bid_change == 0)
+        self._before_silence = np.array([expected, silence, (n_days + 1) * is_silent])
+        return expected, silence
 
     def test_cost(self, day: int, clicks: Floats, cost: Floats) -> None:
         """`cost` is NaN where it is unknown."""

@@ -1,10 +1,47 @@
-WITH identified AS (
-    -- Late bookings can move a break's first day, so it takes the id of the alert that it overlaps.
-    SELECT breaks.*, who, earlier.alert_id AS earlier_id
+WITH named_breaks AS (
+    SELECT
+        breaks.*,
+        who,
+        -- Several that lose all their clicks on one day have one cause, such as a campaign's end.
+        kind = 'lost_clicks' AND actual < 0.02 * expected AS has_stopped,
+        has_stopped AND count(*) OVER (PARTITION BY has_stopped, since) >= 3 AS is_shared
     FROM conversion_breaks AS breaks
     JOIN names
         ON names.hotel_id::VARCHAR IS NOT DISTINCT FROM breaks.hotel_id
         AND names.advertiser_id::VARCHAR IS NOT DISTINCT FROM breaks.advertiser_id
+),
+
+merged AS (
+    -- The one that was found first stands for the rest, so that the alert keeps its id.
+    SELECT
+        kind,
+        hotel_id,
+        advertiser_id,
+        since,
+        opened_on,
+        max(last_seen) OVER cause AS last_seen,
+        CASE WHEN bool_and(closed_on IS NOT NULL) OVER cause THEN max(closed_on) OVER cause END
+            AS closed_on,
+        round(sum(expected) OVER cause, 4) AS expected,
+        round(sum(actual) OVER cause, 4) AS actual,
+        bool_and(has_recovered) OVER cause AS has_recovered,
+        count(*) OVER cause AS n_breaks,
+        CASE WHEN n_breaks = 1 THEN who ELSE concat(
+            array_to_string(list_sort(list(who) OVER cause)[:8], '; '),
+            CASE WHEN n_breaks > 8 THEN format('; and {:,} more', n_breaks - 8) END,
+            ' together'
+        ) END AS who
+    FROM named_breaks
+    WINDOW cause AS (
+        PARTITION BY kind, since, CASE WHEN NOT is_shared THEN (hotel_id, advertiser_id, opened_on) END
+    )
+    QUALIFY row_number() OVER (cause ORDER BY opened_on, hotel_id, advertiser_id) = 1
+),
+
+identified AS (
+    -- Late bookings can move a break's first day, so it takes the id of the alert that it overlaps.
+    SELECT breaks.*, earlier.alert_id AS earlier_id
+    FROM merged AS breaks
     LEFT JOIN conversion_alerts AS earlier
         ON earlier.kind = breaks.kind
         AND earlier.hotel_id IS NOT DISTINCT FROM breaks.hotel_id
@@ -69,5 +106,6 @@ SELECT
     closed_on,
     expected,
     actual,
-    has_recovered
+    has_recovered,
+    n_breaks
 FROM named
