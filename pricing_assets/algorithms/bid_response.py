@@ -148,7 +148,7 @@ def _fit_clicks(
         log_clicks = curve_of(effect, saturation).log_clicks(change)
         by_effect = (curve_of(effect + 1e-4, saturation).log_clicks(change) - log_clicks) / 1e-4
         by_saturation = (curve_of(effect, saturation + 1e-4).log_clicks(change) - log_clicks) / 1e-4
-        mean = _fitted_means(clicks, np.exp(log_clicks) * counts)
+        mean, days = _fitted_means(clicks, np.exp(log_clicks) * counts)
         # An outlier counts as five standard deviations, or as three times the mean.
         residual = np.minimum(clicks / mean - 1, np.maximum(5 / np.sqrt(mean), 2)) * counts
         series = np.stack(
@@ -156,12 +156,12 @@ def _fit_clicks(
                 by_effect,
                 *(by_effect * trait for trait in design.T),
                 by_saturation,
-                residual + by_effect * effect + by_saturation * saturation,
+                residual + np.log(days) + by_effect * effect + by_saturation * saturation,
             ],
             axis=1,
         )
         dispersion, drift = _scatter(residual, mean)
-        products = _whitened_products(
+        products, of_days = _whitened_products(
             series, 1 / mean + dispersion, drift + _OWN_CHANGE_SD**2 * own_moves
         )
 
@@ -169,11 +169,16 @@ def _fit_clicks(
         sums = np.zeros((record.advertiser.max() + 1, *products.shape[1:]))
         np.add.at(sums, record.advertiser, of_pairs)
         of_advertisers, advertiser_variance = _without_effect(sums, ADVERTISER_SD**2)
-        total = of_advertisers.sum(axis=0)[1:, 1:]
-        precision = total[:-1, :-1] + np.diag(1 / prior)
-        common = np.linalg.solve(precision, total[:-1, -1])
+        total = of_advertisers.sum(axis=0)[1:, 1:] + of_days
+        precision, score = total[:-1, :-1] + np.diag(1 / prior), total[:-1, -1]
+        # A larger elasticity lets smaller effects explain the pairs' differences. Laplace's
+        # approximation charges for that, or the elasticity runs away where all bids move alike.
+        kept = own_variance / pair_variance
+        score[:-1] -= (1 - kept) @ design
+        score[0] -= (1 - advertiser_variance / ADVERTISER_SD**2).sum()
+        common = np.linalg.solve(precision, score)
         if common[-1] < 0:  # clicks that grow ever faster would have no best bid
-            common = np.append(np.linalg.solve(precision[:-1, :-1], total[:-2, -1]), 0)
+            common = np.append(np.linalg.solve(precision[:-1, :-1], score[:-1]), 0)
         left = np.append(-common, 1)
         advertiser = (advertiser_variance * (sums[:, 0, 1:] @ left))[record.advertiser]
         own = own_variance * (products[:, 0, 1:] @ left - products[:, 0, 0] * advertiser)
@@ -182,15 +187,14 @@ def _fit_clicks(
         effect = effect + np.clip(update, -_LARGEST_UPDATE, _LARGEST_UPDATE)
         saturation += float(np.clip(common[-1] - saturation, -_LARGEST_UPDATE, _LARGEST_UPDATE))
         bias = common[1] * own_share
-        kept = own_variance / pair_variance
         pair_variance = (own @ own + 5 * PAIR_SD**2) / ((1 - kept).sum() + 5)  # MacKay's update
         shared = np.linalg.inv(precision)[0, 0] + advertiser_variance[record.advertiser]
         variance = own_variance + kept**2 * shared
     return curve_of(effect - bias, saturation), variance, shared
 
 
-def _fitted_means(clicks: Floats, exposure: Floats) -> Floats:
-    """Exposure × a factor for each pair × one for each day."""
+def _fitted_means(clicks: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    """Exposure × a factor for each pair × one for each day; and the latter."""
     days = np.ones((len(clicks), 1))
     for _ in range(3):
         pairs = (clicks.sum(axis=0) + 0.5) / np.maximum((exposure * days).sum(axis=0), 0.5)
@@ -198,7 +202,7 @@ def _fitted_means(clicks: Floats, exposure: Floats) -> Floats:
         say = 1 / (1 + 0.1 * pairs * exposure)
         seen, due = ((say * each).sum(axis=1) for each in (clicks, exposure * pairs))
         days = ((seen + _DAY_SD**-2) / (due + _DAY_SD**-2))[:, None]
-    return np.maximum(exposure * pairs * days, 1e-9)
+    return np.maximum(exposure * pairs * days, 1e-9), days
 
 
 def _scatter(residual: Floats, mean: Floats) -> tuple[float, float]:
@@ -207,34 +211,35 @@ def _scatter(residual: Floats, mean: Floats) -> tuple[float, float]:
     They are the intercept and the slope of the residuals' variogram.
     """
 
-    def semivariance(lag: int) -> float:
+    def semivariance(lag: int, guess: float) -> float:
         poisson = (1 / mean[lag:] + 1 / mean[:-lag]) / 2
         weight = np.square(poisson + 0.1) ** -1
         excess = np.square(residual[lag:] - residual[:-lag]) / 2 - poisson
-        return float(((weight * excess).sum() + 10) / (weight.sum() + 100))
+        return float(((weight * excess).sum() + 100 * guess) / (weight.sum() + 100))
 
-    near = semivariance(1)
-    return max(near, 0.003), max((semivariance(7) - near) / 3, 1e-4)
+    near = semivariance(1, 0.1)
+    return max(near, 0.003), max((semivariance(7, near) - near) / 3, 1e-4)
 
 
-def _whitened_products(series: Floats, noise: Floats, drift: Floats) -> Floats:
-    """Each pair's cross products of `series` (days × series × pairs), for least squares.
+def _whitened_products(series: Floats, noise: Floats, drift: Floats) -> tuple[Floats, Floats]:
+    """The cross products of `series` (days × series × pairs): each pair's, and the days'.
 
     A Kalman filter takes out each pair's wandering level, and what a day does to all pairs. The
     first series stands for a pair's own effect, so it keeps the latter.
     """
     level, variance = np.zeros(series.shape[1:]), np.ones(series.shape[2])
-    whitened = np.empty_like(series)
+    whitened, shared = np.empty_like(series), np.empty((len(series), series.shape[1] - 1))
     for day, values in enumerate(series):
         variance += drift[day]
         weight = 1 / (variance + noise[day])
-        level[1:] += ((values - level)[1:] @ weight / (weight.sum() + _DAY_SD**-2))[:, None]
+        shared[day] = (values - level)[1:] @ weight / (weight.sum() + _DAY_SD**-2)
+        level[1:] += shared[day, :, None]
         surprise = values - level
         whitened[day] = surprise * np.sqrt(weight)
         level += variance * weight * surprise
         variance *= 1 - variance * weight
     by_pair = np.ascontiguousarray(whitened.transpose(2, 1, 0))
-    return by_pair @ by_pair.transpose(0, 2, 1)
+    return by_pair @ by_pair.transpose(0, 2, 1), shared.T @ shared / _DAY_SD**2
 
 
 def _without_effect(products: Floats, prior: float) -> tuple[Floats, Floats]:
