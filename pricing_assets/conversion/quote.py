@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from pricing_assets.conversion.bids.planning import BidTerms, bid_inputs, bid_of_new_pair
+from pricing_assets.conversion.bids.planning import BidTerms, bid_of_new_pair
 from pricing_assets.conversion.features.days import forecast_day, with_signals
 from pricing_assets.conversion.features.new_pair import new_pair_features, pooled_effect
 from pricing_assets.conversion.forecast.predicting import forecast_rows
@@ -35,9 +35,12 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
     )
     alerts = tables.frame(
         """
-        FROM conversion_alerts
-        WHERE is_open AND coalesce(hotel_id = $hotel, true)
-            AND coalesce(advertiser_id = $advertiser, true)
+        SELECT kind, break.actual, break.expected, message
+        FROM conversion_breaks AS break JOIN conversion_alerts AS alert USING (kind, since)
+        WHERE break.closed_on IS NULL AND coalesce(break.hotel_id = $hotel, true)
+            AND coalesce(break.advertiser_id = $advertiser, true)
+            AND (n_breaks > 1 OR (break.hotel_id, break.advertiser_id)
+                IS NOT DISTINCT FROM (alert.hotel_id, alert.advertiser_id))
         ORDER BY since, alert_id
         """,
         **pair,
@@ -53,7 +56,7 @@ def quote_pair(tables: Reader, hotel_id: str, advertiser_id: str) -> dict[str, A
         forecast = forecast_rows(Hurdle.load(tables), known.merge(market), *terms[0])
     bid = tables.frame(f"FROM bid_plan WHERE {ids}", **pair)
     if bid.empty:
-        bid = bid_of_new_pair(bid_inputs(tables, day, forecast), bid_terms)
+        bid = bid_of_new_pair(tables, day, forecast, bid_terms)
 
     [values] = forecast.join(known[_BASIS]).to_dict("records")
     [bid_values] = bid[_BID].to_dict("records")

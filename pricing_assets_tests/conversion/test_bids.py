@@ -26,9 +26,11 @@ def test_a_free_bid_is_the_profit_maximum_within_the_limit_on_change(replan):
     assert len(busy) > 100
     cpc = busy["recent_cpc"]
     np.testing.assert_allclose(
-        busy["bid"], (busy["click_value"] * 2 / 3).clip(0.7 * cpc, 1.3 * cpc)
+        busy["bid"], (busy["click_value"] * 2 / 3).clip(0.7 * cpc, 1.3 * cpc), atol=0.013
     )
-    np.testing.assert_allclose(plan["expected_cost"], plan["expected_clickouts"] * plan["bid"])
+    assert (plan["bid"].dropna() == plan["bid"].dropna().round(2)).all()
+    assert plan["bid_change_pct"].abs().max() <= 30
+    np.testing.assert_allclose(busy["expected_cost"], busy["expected_clickouts"] * busy["bid"])
     assert (plan.drop(busy.index)["bid_change_pct"] <= 0).all()
 
 
@@ -39,7 +41,7 @@ def test_the_budget_is_spent_and_beats_an_even_cut_in_truth(replan):
     result = replan(daily_budget=budget)
 
     plan = result["bid_plan"].merge(truth)
-    assert plan["expected_cost"].sum() == pytest.approx(budget)
+    assert 0.995 * budget < plan["expected_cost"].sum() <= budget
     assert plan["reason"].str.contains("within the daily budget").any()
 
     def profit(bids):
@@ -53,7 +55,7 @@ def test_the_budget_is_spent_and_beats_an_even_cut_in_truth(replan):
 
 def test_the_return_target_is_met_and_an_impossible_budget_pauses_pairs(replan):
     plan = replan(target_roas=3.5)["bid_plan"]
-    assert plan["expected_revenue"].sum() / plan["expected_cost"].sum() == pytest.approx(3.5)
+    assert 3.5 <= plan["expected_revenue"].sum() / plan["expected_cost"].sum() < 3.51
 
     starved = replan(daily_budget=20)
 
@@ -84,7 +86,7 @@ def test_spend_is_right_after_days_of_changed_bids(tmp_path, response):
 
 
 def test_a_cautious_cut_names_the_lower_value_that_it_rests_on(ordinary):
-    plan = ordinary["bid_plan"].query("bid_change_pct < -1 and click_value > 2.5 * recent_cpc")
+    plan = ordinary["bid_plan"].query("bid < recent_cpc - 0.01 and click_value > 2.5 * recent_cpc")
 
     assert len(plan)
     assert plan["reason"].str.contains("its being worth only").all()
@@ -116,10 +118,19 @@ def test_without_costs_a_bid_rests_on_the_hotels_value_or_else_the_setting(tmp_p
     plan = result["bid_plan"]
     sources = plan.groupby(plan["hotel_id"] == "1")[["booking_value", "value_source"]].agg(set)
     assert sources.to_numpy().tolist() == [[{40}, {"setting"}], [{200}, {"hotel"}]]
-    assert (plan["bid"] / plan["click_value"]).max() == pytest.approx(1 / 4)
+    assert 0.249 < (plan["bid"] / plan["click_value"]).max() <= 1 / 4
     assert plan["expected_cost"].isna().all()
     assert plan["reason"].str.contains("no cost").all()
     assert "needs a cost column" in result.checks["bid_limits_can_be_kept"].detail
+
+
+def test_a_stated_value_takes_over_once_the_exports_leave_revenue_out(ordinary, tmp_path):
+    metrics = SMALL.assign(revenue=SMALL["revenue"].where(SMALL["date"] < "2023-08-03"))
+
+    plan = run(tmp_path, metrics, HOTELS, SCORING, booking_value=9)["bid_plan"]
+
+    assert set(plan["booking_value"]) == {9}
+    assert "set margin_pct" in ordinary.checks["bid_limits_can_be_kept"].detail
 
 
 def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):
@@ -127,7 +138,7 @@ def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):
 
     curve = result["bid_curve"].set_index("bids")
     plan, today = curve.loc["plan"], curve.loc["current"]
-    assert plan["expected_cost"] == pytest.approx(today["expected_cost"])
+    assert 0.995 < plan["expected_cost"] / today["expected_cost"] <= 1
     assert plan["expected_bookings"] > today["expected_bookings"]
     assert pd.isna(plan["expected_profit"])
     with result.reader() as tables:

@@ -53,6 +53,26 @@ def test_the_lag_is_learned_from_daily_exports_two_of_them_or_weekly_ones(export
     assert learn_shares(totals_of(exports, reach=15)) == pytest.approx(SHARES, abs=0.005)
 
 
+@pytest.mark.parametrize("shares", [[1.5, 1.4, 1.3, 1.2, 1.1], [0.7, 1.0, 1.2, 1.1]])
+@pytest.mark.parametrize("exports", [range(12), [0, 1]])
+def test_cancellations_are_learned_alone_or_after_late_bookings(exports, shares):
+    learned = learn_shares(totals_of(exports, shares))
+
+    # Two exports show each age once, so a change may be no larger than the age before's.
+    assert learned == pytest.approx(shares, abs=0.005 if len(exports) > 2 else 0.1)
+
+
+def test_bookings_that_will_be_cancelled_are_left_out_of_the_forecast(tmp_path, complete):
+    age = (LAST - METRICS["date"]).dt.days.clip(upper=5)
+    metrics = METRICS.assign(n_bookings=METRICS["n_bookings"] * (1.5 - 0.1 * age))
+
+    result = run_up_to(
+        lag_features, tmp_path, metrics, HOTELS, booking_lag_pct=[150, 140, 130, 120, 110]
+    )
+
+    assert total(result) == pytest.approx(total(complete), rel=0.03)
+
+
 @pytest.mark.parametrize("exports", [range(12), [0, 1]])
 def test_a_correction_of_one_old_day_is_no_lag(exports):
     totals = totals_of(exports, shares=[])

@@ -8,7 +8,7 @@ from pricing_assets_tests.conversion.markets import SCORING, run, small_market
 def test_the_first_day_is_the_forecast_and_ranges_widen(ordinary):
     outlook, forecast = ordinary["conversion_outlook"], ordinary["conversion_forecast"]
 
-    shared = outlook.columns.drop("horizon_days")
+    shared = outlook.columns.drop(["horizon_days", "expected_cost", "expected_revenue"])
     pd.testing.assert_frame_equal(outlook[: len(forecast)][shared], forecast[shared])
     assert list(outlook["forecast_date"].unique()) == list(pd.date_range("2023-08-09", periods=7))
     assert outlook.eval("c2b_low_pct < c2b_pct < c2b_high_pct").all()

@@ -1,21 +1,21 @@
 """When the evidence is too thin, too old or too broken to raise a bid on."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.normal import Z_80
 
 # All are conventions.
-RECENT_DAYS = 28
+RECENT_DAYS, UNBOOKED_DAYS = 28, 14
 _THIN_CLICKS = 20  # with fewer, a pair's own record says next to nothing
 _STALE_DAYS = 7
+_UNLIKELY = 0.05  # the chance of a silence, by the pair's record, that suggests it has stopped
+_MISSED_BOOKINGS = 5  # at the market's rate, in a run of clicks without any
 _FEWEST_BOOKINGS = 10  # in the whole market
 _ALERTS = {
-    "lost_bookings_since": "bookings have been missing",
-    "cost_jump_since": "clicks have cost far more than usual",
-    "lost_clicks_since": "clicks have been missing",
+    "lost_bookings_since": "bookings have been missing since ",
+    "cost_jump_since": "clicks have cost far more than usual since ",
+    "lost_clicks_since": "clicks have been missing since ",
 }
 
 
@@ -29,37 +29,49 @@ def with_caution(pairs: pd.DataFrame, hotel_noun: str) -> pd.DataFrame:
     """
     is_cut = pairs["is_advised"] & (pairs["is_paused"] | (pairs["current_bid"] < pairs["own_bid"]))
     clicks = pairs["recent_clickouts"].mask(is_cut, pairs["window_clickouts"])
-    low = np.hypot(np.log(pairs["c2b_pct"] / pairs["c2b_low_pct"]), Z_80 * pairs["value_sd"])
-    silent_days = pairs["silent_days"].mask(is_cut, 0)
-    is_missed = (silent_days >= _STALE_DAYS) & (
-        silent_days * pairs["daily_clickouts"] >= _THIN_CLICKS
-    )
-    pairs = pairs.assign(
-        evidence=clicks,
-        silent_days=silent_days,
-        caution=np.exp(
-            -(1 - clicks / _THIN_CLICKS).clip(lower=0) * low * pairs["current_bid"].isna()
+    silent_days, running_days = pairs["silent_days"].mask(is_cut, 0), pairs["running_days"]
+    silence = (running_days - pairs["clicked_days"] + 0.5) / (running_days + 1)
+    has_stopped = silence**silent_days < _UNLIKELY
+    missed = pairs["unbooked_clickouts"] * pairs["market_bookings"] / pairs["market_clickouts"]
+
+    def dated(words: str, column: str, applies: pd.Series) -> pd.Series:
+        return words + pairs[column][applies].astype("datetime64[s]").dt.strftime("%Y-%m-%d")
+
+    def counted(words: str, counts: pd.Series) -> pd.Series:
+        return counts.map(lambda n: words.format(f"{n:,.0f} click{'s' * (n != 1)}"))
+
+    def said(words: str, applies: pd.Series) -> pd.Series:
+        return pd.Series(words, pairs.index[applies])
+
+    troubles = [
+        *(dated(words, column, pairs[column].notna()) for column, words in _ALERTS.items()),
+        dated(
+            "its last click was on ", "last_click_date", has_stopped | (silent_days >= _STALE_DAYS)
         ),
-        is_inactive=is_missed
+        counted(
+            "its last {} brought no booking",
+            pairs["unbooked_clickouts"][missed >= _MISSED_BOOKINGS],
+        ),
+    ]
+    gaps = [
+        said("it has had no click yet", pairs["window_clickouts"] == 0),
+        counted("it has had only {} lately", clicks[clicks < _THIN_CLICKS]),
+        said(
+            f"the market has had fewer than {_FEWEST_BOOKINGS} bookings",
+            pairs["market_bookings"] < _FEWEST_BOOKINGS,
+        ),
+        said(f"its {hotel_noun} has had no booking", pairs["hotel_bookings"] == 0),
+    ]
+    caveats = pd.concat([each.astype("str") for each in (*troubles, *gaps)])
+    low = np.hypot(np.log(pairs["c2b_pct"] / pairs["c2b_low_pct"]), Z_80 * pairs["value_sd"])
+    thinness = (1 - clicks / _THIN_CLICKS).clip(lower=0) * pairs["current_bid"].isna()
+    missed_clicks = silent_days * pairs["window_clickouts"] / running_days.clip(lower=1)
+    return pairs.assign(
+        caveat=caveats[~caveats.index.duplicated()].reindex(pairs.index, fill_value=""),
+        has_alert=pairs[list(_ALERTS)].notna().any(axis=1),
+        is_troubled=pairs.index.isin(pd.concat(troubles).index),
+        caution=np.exp(-thinness * low),
+        is_inactive=(has_stopped & (silent_days >= _STALE_DAYS) & (missed_clicks >= _THIN_CLICKS))
         | (silent_days >= RECENT_DAYS)
         | (pairs["is_paused"] & ~pairs["is_advised"]),
-        has_alert=pairs[list(_ALERTS)].notna().any(axis=1),
     )
-    return pairs.assign(caveat=[_caveat(pair, hotel_noun) for pair in pairs.itertuples()])
-
-
-def _caveat(pair: Any, hotel_noun: str) -> str:
-    if pair.has_alert:
-        for column, words in _ALERTS.items():
-            if pd.notna(since := getattr(pair, column)):
-                return f"{words} since {since:%Y-%m-%d}"
-    if not pair.window_clickouts:
-        return "it has had no click yet"
-    if pair.silent_days >= _STALE_DAYS:
-        return f"its last click was on {pair.last_click_date:%Y-%m-%d}"
-    if pair.evidence < _THIN_CLICKS:
-        clicks = "1 click" if pair.evidence == 1 else f"{pair.evidence:.0f} clicks"
-        return f"it has had only {clicks} lately"
-    if pair.market_bookings < _FEWEST_BOOKINGS:
-        return f"the market has had fewer than {_FEWEST_BOOKINGS} bookings"
-    return "" if pair.hotel_bookings else f"its {hotel_noun} has had no booking"

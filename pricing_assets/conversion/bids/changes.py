@@ -15,10 +15,10 @@ from pricing_assets.warehouse.reader import sql_beside
 Flags = NDArray[np.bool_]
 _SAME = 1e-6  # in logs
 # The log odds that a plan is followed, before the day's figures: if the last one was not, or was.
-_PRIOR_LOG_ODDS = -6.0, 3.0
-_PRICE_RESPONSE = 0.5  # of a followed plan: about that of a second-price auction, the weaker kind
-_DAY_SD = 0.15  # what a day does to all prices, in logs
-_MOST_EVIDENCE = 10  # that paused pairs can give, in log odds
+_PRIOR_LOG_ODDS = -6.0, 4.0
+_WEAK_RESPONSE = 0.6  # of what a plan foresaw; half of this tips the scales
+_DAY_SD = 0.2  # what a day does to all clicks or all prices
+_MOST_EVIDENCE = 10  # in log odds, from clicks, which much else than a bid can move
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,14 @@ class Plan:
     own_bid: Floats
     current_clickouts: Floats
     expected_clickouts: Floats
+    expected_cost: Floats
 
 
 class StandingBids:
     """Follows each pair's bid from day to day."""
 
     def __init__(self, n_pairs: int) -> None:
-        self._bid, self._own_bid = np.full((2, n_pairs), np.nan)
+        self._bid, self._own_bid, self._last_advice, self._last_cpc = np.full((4, n_pairs), np.nan)
         self._is_paused = np.zeros(n_pairs, bool)
         self._was_followed = False
 
@@ -74,6 +75,7 @@ class StandingBids:
         own = np.where(is_advised, own, bid)
         self._own_bid = np.where(is_changed, own, self._own_bid)
         self._bid, self._is_paused = bid, is_paused
+        self._last_advice, self._last_cpc = plan.bid.copy(), cpc
         changes = {
             "bid": bid,
             "is_paused": is_paused,
@@ -90,37 +92,52 @@ class StandingBids:
         shows = (exported > 0) & (plan.bid > 0) & (before > 0) & ~_are_same(plan.bid, before)
         if shows.any():
             return bool(_are_same(exported, plan.bid)[shows].mean() > 0.5)
-        start = np.where(np.isnan(before), plan.recent_cpc, before)
-        priced = (plan.bid > 0) & (cpc > 0) & (plan.recent_cpc > 0)
-        evidence = _price_evidence(
-            np.log(plan.bid[priced] / start[priced]),
-            np.log(cpc[priced] / plan.recent_cpc[priced]),
-            clicks[priced],
-        )
-        paused = plan.bid == 0
-        missed = plan.current_clickouts[paused].sum() / 2 - 5 * clicks[paused].sum()
-        evidence += float(np.clip(missed, -_MOST_EVIDENCE, _MOST_EVIDENCE))
+        evidence = _evidence_of_plan(clicks, cpc, plan)
+        if not self._was_followed:
+            # Had a followed plan been overlooked, this one would start from the wrong bids.
+            runs = (plan.bid * self._last_advice * cpc * self._last_cpc) > 0
+            advised = np.log(plan.bid[runs] / self._last_advice[runs])
+            seen = np.log(cpc[runs] / self._last_cpc[runs])
+            evidence = max(evidence, _evidence(advised, seen, clicks[runs]))
         return evidence + _PRIOR_LOG_ODDS[self._was_followed] > 0
+
+
+def _evidence_of_plan(clicks: Floats, cpc: Floats, plan: Plan) -> float:
+    """The log likelihood ratio that it was followed, from prices, clicks and pauses."""
+    runs = (plan.bid > 0) & (plan.expected_clickouts > 0)
+    usual, expected = plan.current_clickouts[runs], plan.expected_clickouts[runs]
+    size = (usual + expected + 1) / 2
+    of_clicks = _evidence((expected - usual) / size, (clicks[runs] - usual) / size, size)
+
+    runs &= (cpc > 0) & (plan.recent_cpc > 0)
+    usual, expected = (
+        plan.recent_cpc[runs],
+        plan.expected_cost[runs] / plan.expected_clickouts[runs],
+    )
+    of_prices = _evidence(np.log(expected / usual), np.log(cpc[runs] / usual), clicks[runs])
+
+    paused = plan.bid == 0
+    of_pauses = plan.current_clickouts[paused].sum() / 2 - 5 * clicks[paused].sum()
+    return of_prices + float(np.clip([of_clicks, of_pauses], -_MOST_EVIDENCE, _MOST_EVIDENCE).sum())
 
 
 def _are_same(one: Floats, other: Floats) -> Flags:
     return np.asarray(np.abs(one - other) <= _SAME * other)
 
 
-def _price_evidence(advised: Floats, seen: Floats, clicks: Floats) -> float:
-    """The log likelihood ratio of prices that moved with the advice, against ones that did not."""
+def _evidence(foreseen: Floats, seen: Floats, clicks: Floats) -> float:
+    """The log likelihood ratio of figures that changed with the plan, against ones that did not."""
     weight = 1 / (1 + 5 / clicks)
 
     def misfit(slope: float, scatter: float) -> float:
         """The weighted squares that are left once the day has had its own effect."""
-        left = seen - slope * advised
+        left = seen - slope * foreseen
         day = np.square(weight @ left) / (weight.sum() + scatter / _DAY_SD**2)
         return float(weight @ left**2 - day)
 
-    scatter = (min(misfit(slope, 0.01) for slope in (0, _PRICE_RESPONSE, 1)) + 0.01) / (
-        len(seen) + 1
-    )
-    return (misfit(0, scatter) - misfit(_PRICE_RESPONSE, scatter)) / (2 * scatter)
+    least = min(misfit(slope, 0.01) for slope in (0, _WEAK_RESPONSE, 1))
+    scatter = (least + 0.01) / (len(seen) + 1)
+    return (misfit(0, scatter) - misfit(_WEAK_RESPONSE, scatter)) / (2 * scatter)
 
 
 def write_changes(tables: Draft) -> None:

@@ -38,6 +38,22 @@ def record_plan(tables: Draft, day: date, plan: pd.DataFrame) -> None:
     )
 
 
+def follow_renames(tables: Draft) -> None:
+    """Move advice to the ids under which the metrics now have its days."""
+    for (arrival,) in tables.rows("SELECT DISTINCT arrival FROM renamed_ids ORDER BY arrival"):
+        has_rows = tables.value(
+            """
+            SELECT true FROM bid_history JOIN renamed_ids ON hotel_id = old_hotel_id
+            WHERE arrival = $arrival AND coalesce(advertiser_id = old_advertiser_id, true)
+                AND date <= last_date + 1
+            LIMIT 1
+            """,
+            arrival=arrival,
+        )
+        if has_rows:
+            tables.write(BID_HISTORY, sql_beside(__file__, "renamed_history"), arrival=arrival)
+
+
 def drop_forgotten(tables: Draft) -> None:
     tables.write(
         BID_HISTORY, "FROM bid_history SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)"

@@ -11,50 +11,52 @@ from pricing_assets.conversion.bids.settings import BidSettings
 
 # A random step is this share of the uncertainty of the best bid, up to a limit, in logs.
 _STEP_SHARE, _LARGEST_STEP = 0.5, 0.1
-_THIN_RISE = 1.1
+_EDGING = 1.1
 
 
 def with_limits(pairs: pd.DataFrame, settings: BidSettings) -> pd.DataFrame:
     """Add `status`, `lowest`, `highest` and `random_step` to pairs that have a `start`.
 
-    That is the current bid, else the price paid, else the best bid, from which any move is allowed.
+    That is the current bid, else the price paid, else the best bid, from which any cut is allowed.
     """
-    start, step, change = pairs["start"].to_numpy(), settings.bid_step, settings.max_bid_change_pct
+    start, step = pairs["start"].to_numpy(), settings.bid_step
     floor = _up(np.array(settings.min_bid or step), step)
     ceiling = _down(np.array(settings.max_bid or np.inf), step)
-    is_free = (pairs["current_bid"].isna() & pairs["recent_cpc"].isna()).to_numpy()
-    # A bid of a few steps could never move if the limit did not allow a whole step.
-    reach = np.maximum(start * change / 100, step * (pairs["current_bid"].notna() & (change > 0)))
-    lowest = np.where(is_free, floor, _up(start - reach, step))
-    highest = start + reach
-
-    # Thin evidence keeps a bid from rising, but not from undoing a plan's own cut.
-    undoing = np.fmax(start, pairs["own_bid"].where(~pairs["has_alert"]))
-    undoing = np.where(
-        pairs["is_advised"] & ~pairs["has_alert"], np.maximum(undoing, start * _THIN_RISE), undoing
-    )
-    highest = np.where((pairs["caveat"] != "") & ~is_free, np.minimum(highest, undoing), highest)
-    highest = np.fmin(highest, start * pairs["cpc_before_jump"] / pairs["recent_cpc"])
-    highest = _down(np.where(is_free, 2 * start, highest), step)
-    lowest = np.where(
-        is_free, floor, np.minimum(lowest, _down(start, step) if change else in_steps(start, step))
-    )
-    is_dead = pairs["lost_bookings_since"].notna() & ~is_free
-    highest = np.where(is_dead, lowest, np.maximum(highest, lowest))
-    lowest, highest = np.clip([lowest, highest], floor, ceiling)
+    is_free = pairs["current_bid"].isna() & pairs["recent_cpc"].isna()
+    # Without costs, each bid meets the return target by itself.
+    most = np.fmin(2 * start, pairs["revenue"] / (settings.target_roas or np.nan))
+    free = np.array([0 * start, _down(np.asarray(most), step)])
+    lowest, highest = np.clip(np.where(is_free, free, _moves(pairs, settings)), floor, ceiling)
 
     is_fixed = _is_fixed(pairs, settings)
     is_left = is_fixed | pairs["is_inactive"]
-    # No bid can be lower than the floor, so a pair that loses money there is better off.
     price = pairs["recent_cpc"] * (floor / start) ** pairs["price_elasticity"]
-    is_losing = (lowest <= floor) & (price > pairs["click_value"]) & ~pairs["has_alert"]
-    lowest, highest = np.where(is_left, start, np.where(is_losing, 0, [lowest, highest]))
+    loses_at_floor = (lowest <= floor) & (price > pairs["click_value"]) & ~pairs["has_alert"]
+    lowest, highest = np.where(is_left, start, np.where(loses_at_floor, 0, [lowest, highest]))
     return pairs.assign(
         status=np.select([is_fixed, is_left], ["fixed", "inactive"], "active"),
         lowest=lowest,
         highest=highest,
         random_step=_random_steps(pairs) * (highest > lowest),
     )
+
+
+def _moves(pairs: pd.DataFrame, settings: BidSettings) -> Floats:
+    """The lowest and highest bids that the limit on change and the caveats allow."""
+    start, step, change = pairs["start"].to_numpy(), settings.bid_step, settings.max_bid_change_pct
+    # A bid of a few steps could never move if the limit did not allow a whole one.
+    reach = np.maximum(start * change / 100, step * (pairs["current_bid"].notna() & (change > 0)))
+    lowest = np.minimum(_up(start - reach, step), _down(start, step))
+
+    # A caveat keeps a bid from rising, but only an alert keeps a plan from undoing its own cut.
+    # Once plans are followed, a pair that merely lacks evidence may edge up to gather some.
+    edging = np.maximum(start * _EDGING, start + step)
+    cautious = np.where(pairs["is_advised"] & ~pairs["is_troubled"], edging, start)
+    cautious = np.fmax(cautious, pairs["own_bid"].mask(pairs["has_alert"]))
+    highest = np.minimum(start + reach, np.where(pairs["caveat"] == "", np.inf, cautious))
+    highest = _down(np.fmin(highest, start * pairs["cpc_before_jump"] / pairs["recent_cpc"]), step)
+    is_dead = pairs["lost_bookings_since"].notna()
+    return np.array([lowest, np.where(is_dead, lowest, np.maximum(highest, lowest))])
 
 
 def _up(bids: Floats, step: float) -> Floats:

@@ -5,16 +5,16 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.bidding import Auction, ClickCurve, best_bids
 from pricing_assets.algorithms.clicks import PAUSED_SHARE
-from pricing_assets.conversion.bids.caution import RECENT_DAYS, with_caution
+from pricing_assets.conversion.bids.caution import RECENT_DAYS, UNBOOKED_DAYS, with_caution
 from pricing_assets.conversion.bids.limits import with_limits
 from pricing_assets.conversion.bids.pacing import Pace
-from pricing_assets.conversion.bids.reasons import explain
 from pricing_assets.conversion.bids.settings import BidSettings
-from pricing_assets.conversion.bids.tables import BID_CURVE, BID_TERMS
+from pricing_assets.conversion.bids.tables import BID_CURVE, BID_PLAN, BID_TERMS
 from pricing_assets.conversion.labels import Labels
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
@@ -46,14 +46,16 @@ class BidTerms:
 def bid_inputs(tables: Reader, day: date, forecasts: pd.DataFrame) -> pd.DataFrame:
     """All that the bids of these rows of conversion_forecast follow from, but for the response."""
     select = sql_beside(__file__, "bid_inputs")
-    pairs = tables.frame(select, forecasts=forecasts, day=day, recent_days=RECENT_DAYS)
+    pairs = tables.frame(
+        select, forecasts=forecasts, day=day, recent_days=RECENT_DAYS, unbooked_days=UNBOOKED_DAYS
+    )
     return with_caution(pairs.astype(dict.fromkeys(_AMOUNTS, float)), Labels.read(tables).hotel)
 
 
 def plan_bids(
     pairs: pd.DataFrame, settings: BidSettings, pace: Pace
 ) -> tuple[pd.DataFrame, pd.DataFrame, BidTerms]:
-    """Rows with the columns of bid_plan and bid_history, those of bid_curve, and their terms."""
+    """The plan, for `explained` and for bid_history; the rows of bid_curve; and their terms."""
     pairs, roas = _prepared(pairs, settings), settings.target_roas or 0.0
     elasticity = float(np.average(pairs["elasticity"], weights=pairs["recent_clickouts"] + 1))
     allowed = pace.budget if np.isfinite(pace.budget) else None
@@ -86,11 +88,26 @@ def plan_bids(
     )
 
 
-def bid_of_new_pair(pair: pd.DataFrame, terms: BidTerms) -> pd.DataFrame:
-    """The row that the plan would have for a row of bid_inputs.sql, if it responds as is typical."""
+def explained(tables: Reader, plan: pd.DataFrame, terms: BidTerms) -> pa.Table:
+    """The rows of bid_plan."""
+    return tables.arrow(
+        f"SELECT {', '.join(BID_PLAN.names)} FROM (\n{sql_beside(__file__, 'reasons')}\n)",
+        plan=pa.Table.from_pandas(plan),
+        limited_by=terms.limited_by,
+        **dict(terms.settings),
+    )
+
+
+def bid_of_new_pair(
+    tables: Reader, day: date, forecast: pd.DataFrame, terms: BidTerms
+) -> pd.DataFrame:
+    """The row of bid_plan for one of conversion_forecast, if the pair responds as is typical."""
+    pair = bid_inputs(tables, day, forecast)
     e = terms.bid_elasticity
     pair = pair.assign(elasticity=e, steepness=e, elasticity_sd=0.0, price_elasticity=1.0)
-    return _on_terms(_prepared(pair, terms.settings), terms)
+    plan = _on_terms(_prepared(pair, terms.settings), terms)
+    row: pd.DataFrame = explained(tables, plan, terms).to_pandas()
+    return row
 
 
 def _on_terms(pairs: pd.DataFrame, terms: BidTerms) -> pd.DataFrame:
@@ -136,22 +153,22 @@ def _today(pairs: pd.DataFrame) -> Floats:
     return np.asarray(pairs["start"] * ~pairs["is_paused"])
 
 
-def _outcomes(pairs: pd.DataFrame, auction: Auction, bids: Floats, terms: BidTerms) -> pd.DataFrame:
-    has_costs = pairs["recent_cpc"].notna()
-    clicks = pairs["current_clickouts"].mask(
-        has_costs | pairs["current_bid"].notna(), auction.clicks_at(bids)
+def _outcomes(
+    pairs: pd.DataFrame, auction: Auction, bids: Floats, terms: BidTerms
+) -> dict[str, Floats]:
+    rate, value, click_value, cpc, current = (
+        pairs[name].to_numpy()
+        for name in ("c2b_pct", "booking_value", "click_value", "recent_cpc", "current_bid")
     )
-    bookings = clicks * pairs["c2b_pct"] / 100
-    cost = (clicks * auction.price_at(bids) * terms.spend_correction).where(has_costs)
-    return pd.DataFrame(
-        {
-            "expected_clickouts": clicks,
-            "expected_cost": cost,
-            "expected_bookings": bookings,
-            "expected_revenue": bookings * pairs["booking_value"],
-            "expected_profit": clicks * pairs["click_value"] - cost,
-        }
-    )
+    clicks = np.where(np.isnan(cpc) & np.isnan(current), auction.clicks, auction.clicks_at(bids))
+    cost = np.where(np.isnan(cpc), np.nan, clicks * auction.price_at(bids) * terms.spend_correction)
+    return {
+        "expected_clickouts": clicks,
+        "expected_cost": cost,
+        "expected_bookings": clicks * rate / 100,
+        "expected_revenue": clicks * rate / 100 * value,
+        "expected_profit": clicks * click_value - cost,
+    }
 
 
 def _plan_rows(
@@ -161,8 +178,8 @@ def _plan_rows(
     planned, unplanned = (_outcomes(pairs, auction, b, terms) for b in (bids, own_bid.to_numpy()))
     is_active = pairs["status"] == "active"
     has_bid = pairs[["recent_cpc", "booking_value"]].notna().any(axis=1)
-    plan = pairs.assign(
-        **planned.to_dict("series"),
+    return pairs.assign(
+        **planned,
         bid=pairs["current_bid"].mask(is_active, bids).where(has_bid),
         bid_change_pct=(100 * (bids / pairs["current_bid"].fillna(pairs["recent_cpc"]) - 1))
         .round(6)
@@ -176,7 +193,6 @@ def _plan_rows(
         spend_correction=terms.spend_correction,
         free_bid=auction.bids(1.0),
     )
-    return plan.assign(reason=explain(plan, terms.settings, terms.limited_by))
 
 
 def _curve(
@@ -192,7 +208,7 @@ def _curve(
     ]
     rows = [
         {"bids": name, "multiplier": each}
-        | _outcomes(pairs, auction, offered, terms).sum(min_count=1).to_dict()
+        | {k: values.sum() for k, values in _outcomes(pairs, auction, offered, terms).items()}
         for name, each, offered in candidates
     ]
     return pd.DataFrame(rows)[BID_CURVE.names]

@@ -20,7 +20,7 @@ from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FOREC
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.labels import MARKET_LABELS
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
-from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
+from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS, RENAMED_IDS
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
@@ -65,6 +65,7 @@ def booking_values(run: Run, settings: Settings) -> None:
         POOLING_DAYS,
         MARKET_OUTLOOK,
         RAW_METRICS,
+        RENAMED_IDS,
         MARKET_LABELS,
     ],
     writes=[BID_PLAN, BID_CURVE, BID_RESPONSE, BID_HISTORY, BID_TERMS],
@@ -75,12 +76,13 @@ def bid_plan(run: Run, settings: BidSettings) -> None:
     """Learn from the bids that stood, and choose tomorrow's for the most profit within limits."""
     from pricing_assets.conversion.bids import history
     from pricing_assets.conversion.bids.pacing import pace
-    from pricing_assets.conversion.bids.planning import bid_inputs, plan_bids
+    from pricing_assets.conversion.bids.planning import bid_inputs, explained, plan_bids
     from pricing_assets.conversion.bids.plots import report_bids
     from pricing_assets.conversion.bids.response import bid_record, with_response
     from pricing_assets.conversion.bids.traffic import clickouts_at_recent_cpc
 
     tables, day = run.tables, forecast_day(run.tables)
+    history.follow_renames(tables)
     if run.forgotten:
         history.drop_forgotten(tables)
     if not run.is_trial:
@@ -93,7 +95,7 @@ def bid_plan(run: Run, settings: BidSettings) -> None:
         )
     pairs, response = with_response(pairs, bid_record(tables, day, pairs), settings.bid_elasticity)
     plan, curve, terms = plan_bids(pairs, settings, pace(tables, day, settings))
-    tables.write(BID_PLAN, plan[BID_PLAN.names])
+    tables.write(BID_PLAN, explained(tables, plan, terms))
     tables.write(BID_CURVE, curve)
     tables.write(BID_RESPONSE, response)
     tables.write(BID_TERMS, terms.row())

@@ -30,7 +30,7 @@ def booking_values(tables: Reader, day: date) -> pd.DataFrame:
         FROM raw_metrics WHERE n_bookings > 0
         """
     )
-    if rows["revenue"].sum() > 0 and not is_superseded:
+    if rows["revenue"] @ rows["bookings"] > 0 and not is_superseded:
         value, variance = _pooled(rows, stated)
         has_revenue = rows.groupby("hotel_id", dropna=False)["bookings"].transform("sum") > 0
         source = pd.Series("revenue", rows.index).where(has_revenue | stated.isna(), "hotel")

@@ -17,8 +17,8 @@ CONVERSION_OUTLOOK = Table(
     name="conversion_outlook",
     title="The week ahead",
     description=(
-        "The next seven days at the bids that stood last, if open breaks stay open. The first is the day of "
-        "conversion_forecast. Each run replaces all of it."
+        "The next seven days at the bids that stood last, if open breaks stay open. The first "
+        "is the day of conversion_forecast. Each run replaces all of it."
     ),
     grain="day of the coming week and pair",
     key=CONVERSION_FORECAST.key,

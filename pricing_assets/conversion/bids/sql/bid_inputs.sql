@@ -1,55 +1,58 @@
 -- All that a bid follows from, for each pair of `forecasts`, which may include a new one.
-WITH alerts AS (
-    SELECT forecasts.hotel_id, forecasts.advertiser_id, kind, since
-    FROM forecasts
-    JOIN (FROM conversion_breaks WHERE closed_on IS NULL) AS alert
-        ON coalesce(alert.hotel_id = forecasts.hotel_id, true)
-        AND coalesce(alert.advertiser_id = forecasts.advertiser_id, true)
-),
-
-broken AS (
+WITH broken AS (
     SELECT
-        hotel_id,
-        advertiser_id,
+        forecasts.hotel_id,
+        forecasts.advertiser_id,
         min(since) FILTER (kind = 'lost_bookings') AS lost_bookings_since,
         min(since) FILTER (kind = 'lost_clicks') AS lost_clicks_since,
         min(since) FILTER (kind = 'cost_jump') AS cost_jump_since
-    FROM alerts
-    GROUP BY hotel_id, advertiser_id
+    FROM forecasts
+    JOIN (FROM conversion_breaks WHERE closed_on IS NULL) AS break
+        ON coalesce(break.hotel_id = forecasts.hotel_id, true)
+        AND coalesce(break.advertiser_id = forecasts.advertiser_id, true)
+    GROUP BY forecasts.hotel_id, forecasts.advertiser_id
 ),
 
-clicked AS (
+clicked AS NOT MATERIALIZED (
     SELECT
         hotel_id,
         advertiser_id,
         date,
         n_clickouts,
         n_bookings,
-        -- The cost per click has a half-life of three days, from the pair's last paid one.
         CASE WHEN cost > 0 THEN cost / n_clickouts END AS cpc,
-        n_clickouts * 0.5 ** (abs(max(date) FILTER (cost > 0) OVER pair - date) / 3) AS weight,
-        -- After a jump in cost, the earlier days no longer say what a click costs.
-        coalesce(date < cost_jump_since AND max(date) OVER pair >= cost_jump_since, false)
-            AS is_before_jump
+        -- The cost per click has a half-life of three days. The floor keeps old weights above 0.
+        n_clickouts * 0.5 ** least(($day::DATE - date) / 3, 900) AS weight,
+        coalesce(date < cost_jump_since, false) AS is_before_jump
     FROM conversion_history
     LEFT JOIN broken USING (hotel_id, advertiser_id)
     WHERE n_clickouts > 0
-    WINDOW pair AS (PARTITION BY hotel_id, advertiser_id)
 ),
 
-by_pair AS (
+totals AS (
     SELECT
         hotel_id,
         advertiser_id,
         max(date) AS last_click_date,
-        sum(n_clickouts) AS window_clickouts,
-        sum(n_clickouts) / greatest(max(date) - min(date) + 1, 7) AS daily_clickouts,
-        sum(n_bookings) AS bookings,
+        max(date) FILTER (n_bookings > 0) AS last_booking_date,
+        max(date) - min(date) + 1 AS running_days,
+        count(*) AS clicked_days,
+        sum(n_clickouts)::DOUBLE AS window_clickouts,
         sum(n_clickouts) FILTER (date >= $day::DATE - $recent_days::INTEGER) AS recent_clickouts,
-        round(weighted_avg(CASE WHEN NOT is_before_jump THEN cpc END, weight), 9) AS own_cpc,
-        round(weighted_avg(CASE WHEN is_before_jump THEN cpc END, weight), 9) AS cpc_before_jump
+        sum(n_bookings) AS bookings,
+        round(weighted_avg(CASE WHEN NOT is_before_jump THEN cpc END, weight), 9) AS later_cpc,
+        round(weighted_avg(CASE WHEN is_before_jump THEN cpc END, weight), 9) AS earlier_cpc
     FROM clicked
     GROUP BY hotel_id, advertiser_id
+),
+
+by_pair AS (
+    -- After a jump in cost, the earlier days no longer say what a click costs.
+    SELECT
+        *,
+        coalesce(later_cpc, earlier_cpc) AS own_cpc,
+        CASE WHEN later_cpc IS NOT NULL THEN earlier_cpc END AS cpc_before_jump
+    FROM totals
 ),
 
 by_advertiser AS (
@@ -60,20 +63,44 @@ by_hotel AS (
     SELECT hotel_id, sum(bookings) AS hotel_bookings FROM by_pair GROUP BY hotel_id
 ),
 
+whole AS (
+    SELECT
+        median(own_cpc) AS market_cpc,
+        round(sum(bookings), 6) AS market_bookings,
+        sum(window_clickouts) AS market_clickouts
+    FROM by_pair
+),
+
+unbooked AS (
+    SELECT hotel_id, advertiser_id, sum(n_clickouts) AS unbooked_clickouts
+    FROM conversion_history
+    JOIN (
+        FROM by_pair
+        WHERE coalesce(last_booking_date, last_click_date - running_days::INTEGER)
+            < $day::DATE - $unbooked_days::INTEGER
+    ) USING (hotel_id, advertiser_id)
+    WHERE coalesce(date > last_booking_date, true)
+    GROUP BY hotel_id, advertiser_id
+),
+
 standing AS (
-    SELECT hotel_id, advertiser_id, bid AS current_bid, own_bid, is_paused, is_advised
+    SELECT
+        hotel_id,
+        advertiser_id,
+        arg_max_null(bid, date) AS current_bid,
+        arg_max_null(own_bid, date) AS own_bid,
+        arg_max(is_paused, date) AS is_paused,
+        arg_max(is_advised, date) AS is_advised
     FROM bid_changes
-    SEMI JOIN forecasts USING (hotel_id, advertiser_id)
-    QUALIFY date = max(date) OVER (PARTITION BY hotel_id, advertiser_id)
+    GROUP BY hotel_id, advertiser_id
 ),
 
 silences AS (
     -- A day that the market lacks is no sign that a pair has stopped.
-    SELECT
-        date AS last_click_date,
-        count(*) FILTER (NOT is_partial) OVER (ORDER BY date DESC ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW)
-            AS silent_days
-    FROM conversion_days
+    SELECT clicked.date AS last_click_date, count(*) AS silent_days
+    FROM conversion_days AS clicked
+    JOIN conversion_days AS later ON later.date > clicked.date AND NOT later.is_partial
+    GROUP BY clicked.date
 ),
 
 valued AS (
@@ -100,7 +127,7 @@ SELECT
     booking_value,
     value_source,
     value_sd,
-    coalesce(own_cpc, advertiser_cpc, (SELECT median(own_cpc) FROM by_pair)) AS recent_cpc,
+    coalesce(own_cpc, advertiser_cpc, market_cpc) AS recent_cpc,
     own_cpc IS NOT NULL AS has_own_cpc,
     cpc_before_jump,
     current_bid,
@@ -109,19 +136,24 @@ SELECT
     coalesce(is_advised, false) AS is_advised,
     last_click_date,
     coalesce(silent_days, 0) AS silent_days,
-    coalesce(window_clickouts, 0)::DOUBLE AS window_clickouts,
-    coalesce(daily_clickouts, 0) AS daily_clickouts,
+    coalesce(running_days, 0) AS running_days,
+    coalesce(clicked_days, 0) AS clicked_days,
+    coalesce(window_clickouts, 0) AS window_clickouts,
     coalesce(recent_clickouts, 0)::DOUBLE AS recent_clickouts,
+    coalesce(unbooked_clickouts, 0)::DOUBLE AS unbooked_clickouts,
     coalesce(hotel_bookings, 0) AS hotel_bookings,
-    (SELECT sum(bookings) FROM by_pair) AS market_bookings,
+    market_bookings,
+    market_clickouts,
     lost_bookings_since,
     lost_clicks_since,
     cost_jump_since
 FROM valued
 LEFT JOIN by_pair USING (hotel_id, advertiser_id)
+LEFT JOIN unbooked USING (hotel_id, advertiser_id)
 LEFT JOIN standing USING (hotel_id, advertiser_id)
+LEFT JOIN broken USING (hotel_id, advertiser_id)
 LEFT JOIN silences USING (last_click_date)
 LEFT JOIN by_hotel USING (hotel_id)
 LEFT JOIN by_advertiser USING (advertiser_id)
-LEFT JOIN broken USING (hotel_id, advertiser_id)
+CROSS JOIN whole
 ORDER BY hotel_id, advertiser_id

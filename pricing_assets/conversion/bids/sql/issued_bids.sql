@@ -7,7 +7,8 @@ SELECT
     recent_cpc,
     own_bid,
     current_clickouts,
-    expected_clickouts
+    expected_clickouts,
+    expected_cost
 FROM bid_history
 JOIN bid_pairs USING (hotel_id, advertiser_id)
 WHERE date >= (SELECT min(date) FROM conversion_history)

@@ -7,10 +7,12 @@ WITH valued AS (
         advertiser_id,
         n_bookings,
         revenue,
+        -- Refunds lower the mean, but are no part of the scatter.
+        CASE WHEN n_bookings > 0 AND revenue >= 0 THEN n_bookings END AS sales,
         0.5 ** (($day::DATE - date) / $half_life) AS weight
     FROM raw_metrics
     WHERE date BETWEEN (SELECT min(date) FROM pooling_days) AND $day::DATE - 1
-        AND n_bookings > 0 AND revenue IS NOT NULL
+        AND revenue IS NOT NULL AND (n_bookings <> 0 OR revenue <> 0)
 ),
 
 by_pair AS (
@@ -18,14 +20,14 @@ by_pair AS (
         hotel_id,
         advertiser_id,
         -- In order, or the threads would decide the last digit.
-        sum(weight * n_bookings ORDER BY date) AS bookings,
+        greatest(sum(weight * n_bookings ORDER BY date), 0) AS bookings,
         greatest(sum(weight * revenue ORDER BY date), 0) AS revenue,
         -- The scatter of a single booking's value around the pair's mean, relative to that mean.
-        count(*) - 1 AS degrees,
+        greatest(count(sales) - 1, 0) AS degrees,
         round(
-            sum(revenue ** 2 / n_bookings ORDER BY date)
-                / nullif(sum(revenue ORDER BY date) / sum(n_bookings ORDER BY date), 0) ** 2
-                - sum(n_bookings ORDER BY date),
+            sum(revenue ** 2 / sales ORDER BY date)
+                / nullif(sum(revenue * sign(sales) ORDER BY date) / sum(sales ORDER BY date), 0) ** 2
+                - sum(sales ORDER BY date),
             6
         ) AS scatter
     FROM valued
