@@ -3,6 +3,7 @@ import pytest
 
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
+from pricing_assets.subjects import CONVERSION
 from pricing_assets_tests.inputs.samples import METRICS, save
 from pricing_assets_tests.live.server import eventually, processes_of, serving
 from pricing_assets_tests.product import MARKET, pricing, query, small_market
@@ -122,5 +123,8 @@ def test_every_kind_of_run_can_be_re_executed_from_the_ui(tmp_path):
 
         server.ask(launch)
         re_execute(last_run_after(last))
-        states = server.ask('{assetNodes {opName staleStatus(partition: "small")}}')["assetNodes"]
-        assert {s["staleStatus"] for s in states if s["opName"] == "conversion"} == {"FRESH"}
+        keys = ", ".join(f'{{path: ["{table.name}"]}}' for table in CONVERSION.tables)
+        states = server.ask(
+            f'{{assetNodes(assetKeys: [{keys}]) {{staleStatus(partition: "small")}}}}'
+        )
+        assert {node["staleStatus"] for node in states["assetNodes"]} == {"FRESH"}
