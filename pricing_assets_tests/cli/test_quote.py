@@ -96,9 +96,11 @@ def test_revenue_moves_with_the_recommended_price_even_if_the_listing_moves(quot
 
 def test_a_price_that_is_set_is_judged_and_moves_no_recommendation(quote, listing):
     before, after = quote("--listing", listing, "--set", "price=5000", "--csv").itertuples()
-    assert (after.price, after.position, after.verdict) == (5000, "over", "lower")
+    assert (after.price, after.position, after.verdict) == (5000, "over", "check listing")
     assert after.recommended_price == before.recommended_price
-    assert quote(*PLACE, "--set", "price=5", "--csv")["verdict"].tolist() == ["raise"]
+    [low] = quote(*PLACE, "--set", "price=110", "--csv").itertuples()
+    assert low.position == "under"
+    assert 110 < low.advised_price < low.recommended_price
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
