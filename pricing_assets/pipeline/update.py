@@ -1,5 +1,6 @@
 """One run's work on one partition: build what is stale on a draft, then commit all or none."""
 
+import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from pricing_assets.pipeline.step import Check, Report, Run, Step
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.warehouse.builds import Build
 from pricing_assets.warehouse.draft import Draft
-from pricing_assets.warehouse.schema import Table, identifier
+from pricing_assets.warehouse.schema import Table
 
 _SECONDS_A_DAY = 86_400
 _LARGEST_VIEW_HASHED = 500_000  # rows; a larger one takes its version from its sources
@@ -103,12 +104,13 @@ class Update:
                 raise CheckFailedError(outcome)
 
         versions, seconds = dict(before.versions), time.perf_counter() - start
+        checksums = {} if forced else dict(before.checksums)
         for table in sorted(step.writes, key=lambda table: bool(table.view)):
             is_asked_for = forced or bool(forgetting) or table in request.wanted
             is_asked_for |= table.name not in versions or overrides != before.overrides
             sources_changed = any(source in self.rewrites for source in table.sources)
             if is_asked_for or sources_changed or self.draft.has_written(table):
-                n_rows, versions[table.name] = self._measure(table, versions)
+                n_rows, versions[table.name] = self._measure(table, versions, checksums)
                 report = run.reports.get(table, Report())
                 self.rewrites[table] = Rewrite(step, report, n_rows, seconds, is_asked_for)
         self.built.append(step)
@@ -116,6 +118,7 @@ class Update:
             fingerprint=self._fingerprint(step),
             code=code,
             versions={table.name: versions[table.name] for table in step.writes},
+            checksums=checksums,
             overrides=overrides,
             used_files=[file.name for file in run.files] if run.used is None else list(run.used),
             is_empty=run.is_empty,
@@ -159,8 +162,11 @@ class Update:
     def _fingerprint(self, step: Step) -> str:
         return fingerprints.fingerprint(step, self.settings[step], self._files, self.builds)
 
-    def _measure(self, table: Table, own_versions: Mapping[str, str]) -> tuple[int, str]:
-        """A table's row count, and a version that depends on its rows but not on their order."""
+    def _measure(
+        self, table: Table, own_versions: Mapping[str, str], checksums: dict[str, str]
+    ) -> tuple[int, str]:
+        """A table's row count and a version that ignores row order. Updates `checksums`."""
+        stored = json.loads(checksums.pop(table.name, "null"))
         read = {read for step in self.subject.steps for read in step.reads}
         # A loading step's tables hold all of history, which is worth a scan only to spare a refit.
         is_history = bool(self.subject.writer(table).files) and table not in read
@@ -172,9 +178,8 @@ class Update:
             versions = fingerprints.table_versions(self.builds) | dict(own_versions)
             content = [table.view, *(versions[source.name] for source in table.sources)]
         else:
-            # Hashed twice, as a sum of plain row hashes can miss values that trade places.
-            row = f"hash(hash({', '.join(map(identifier, table.names))}))"
-            [(n_rows, content)] = self.draft.rows(f"SELECT count(*), sum({row}) FROM {table.name}")
+            n_rows, content = self.draft.checksum(table, stored)
+            checksums[table.name] = json.dumps([n_rows, content])
         return n_rows, fingerprints.digest(table.names, table.version, n_rows, content)
 
     def _own_overrides(self, step: Step) -> dict[str, Any]:

@@ -25,6 +25,8 @@ class Build:
     code: str = ""
     versions: dict[str, str] = field(default_factory=dict)
     """A digest of each table's rows."""
+    checksums: dict[str, str] = field(default_factory=dict)
+    """What each digest was made from, as JSON, so that a change of a few rows can update it."""
     overrides: dict[str, Any] = field(default_factory=dict)
     """A run's own settings, not `pricing.toml`'s, that this step or an earlier one has used."""
     used_files: list[str] = field(default_factory=list)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
+Checksum = tuple[int, int]
+
 
 class Draft(Reader):
     """The partition as it will be if this run commits: stored rows under the run's own writes.
@@ -87,12 +89,7 @@ class Draft(Reader):
         that `rows` has, are replaced; a step may then write a table several times.
         Columns are matched by name and must be exactly the declared ones.
         """
-        if table.name not in self._writable:
-            raise ValueError(f"This step does not declare that it writes {table.name}.")
-        if isinstance(rows, str):
-            self._stage(table, rows.strip().removesuffix(";"), arguments)
-        else:
-            self._stage(table, "FROM given_rows", {"given_rows": rows})
+        self._send("CREATE OR REPLACE TABLE written.incoming AS", table, rows, arguments)
         adds_to_earlier = table in self._written
         if replacing is None:
             self._written[table] = None
@@ -113,8 +110,33 @@ class Draft(Reader):
         nothing = ", ".join(f"NULL AS {identifier(name)}" for name in table.names)
         self.write(table, f"SELECT {nothing} LIMIT 0", replacing=only)
 
+    def append(self, table: Table, rows: pd.DataFrame | pa.Table) -> None:
+        """Add rows to what has been cleared of a table. This spares `write`'s copy of them."""
+        if table not in self._written:
+            raise ValueError(f"{table.name} must be cleared before rows are appended.")
+        self._send(f"INSERT INTO {new_rows(table)}", table, rows, {})
+
+    def checksum(self, table: Table, stored: Checksum | None = None) -> Checksum:
+        """The count and the sum of the hashes of a table's rows, which ignore their order.
+
+        Given that of the stored rows, only the rows that were replaced or written are read.
+        """
+        # Hashed twice, as a sum of plain row hashes can miss values that trade places.
+        row = f"hash(hash({', '.join(map(identifier, table.names))}))"
+        sums = f"SELECT count(*), coalesce(sum({row}), 0) FROM"
+        if stored is None or (column := self._written.get(table)) is None:
+            [(count, total)] = self.rows(f"{sums} {table.name}")
+            return count, total
+        with self.lease.query(needs_store=True):
+            replaced = f"{super()._select(table)} AND {_is_replaced(table, column)}"
+            [gone] = self.connection.execute(f"{sums} ({replaced})").fetchall()
+        [new] = self.rows(f"{sums} {new_rows(table)}")
+        return stored[0] - gone[0] + new[0], stored[1] - gone[1] + new[1]
+
     def apply(self) -> None:
         """Carry the writes over to the attached store, inside the caller's transaction."""
+        # DuckDB would use it on stored models, which it takes longer to compress than to copy.
+        self.connection.execute("SET disabled_compression_methods = 'zstd'")
         stored = versions.table_versions(self.connection, self.partition)
         if (current := stored | self._versions) != stored:
             versions.set_table_versions(self.connection, self.partition, current)
@@ -130,17 +152,27 @@ class Draft(Reader):
                 f"FROM {new_rows(table)}"
             )
 
-    def _stage(self, table: Table, select: str, arguments: dict[str, Any]) -> None:
+    def _send(
+        self,
+        start: str,
+        table: Table,
+        rows: pd.DataFrame | pa.Table | str,
+        arguments: dict[str, Any],
+    ) -> None:
+        """Finish a statement with a SELECT of the rows in their declared types, and run it."""
+        if table.name not in self._writable:
+            raise ValueError(f"This step does not declare that it writes {table.name}.")
+        if isinstance(rows, str):
+            select = rows.strip().removesuffix(";")
+        else:
+            select, arguments = "FROM given_rows", {"given_rows": rows}
         with self._bound(select, arguments) as parameters:
             described = self.connection.execute(f"DESCRIBE (\n{select}\n)", parameters).fetchall()
             types = {name: given_type for name, given_type, *_ in described}
             if mismatch := sorted(set(types) ^ set(table.names)):
                 raise ValueError(f"{table.name}: missing or undeclared columns {mismatch}")
             casts = ", ".join(_cast(column, types[column.name]) for column in table.columns)
-            self.connection.execute(
-                f"CREATE OR REPLACE TABLE written.incoming AS SELECT {casts} FROM (\n{select}\n)",
-                parameters,
-            )
+            self.connection.execute(f"{start} SELECT {casts} FROM (\n{select}\n)", parameters)
 
     def _note_replaced(self, table: Table, column: str, values: Iterable[Any]) -> None:
         """Record which values of the column the staged rows replace."""

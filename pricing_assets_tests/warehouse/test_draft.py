@@ -114,3 +114,22 @@ def test_any_sequence_of_partial_writes_matches_a_dictionary(tmp_path):
 
     for _ in range(12):
         assert sorted(run_step(tmp_path, body)["sales"].amount) == sorted(expected.values())
+
+
+def test_a_checksum_that_is_updated_equals_one_of_all_rows(tmp_path):
+    found = []
+
+    def first(tables):
+        tables.write(SALES, sales((1, 1, 1.0), (2, 1, 2.0), (2, 2, 3.0), (3, 1, 4.0)))
+        found.append(tables.checksum(SALES))
+
+    def second(tables):
+        tables.clear(SALES, ("day", [day(2), day(4)]))
+        tables.append(SALES, sales((4, 1, 5.0)))
+        found.extend([tables.checksum(SALES, found[0]), tables.checksum(SALES)])
+
+    run_step(tmp_path, first)
+    result = run_step(tmp_path, second)
+
+    assert result["sales"]["amount"].tolist() == [1, 4, 5]
+    assert found[0] != found[1] == found[2]
