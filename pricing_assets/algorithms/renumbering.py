@@ -21,7 +21,7 @@ class Renumbering:
         shape = list(values.shape)
         shape[axis] = self.count
         moved = np.empty(shape, values.dtype)
-        old, new, kept = np.moveaxis(values, axis, -1), np.moveaxis(moved, axis, -1), self._n_kept
+        old, new, kept = values.swapaxes(axis, -1), moved.swapaxes(axis, -1), self._n_kept
         new[..., :kept], new[..., kept:] = old[..., :kept], fill
         new[..., self.places[kept:]] = old[..., kept:]
         return moved

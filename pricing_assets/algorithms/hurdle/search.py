@@ -15,7 +15,8 @@ from pricing_assets.algorithms.hurdle.stages import STAGES, Stage, load_trees, p
 from pricing_assets.algorithms.hurdle.training import Hyperparameters, TrainingSet, train
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
-FOLD_DAYS = 3
+_FOLD_DAYS, _LONG_FOLD_DAYS = 3, 6
+_DAYS_FOR_LONG_FOLDS = 12  # of training, after which a few more change little
 # The best of some hundred pairs of shapes gains about this many standard errors by luck alone.
 _STANDARD_ERRORS = 2.5
 _MIN_VALIDATION_DAYS = 4  # fewer say too little about a standard error
@@ -44,7 +45,7 @@ class Search:
     @property
     def reach(self) -> int:
         """How many days before its forecast day a fit can need."""
-        return self.training_days + self.tuning_days + FOLD_DAYS
+        return self.training_days + self.tuning_days + _LONG_FOLD_DAYS
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,13 @@ class Trainer:
     def _clicks_on(self, day: int) -> float:
         return float(self._rows.clicks[self._rows.day == day].sum())
 
+    def _fold_start(self, day: int) -> int:
+        start = day - day % _LONG_FOLD_DAYS
+        n_days = sum(0 < start - seen <= self._search.training_days for seen in self._day_digests)
+        return start if n_days >= _DAYS_FOR_LONG_FOLDS else day - day % _FOLD_DAYS
+
     def _validate(self, days: Sequence[int]) -> None:
-        starts = {day: day - day % FOLD_DAYS for day in days}
+        starts = {day: self._fold_start(day) for day in days}
         digests = {
             day: self._digest(start, self._search.shapes, self._day_digests[day])
             for day, start in starts.items()
@@ -141,7 +147,7 @@ class Trainer:
         for day, digest in digests.items():
             content = self._known.get(digest)
             if content is None:
-                fold = self._rows.between(starts[day], starts[day] + FOLD_DAYS)
+                fold = self._rows.between(starts[day], starts[day] + _LONG_FOLD_DAYS)
                 rows = fold.day == day
                 chances, if_booked = (outputs[starts[day], stage][:, rows] for stage in STAGES)
                 content = _losses(
@@ -156,7 +162,7 @@ class Trainer:
         longest = {shape: replace(shape, n_trees=most) for shape in shapes}
         models = self._models(start, stage, longest.values())
         trees = {shape: load_trees(model.content) for shape, model in models.items()}
-        fold = self._rows.between(start, start + FOLD_DAYS)
+        fold = self._rows.between(start, start + _LONG_FOLD_DAYS)
         begin = fold.starts()[stage]
         cut = ((own := trees[longest[s]]) and own.first(s.n_trees) for s in shapes)
         return models, np.array([predict(each, fold.features, begin) for each in cut])

@@ -17,6 +17,7 @@ from pricing_assets.algorithms.pooling.posterior import posterior_moments
 _MAX_PASSES = 40
 _SWEEPS_PER_PASS = 2
 _TOLERANCE = 0.003  # root mean square change of the log-odds in a pass
+_STALE_MOVE = 0.05  # of a pair's prior, after which its likelihood is approximated anew
 _INTERCEPT_VARIANCE = 16.0
 _PRIOR_WEIGHT = 1.0  # the prior guess of a variance counts as this many observed effects
 
@@ -89,17 +90,25 @@ class MixedModel:
     def fit(self, booked: Floats, clicks: Floats) -> Normal:
         """Fit to the counts of the first len(clicks) pairs, and return their log-odds."""
         self._centre = _overall_log_odds(booked, clicks)
+        # Each pair's stand-in, a normal observation of its log-odds, and the prior that it fits.
+        precision, weighted, fitted_mean, fitted_variance = np.full((4, len(clicks)), np.inf)
         previous = np.full(len(clicks), np.inf)
         for _ in range(_MAX_PASSES):
             prior = self.prior(len(clicks))
-            mean, variance, _ = posterior_moments(booked, clicks, prior.mean, prior.variance)
+            move = np.abs(prior.mean - fitted_mean) + np.abs(prior.variance - fitted_variance)
+            stale = np.flatnonzero(move > _STALE_MOVE)
+            fitted_mean[stale] = centre = prior.mean[stale]
+            fitted_variance[stale] = spread = prior.variance[stale]
+            mean, variance, _ = posterior_moments(booked[stale], clicks[stale], centre, spread)
+            precision[stale] = np.maximum(1 / variance - 1 / spread, 1e-9)
+            weighted[stale] = mean * precision[stale] + (mean - centre) / spread
+
+            variance = 1 / (precision + 1 / prior.variance)
+            mean = variance * (weighted + prior.mean / prior.variance)
             if np.sqrt(np.mean((mean - previous) ** 2)) < _TOLERANCE:
                 break
             previous = mean
-            # The normal observation of the pair's log-odds that would give the same posterior.
-            precision = np.maximum(1 / variance - 1 / prior.variance, 1e-9)
-            observed = mean + (mean - prior.mean) / (prior.variance * precision)
-            self._solve(observed, 1 / (1 / precision + self.variances["pair"]))
+            self._solve(weighted / precision, 1 / (1 / precision + self.variances["pair"]))
         return Normal(mean, variance)
 
     def _solve(self, observed: Floats, weight: Floats) -> None:

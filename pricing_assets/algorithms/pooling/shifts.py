@@ -18,7 +18,8 @@ from pricing_assets.algorithms.pooling.logit_normal import (
 )
 
 _BEND = 0.05
-_MOST_STEPS = 4
+_MOST_STEPS = 6
+_WIDEST = 2 * LARGEST_LOG_ODDS
 _LAST_STEP = 1e-3  # in log-odds; what is left after it is about its square
 
 
@@ -31,24 +32,22 @@ def _sensitivity(rate: Floats) -> Floats:
 def shifted(rate: Floats, shift: float | Floats) -> Floats:
     """The rate after a shift. The scale is concave in the log-odds, so Newton's steps are safe."""
     rates, shifts = (np.ravel(values) for values in np.broadcast_arrays(rate, shift))
-    log_odds = logit(rates)
-    target = log_odds + (1 - _BEND) * np.log(1 - rates.clip(max=1 - MARGIN)) + shifts
-    log_odds += shifts * _sensitivity(rates)
+    rates = rates.clip(MARGIN, 1 - MARGIN)
+    change = shifts * _sensitivity(rates)  # in log-odds
     moving: slice | Integers = slice(None)
     for _ in range(_MOST_STEPS):
-        now = log_odds[moving].clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
-        odds = np.exp(now)
-        step = (
-            (target[moving] - now + (1 - _BEND) * np.log(1 + odds))
-            * (1 + odds)
-            / (1 + _BEND * odds)
-        )
-        log_odds[moving] = now + step
+        before, now = rates[moving], change[moving].clip(-_WIDEST, _WIDEST)
+        gained = before * np.exp(now)
+        total = 1 - before + gained
+        gap = shifts[moving] - now + (1 - _BEND) * np.log(total)
+        step = gap * _sensitivity(gained / total)
+        change[moving] = now + step
         moving = np.arange(len(rates))[moving][np.abs(step) > _LAST_STEP]
         if not len(moving):
             break
-    odds = np.exp(log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
-    return np.reshape(odds / (1 + odds), np.broadcast_shapes(rate.shape, np.shape(shift)))
+    gained = rates * np.exp(change.clip(-_WIDEST, _WIDEST))
+    moved = (gained / (1 - rates + gained)).clip(MARGIN, 1 - MARGIN)
+    return np.reshape(moved, np.broadcast_shapes(rate.shape, np.shape(shift)))
 
 
 def measure_shifts(
