@@ -8,19 +8,12 @@ import pandas as pd
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.hurdle.stages import STAGES, load_trees
 from pricing_assets.conversion.backtest.tables import BACKTESTED_DAYS, CONVERSION_BACKTEST
-from pricing_assets.conversion.day_digests import changed_days, day_digests, digest_of, in_batches
+from pricing_assets.conversion.day_digests import changed_days, digest_of, in_batches
 from pricing_assets.conversion.features.days import with_signals
 from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
-
-_SOURCES = (
-    "FROM lag_features",
-    "SELECT date, hotel_id, advertiser_id, n_clickouts, n_bookings FROM conversion_history",
-    "FROM pooling_days",
-    "SELECT date, known_share FROM conversion_days",
-)
 
 
 def run_backtest(run: Run, booking_threshold: float) -> None:
@@ -38,14 +31,11 @@ def run_backtest(run: Run, booking_threshold: float) -> None:
         run.report(CONVERSION_BACKTEST, note="A backtest needs at least two days with clicks.")
         return
 
-    sources = [
-        day_digests(tables, f"{select} WHERE date >= $first", first=days[0]) for select in _SOURCES
-    ]
+    replayed = tables.rows("SELECT date, digest, n_rows FROM replayed_days")
     digests = {
-        day: digest_of(
-            booking_threshold, [models[day, s] for s in STAGES], [each[day] for each in sources]
-        )
-        for day in days
+        day: digest_of(digest, booking_threshold, [models[day, stage] for stage in STAGES])
+        for day, digest, _ in replayed
+        if day in days
     }
     before = {} if run.forced else dict(tables.rows("FROM backtested_days"))
     changed = changed_days(before, digests)
@@ -53,13 +43,15 @@ def run_backtest(run: Run, booking_threshold: float) -> None:
     tables.write(BACKTESTED_DAYS, pd.DataFrame(digests.items(), columns=BACKTESTED_DAYS.names))
 
     features = tables.value("SELECT features FROM hurdle_models")
-    for batch in in_batches({day: sources[0][day].n_rows for day in changed if day in digests}):
+    for batch in in_batches(
+        {day: n for day, _, n in replayed if day in digests and day in changed}
+    ):
         hurdles = {
             day: Hurdle({stage: load_trees(models[day, stage]) for stage in STAGES}, features)
             for day in batch
         }
         rows = _backtest(tables, hurdles, features, booking_threshold)
-        tables.write(CONVERSION_BACKTEST, rows, replacing=("forecast_date", batch))
+        tables.append(CONVERSION_BACKTEST, rows)
 
 
 def _backtest(

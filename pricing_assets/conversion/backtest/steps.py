@@ -6,7 +6,7 @@ from pricing_assets.conversion.backtest.tables import (
     CONVERSION_CALIBRATION,
     CONVERSION_SCORES,
 )
-from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
+from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS, REPLAYED_DAYS
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.hurdle.settings import ClassSettings
 from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS
@@ -20,6 +20,7 @@ from pricing_assets.warehouse.reader import sql_beside
     reads=[
         LAG_FEATURES,
         POOLING_DAYS,
+        REPLAYED_DAYS,
         CONVERSION_HISTORY,
         CONVERSION_DAYS,
         HURDLE_MODELS,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from pricing_assets.warehouse.draft import Draft
 
 _OPEN_DAYS = 7  # the latest days, which an export commonly sends again
 _PIECE_BYTES = 32_000  # DuckDB holds 2,048 values at a time
-_CONTENTS, _LAYOUT, _FIRST_ARRAY = range(3)  # the parts of replay_checkpoint
+_PIECES_AT_ONCE = 5000  # so that a large market's models are not in memory twice
 _CONSTANTS = [each for each in vars(evidence).values() if isinstance(each, evidence.Symptom)]
 
 
@@ -44,10 +45,9 @@ class Checkpoint:
 
     @classmethod
     def stored(cls, tables: Draft) -> Self | None:
-        if not (parts := _read_parts(tables, f"part = {_CONTENTS}")):
-            return None
-        day, digests = json.loads(parts[_CONTENTS].tobytes())
-        return cls(date.fromordinal(day), {date.fromordinal(d): digest for d, digest in digests})
+        days = tables.rows("SELECT date, digest, has_checkpoint FROM replayed_days ORDER BY date")
+        digests = {day: digest for day, digest, _ in days}
+        return next((cls(day, digests) for day, _, has_checkpoint in days if has_checkpoint), None)
 
     def leads_to(self, later: Self) -> bool:
         """Whether a replay from here gives what one from the window's first day would."""
@@ -58,18 +58,19 @@ class Checkpoint:
         goes_on = self.day <= later.day and max(self.digests) <= max(later.digests)
         return goes_on and bool(past) and past == later_past
 
-    def write(self, tables: Draft, models: DailyModels) -> None:
-        digests = [(day.toordinal(), digest) for day, digest in self.digests.items()]
-        layout, arrays = take_apart(models, _CONSTANTS)
-        texts = (json.dumps(each).encode() for each in ((self.day.toordinal(), digests), layout))
-        parts = [*(np.frombuffer(text, np.uint8) for text in texts), *arrays]
-        tables.write(REPLAY_CHECKPOINT, pa.concat_tables(map(_pieces, range(len(parts)), parts)))
+
+def store_models(tables: Draft, models: DailyModels) -> None:
+    layout, arrays = take_apart(models, _CONSTANTS)
+    parts = [np.frombuffer(json.dumps(layout).encode(), np.uint8), *arrays]
+    tables.write(REPLAY_CHECKPOINT, pa.concat_tables(map(_pieces, range(len(parts)), parts)))
 
 
 def stored_models(tables: Draft) -> DailyModels:
-    parts = _read_parts(tables, f"part <> {_CONTENTS}")
-    arrays = [parts[part] for part in sorted(parts) if part >= _FIRST_ARRAY]
-    models: DailyModels = put_together(json.loads(parts[_LAYOUT].tobytes()), arrays, _CONSTANTS)
+    counts = tables.rows("SELECT count(*) FROM replay_checkpoint GROUP BY part ORDER BY part")
+    _, firsts = np.unique(np.cumsum(counts) // _PIECES_AT_ONCE, return_index=True)
+    spans = pairwise([*firsts.tolist(), len(counts)])
+    layout, *arrays = (part for span in spans for part in _read_parts(tables, *span))
+    models: DailyModels = put_together(json.loads(layout.tobytes()), arrays, _CONSTANTS)
     return models
 
 
@@ -81,13 +82,14 @@ def _pieces(part: int, content: NDArray[np.uint8]) -> pa.Table:
     return pa.table({"part": np.full(len(starts), part), "start": starts, "content": pieces})
 
 
-def _read_parts(tables: Draft, condition: str) -> dict[int, NDArray[np.uint8]]:
-    rows = tables.arrow(f"SELECT part, start, content FROM replay_checkpoint WHERE {condition}")
-    pieces: dict[int, dict[int, pa.Buffer]] = {}
+def _read_parts(tables: Draft, first: int, end: int) -> list[NDArray[np.uint8]]:
+    select = "FROM replay_checkpoint WHERE part >= $first AND part < $end"
+    rows = tables.arrow(select, first=first, end=end)
+    pieces: dict[int, dict[int, pa.Buffer]] = {part: {} for part in range(first, end)}
     places = zip(rows["part"].to_pylist(), rows["start"].to_pylist(), strict=True)
     for (part, start), content in zip(places, rows["content"], strict=True):
-        pieces.setdefault(part, {})[start] = content.as_buffer()
-    return {
-        part: np.concatenate([np.frombuffer(own[start], np.uint8) for start in sorted(own)])
-        for part, own in pieces.items()
-    }
+        pieces[part][start] = content.as_buffer()
+    return [
+        np.concatenate([np.frombuffer(own[start], np.uint8) for start in sorted(own)])
+        for own in pieces.values()
+    ]

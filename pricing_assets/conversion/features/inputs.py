@@ -8,7 +8,6 @@ import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.conversion.day_digests import day_digests, digest_of
-from pricing_assets.conversion.features.settings import FeatureSettings
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.schema import literal
 
@@ -54,14 +53,17 @@ def signal_names(tables: Draft) -> list[str]:
     return sorted(name for (name,) in found)
 
 
-def calendar(tables: Draft, signals: list[str], settings: FeatureSettings) -> list[Day]:
-    """The window's days and then the forecast day, which like a partial one teaches nothing."""
+def calendar(tables: Draft, *terms: object) -> list[Day]:
+    """The window's days and then the forecast day, which like a partial one teaches nothing.
+
+    `terms` are whatever else the features depend on.
+    """
     hotels = tables.value("SELECT sum(hash(hash(*COLUMNS(*)))) FROM raw_hotels")
     history = day_digests(tables, "FROM conversion_history")
     bids = day_digests(
         tables, "SELECT date, hotel_id, advertiser_id, bid_ratio, click_factor FROM bid_changes"
     )
-    days, digest = [], digest_of(settings, signals, hotels)
+    days, digest = [], digest_of(*terms, hotels)
     for day, share, is_partial in tables.rows(
         "SELECT date, known_share, is_partial FROM conversion_days ORDER BY date"
     ):

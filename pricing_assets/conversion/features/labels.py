@@ -1,6 +1,7 @@
 """The features in words, for plots."""
 
 from pricing_assets.conversion.features.tables import SIGNAL_SUFFIXES
+from pricing_assets.conversion.labels import Labels
 
 _LAGGED = {"n_clickouts": "Clickouts", "n_bookings": "Bookings", "c2b_pct": "Rate"}
 _LAGS = {
@@ -24,8 +25,8 @@ _WORDS = {
     "shrunk_c2b_pct": "Pair's past rate",
     "pooled_c2b_pct": "Pooled rate",
     "pooled_log_odds_sd": "Pooled rate's uncertainty",
-    "hotel_c2b_pct": "Hotel's rate",
-    "advertiser_c2b_pct": "Advertiser's rate",
+    "hotel_c2b_pct": "{hotel}'s rate",
+    "advertiser_c2b_pct": "{advertiser}'s rate",
     "city_c2b_pct": "City's rate",
     "expected_clickouts": "Expected clickouts",
     "clickouts_if_any": "Clickouts if any",
@@ -33,10 +34,10 @@ _WORDS = {
 _LONGEST_SIGNAL = 16
 
 
-def in_words(feature: str) -> str:
+def in_words(feature: str, labels: Labels) -> str:
     for suffix, meaning in SIGNAL_SUFFIXES.items():
         if feature.endswith(suffix):
             name = feature.removesuffix(suffix).replace("_pct", " %").replace("_", " ")
             name = name if len(name) <= _LONGEST_SIGNAL else name[: _LONGEST_SIGNAL - 1] + "…"
             return f"{name.capitalize()}, {meaning}"
-    return _WORDS[feature]
+    return _WORDS[feature].format(hotel=labels.hotel, advertiser=labels.advertiser).capitalize()

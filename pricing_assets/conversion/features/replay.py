@@ -16,7 +16,12 @@ import pyarrow as pa
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.renumbering import Renumbering
 from pricing_assets.conversion.day_digests import changed_days, in_batches
-from pricing_assets.conversion.features.checkpoints import Checkpoint, checkpoint_day, stored_models
+from pricing_assets.conversion.features.checkpoints import (
+    Checkpoint,
+    checkpoint_day,
+    store_models,
+    stored_models,
+)
 from pricing_assets.conversion.features.codes import Coding, encode
 from pricing_assets.conversion.features.inputs import (
     BidChanges,
@@ -34,6 +39,7 @@ from pricing_assets.conversion.features.tables import (
     MARKET_OUTLOOK,
     POOLED_EFFECTS,
     POOLING_DAYS,
+    REPLAYED_DAYS,
     SIGNAL_SUFFIXES,
 )
 from pricing_assets.warehouse.draft import Draft
@@ -42,10 +48,10 @@ _OUTLOOK_DAYS = 28  # the latest days, whose week ahead is kept to be scored
 _IDS = ("hotel_id", "advertiser_id")
 
 
-def build_features(tables: Draft, settings: FeatureSettings, afresh: bool) -> None:
-    """Write lag_features and what the replay learned on the way."""
+def build_features(tables: Draft, settings: FeatureSettings, code: str, afresh: bool) -> None:
+    """Write lag_features and what the replay learned on the way. `code` is this logic's version."""
     coding, signals = encode(tables), signal_names(tables)
-    days = {day.date: day for day in calendar(tables, signals, settings)}
+    days = {day.date: day for day in calendar(tables, signals, settings, code)}
     digests = {day.date: day.digest for day in days.values()}
     checkpoint = Checkpoint(checkpoint_day(tables, list(days.values())), digests)
     before = None if afresh else Checkpoint.stored(tables)
@@ -67,14 +73,14 @@ def build_features(tables: Draft, settings: FeatureSettings, afresh: bool) -> No
         described = []
         for day, (rows, bids) in zip(batch, read_days(tables, batch, signals), strict=True):
             if day == checkpoint.day:
-                checkpoint.write(tables, replay.models)
+                store_models(tables, replay.models)
             replay.advance(day, has_outlook=(forecast_day - day).days <= _OUTLOOK_DAYS)
             if day in changed:
                 pairs = np.arange(len(coding.pairs)) if day == forecast_day else rows.pairs
                 described.append(replay.describe(day, pairs))
             replay.learn(days[day], rows, bids)
         if described:
-            tables.write(LAG_FEATURES, pa.concat_tables(described), replacing=("date", []))
+            tables.append(LAG_FEATURES, pa.concat_tables(described))
 
     # Earlier days stay, but for the weeks that have grown too old.
     stale = [day for day in (before.digests if before else ()) if day >= first_day]
@@ -85,6 +91,8 @@ def build_features(tables: Draft, settings: FeatureSettings, afresh: bool) -> No
         (MARKET_OUTLOOK, pd.concat(replay.weeks), stale + old),
     ):
         tables.write(table, learned, replacing=("date", gone) if resumed else None)
+    listed = [(d.date, d.n_rows, d.digest, d.date == checkpoint.day) for d in days.values()]
+    tables.write(REPLAYED_DAYS, pd.DataFrame(listed, columns=REPLAYED_DAYS.names))
     tables.write(POOLED_EFFECTS, replay.models.effects(coding))
     ids = (coding.pairs[name].take(coding.pairs_on(forecast_day)).to_pandas() for name in _IDS)
     tables.write(CONVERSION_BREAKS, replay.models.monitor.found(*ids))
@@ -138,11 +146,6 @@ class _Replay:
 
 
 def _as_maps(keys: list[str], values: Floats) -> pa.Array:
-    """A map for each row of values, or nulls if there are no keys."""
-    if not keys:
-        return pa.nulls(len(values))
-    return pa.MapArray.from_arrays(
-        np.arange(0, values.size + 1, len(keys), dtype=np.int32),
-        pa.array(keys).take(np.tile(np.arange(len(keys)), len(values))),
-        pa.array(values.astype(np.float32).ravel(), from_pandas=True),
-    )
+    """What DuckDB casts to a map for each row, six times as fast as it reads Arrow's own maps."""
+    columns = [pa.array(column, from_pandas=True) for column in values.T.astype(np.float32, "C")]
+    return pa.StructArray.from_arrays(columns, keys) if keys else pa.nulls(len(values))

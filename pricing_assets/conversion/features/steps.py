@@ -9,15 +9,18 @@ from pricing_assets.conversion.features.tables import (
     POOLED_EFFECTS,
     POOLING_DAYS,
     REPLAY_CHECKPOINT,
+    REPLAYED_DAYS,
 )
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.labels import MARKET_LABELS
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import RAW_HOTELS
+from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Run, step
 
 
 @step(
-    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, BID_CHANGES, RAW_HOTELS],
+    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, BID_CHANGES, RAW_HOTELS, MARKET_LABELS],
     writes=[
         LAG_FEATURES,
         POOLING_DAYS,
@@ -25,6 +28,7 @@ from pricing_assets.pipeline.step import Run, step
         MARKET_OUTLOOK,
         CONVERSION_BREAKS,
         REPLAY_CHECKPOINT,
+        REPLAYED_DAYS,
     ],
 )
 def lag_features(run: Run, settings: FeatureSettings) -> None:
@@ -32,7 +36,7 @@ def lag_features(run: Run, settings: FeatureSettings) -> None:
     from pricing_assets.conversion.features.plots import report_features
     from pricing_assets.conversion.features.replay import build_features
 
-    build_features(run.tables, settings, afresh=run.forced)
+    build_features(run.tables, settings, code_version(lag_features), afresh=run.forced)
     report_features(run)
 
 

@@ -184,17 +184,36 @@ CONVERSION_BREAKS = Table(
     ),
 )
 
+REPLAYED_DAYS = Table(
+    name="replayed_days",
+    description="What each day's features follow from. Runs redo only the days that have changed.",
+    grain="day with metrics, and the forecast day",
+    key=("date",),
+    internal=True,
+    columns=(
+        DATE,
+        Column("n_rows", "BIGINT", "Its rows in lag_features.", 1, required=True),
+        Column("digest", "VARCHAR", "A hash of all that was read up to its end.", required=True),
+        Column(
+            "has_checkpoint",
+            "BOOLEAN",
+            "Whether replay_checkpoint stands before this day.",
+            required=True,
+        ),
+    ),
+)
+
 REPLAY_CHECKPOINT = Table(
     name="replay_checkpoint",
     description=(
-        "The daily models as they stood about a week before the forecast day, and a hash of each "
-        "day's inputs. The next run replays only the days since. It holds no ids."
+        "The daily models as they stood about a week before the forecast day. The next run "
+        "replays only the days since. It holds no ids."
     ),
     grain="piece of a part",
     key=("part", "start"),
     internal=True,
     columns=(
-        Column("part", "INTEGER", "0 and 1 are JSON, and the others arrays.", 0, required=True),
+        Column("part", "INTEGER", "0 is JSON, and the others are its arrays.", 0, required=True),
         Column("start", "BIGINT", "The piece's first byte in its part.", 0, required=True),
         Column("content", "BLOB", "Its bytes.", required=True),
     ),

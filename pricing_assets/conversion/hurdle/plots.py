@@ -13,6 +13,7 @@ from pricing_assets.conversion.axes import say_instead
 from pricing_assets.conversion.features.labels import in_words
 from pricing_assets.conversion.features.tables import SIGNAL_SUFFIXES
 from pricing_assets.conversion.hurdle.tables import HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.conversion.labels import Labels
 from pricing_assets.pipeline.charts import BLUE, ORANGE, new_figure
 from pricing_assets.pipeline.step import Run
 
@@ -31,7 +32,8 @@ def report_hurdle(run: Run) -> None:
             run.report(HURDLE_MODELS, note=note)
         else:
             run.report(HURDLE_MODELS, {f"{stage}_trees": json.loads(settings)["n_trees"]})
-    run.report(HURDLE_MODELS, plots=[partial(_importance, models.drop(columns="model"))])
+    plot = partial(_importance, models.drop(columns="model"), Labels.read(run.tables))
+    run.report(HURDLE_MODELS, plots=[plot])
     if tuning["log_loss"].isna().all():
         note = "There are too few days to validate on, so both stages take the most cautious shape."
         run.report(HURDLE_TUNING, note=note)
@@ -42,7 +44,7 @@ def report_hurdle(run: Run) -> None:
         )
 
 
-def _importance(models: pd.DataFrame) -> Figure:
+def _importance(models: pd.DataFrame, labels: Labels) -> Figure:
     from matplotlib.patches import Patch
 
     figure, panels = new_figure("What each stage adds to the pooled rate", columns=2)
@@ -52,7 +54,7 @@ def _importance(models: pd.DataFrame) -> Figure:
         top = shares[shares > 0].nlargest(_TOP_FEATURES)[::-1]
         is_signal = top.index.str.endswith(tuple(SIGNAL_SUFFIXES))
         panel.barh(range(len(top)), top, color=[ORANGE if each else BLUE for each in is_signal])
-        panel.set_yticks(range(len(top)), [in_words(name) for name in top.index])
+        panel.set_yticks(range(len(top)), [in_words(name, labels) for name in top.index])
         panel.set(title=_TITLES[model["stage"]], xlabel="Share of total gain (%)")
         panel.grid(axis="y", visible=False)
         if top.empty:

@@ -4,12 +4,20 @@ from pricing_assets.conversion.features.tables import CONVERSION_BREAKS, LAG_FEA
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.hurdle.settings import HurdleSettings
 from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.conversion.labels import MARKET_LABELS
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
 from pricing_assets.pipeline.step import Run, step
 
 
 @step(
-    reads=[LAG_FEATURES, POOLING_DAYS, CONVERSION_HISTORY, CONVERSION_DAYS, CONVERSION_BREAKS],
+    reads=[
+        LAG_FEATURES,
+        POOLING_DAYS,
+        CONVERSION_HISTORY,
+        CONVERSION_DAYS,
+        CONVERSION_BREAKS,
+        MARKET_LABELS,
+    ],
     writes=[HURDLE_MODELS, HURDLE_TUNING, HURDLE_FITS],
 )
 def hurdle_models(run: Run, settings: HurdleSettings) -> None:
