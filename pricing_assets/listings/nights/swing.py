@@ -61,7 +61,9 @@ def learn_swing(
     errors = unexplained - np.outer(_SCALES, change(season))
     deviance = ((errors @ precision) * errors).sum(axis=1) + (np.log(_SCALES) / _PRIOR_SD) ** 2
     density = np.exp((deviance.min() - deviance) / 2)
-    low, high = _SCALES[np.searchsorted(density.cumsum() / density.sum(), [0.1, 0.9])]
-    scale = _SCALES[density.argmax()]
+    quantiles = np.searchsorted(density.cumsum() / density.sum(), [0.1, 0.5, 0.9])
+    low, median, high = _SCALES[quantiles]
+    # The prior's median is above 1, but a wider season fits unmeasured cities worse on average.
     is_measured = bool((change(season) ** 2 > noise).any())
+    scale = median if is_measured else 1
     return Swing(scale, min(low, scale), max(high, scale), is_measured)
