@@ -211,7 +211,9 @@ def test_the_parts_of_format_2_become_sources(tmp_path):
     assert clickouts(home, "s") == {1: 19, 2: 18, 3: 18, 4: 12}
 
 
-@pytest.mark.parametrize("name", ["format-1-history", "format-2-history"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("format-1-history", marks=pytest.mark.slow), "format-2-history"]
+)
 def test_a_kill_in_mid_migration_loses_nothing(tmp_path, name):
     home = unpack(name, tmp_path)
     before = raw_tables(home)

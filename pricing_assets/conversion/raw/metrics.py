@@ -71,7 +71,7 @@ def _redo(tables: Draft, entries: Entries, days: list[date], given: dict[str, An
     entries.fetch(days)
     _create(tables, "sent_rows", **given)
     apply_renames(tables)
-    for name in ("sent_pairs", "source_figures", "total_figures"):
+    for name in ("first_rows", "restated_pairs", "source_figures", "total_figures"):
         _create(tables, name, **given)
     for table in (RAW_METRICS, UNUSED_FIGURES, METRIC_DAYS):
         tables.write(table, sql_beside(__file__, table.name), ("date", days), **given)

@@ -77,7 +77,9 @@ SET series = if((market, file_id) IN (
     JOIN metric_ledger AS other USING (market, series)
     WHERE own.file_id <> other.file_id
     GROUP BY own.market, own.file_id, other.arrival, other.batch
-    HAVING min(own.arrival) < other.arrival AND (other.arrival < max(own.arrival) OR other.batch = 0)
+    HAVING
+        min(own.arrival) < other.arrival
+        AND (other.arrival < max(own.arrival) OR other.batch = 0)
 ), 'file ' || file_id, 'series ' || series);
 
 UPDATE city_ledger SET series = NULL;

@@ -236,6 +236,16 @@ def test_parts_are_refused_until_folders_say_that_they_are_sources(run, folder):
     assert result["rejected_metrics"]["n_clickouts"].tolist() == [17]
 
 
+def test_sources_add_their_amounts_and_take_the_bid_of_the_largest(run, folder):
+    header = "date,hotel_id,n_clickouts,n_bookings,cost,revenue,bid\n"
+    columns = ["n_clickouts", "n_bookings", "cost", "revenue", "bid"]
+    save(folder / "sources/a/1.csv", f"{header}2023-08-01,x,10,1,2.5,40,0.3\n")
+    save(folder / "sources/b/1.csv", f"{header}2023-08-01,x,5,2,-1,7,0.9\n")
+    assert run()["raw_metrics"].loc[0, columns].tolist() == [15, 3, 1.5, 47, 0.3]
+    save(folder / "sources/b/2.csv", f"{header}2023-08-01,x,20,2,3,8,0.9\n")
+    assert run()["raw_metrics"].loc[0, columns].tolist() == [30, 3, 5.5, 48, 0.9]
+
+
 def test_history_follows_its_files_into_a_source(run, folder):
     run({"gone.csv": "a 1 5, a 2 6"})
     (folder / "gone.csv").unlink()

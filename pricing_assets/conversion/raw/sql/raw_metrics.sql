@@ -12,13 +12,18 @@ JOIN (
 UNION ALL
 
 (
-    -- On the other days, the pairs on which all deliveries agree,
+    -- On the other days, the pairs that have had one figure, added up as in total_figures.sql,
     SELECT
-        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
-        signals, source_file, source_row, arrival
+        date, hotel_id, advertiser_id,
+        sum(n_clickouts)::BIGINT, sum(n_bookings), sum(cost), sum(revenue), sum(impressions),
+        arg_max(bid, (n_clickouts, sent_rows.source)),
+        arg_max(signals, (n_clickouts, sent_rows.source)),
+        arg_max(source_file, arrival), arg_max(source_row, arrival), max(arrival)
     FROM sent_rows
-    SEMI JOIN (FROM sent_pairs WHERE NOT is_restated) USING (date, hotel_id, advertiser_id, arrival)
+    SEMI JOIN first_rows USING (date, hotel_id, advertiser_id, arrival)
+    ANTI JOIN restated_pairs USING (date, hotel_id, advertiser_id)
     JOIN deliveries USING (arrival)
+    GROUP BY date, hotel_id, advertiser_id
 
     UNION ALL
 

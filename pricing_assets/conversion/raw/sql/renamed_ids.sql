@@ -18,10 +18,12 @@ ids AS (
     GROUP BY arrival, hotel_id, ROLLUP (advertiser_id)
 ),
 
+-- The daily figures of the ids that went or came.
 unmatched_days AS (
     SELECT
         sent.arrival, last_date, date, is_new, ids.hotel_id, ids.advertiser_id,
-        sum(n_clickouts) AS n_clickouts, round(sum(cost), 2) AS cost, sum(impressions) AS impressions
+        sum(n_clickouts) AS n_clickouts, round(sum(cost), 2) AS cost,
+        sum(impressions) AS impressions
     FROM sent
     JOIN (FROM ids WHERE NOT is_kept) AS ids
         ON (ids.arrival, ids.hotel_id) = (sent.arrival, sent.hotel_id)

@@ -6,7 +6,7 @@ WITH sent AS (
         sent_rows.is_replaced,
         struct_pack(n_clickouts, n_bookings, cost, revenue, impressions, bid, signals) AS figure
     FROM sent_rows
-    SEMI JOIN (FROM sent_pairs WHERE is_restated) USING (date, hotel_id, advertiser_id)
+    SEMI JOIN restated_pairs USING (date, hotel_id, advertiser_id)
     JOIN counted_days USING (date, source, arrival)
 ),
 

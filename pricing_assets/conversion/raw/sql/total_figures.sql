@@ -15,16 +15,15 @@ moments AS (
     ) IS DISTINCT FROM export_date
 ),
 
--- Summed in a fixed order, which could otherwise change the last digit. Bids and signals are no
--- amounts, so they are those of the source with most clickouts.
+-- Bids and signals are no amounts, so they are those of the source with most clickouts.
 totals AS (
     SELECT
         date, hotel_id, advertiser_id, moments.arrival, moments.source_row,
         sum(n_clickouts)::BIGINT AS n_clickouts,
-        sum(n_bookings ORDER BY source) AS n_bookings,
-        sum(cost ORDER BY source) AS cost,
-        sum(revenue ORDER BY source) AS revenue,
-        sum(impressions ORDER BY source) AS impressions,
+        sum(n_bookings) AS n_bookings,
+        sum(cost) AS cost,
+        sum(revenue) AS revenue,
+        sum(impressions) AS impressions,
         arg_max(bid, (n_clickouts, source)) AS bid,
         arg_max(signals, (n_clickouts, source)) AS signals
     FROM moments
