@@ -74,7 +74,7 @@ def order_new_files(ledger: Ledger, extents: Extents) -> None:
             if other.source == delivery.source
             and own.is_small_beside(extents[other])
             and extents[other].first_day <= own.last_day <= extents[other].last_day
-            and not _was_made_before(ledger, extents, delivery, other)
+            and not _was_made_before(ledger, extents, delivery, [other])
         ]
         # Of two exports of the same days, the later has had more time for bookings.
         rank = (own.last_day, -own.n_days, own.n_bookings, own.n_clickouts, own.digest)
@@ -104,17 +104,17 @@ def _assign_in_source(
     ledger: Ledger, extents: Extents, deliveries: list[Delivery], trusted_files: list[str]
 ) -> None:
     copies = ledger.deliveries.copies()
-    export = deliveries[0]
-    export.role = Role.EXPORT
-    originals = {extents[export].digest: export}
+    exports: list[Delivery] = []
+    originals: dict[int, Delivery] = {}
     restored_batches = set()
-    for delivery in deliveries[1:]:
+    for delivery in deliveries:
         own = extents[delivery]
         original = originals.setdefault(own.digest, delivery)
-        if own.last_day > extents[export].last_day:
-            delivery.role, export = Role.EXPORT, delivery
+        if not exports or own.last_day > extents[exports[-1]].last_day:
+            delivery.role = Role.EXPORT
+            exports.append(delivery)
             continue
-        delivery.role = Role.FIX if own.is_small_beside(extents[export]) else Role.RE_EXPORT
+        delivery.role = Role.FIX if own.is_small_beside(extents[exports[-1]]) else Role.RE_EXPORT
         if delivery.series:  # from an earlier format, whose figures must stay as they are
             if original is not delivery and delivery in copies:
                 delivery.role = Role.REPEAT
@@ -125,7 +125,7 @@ def _assign_in_source(
             if delivery.role != Role.FIX or delivery.batch in restored_batches:
                 delivery.role = Role.REPEAT
         elif delivery.source_file not in trusted_files and _was_made_before(
-            ledger, extents, delivery, export
+            ledger, extents, delivery, exports
         ):
             delivery.role = Role.OLD_EXPORT
 
@@ -142,13 +142,13 @@ def _mark_half_copies(ledger: Ledger) -> None:
                     start.role = Role.HALF_COPIED
 
 
-def _was_made_before(ledger: Ledger, extents: Extents, one: Delivery, other: Delivery) -> bool:
+def _was_made_before(
+    ledger: Ledger, extents: Extents, delivery: Delivery, exports: list[Delivery]
+) -> bool:
     """An earlier export of a report has the same clickouts, and lacks the late bookings."""
-    own, later = extents[one], extents[other]
-    if not (own.n_days > 1 and own.first_day <= later.first_day <= own.last_day < later.last_day):
-        return False
-    return bool(
-        ledger.tables.value(
-            sql_beside(__file__, "lacks_late_bookings"), one=one.content, other=other.content
-        )
-    )
+    own = extents[delivery]
+    for export in reversed(exports if own.n_days > 1 else []):
+        if own.first_day <= extents[export].first_day <= own.last_day < extents[export].last_day:
+            select = sql_beside(__file__, "lacks_late_bookings")
+            return bool(ledger.tables.value(select, one=delivery.content, other=export.content))
+    return False

@@ -25,6 +25,7 @@ CASES = {
         ["a 2-5 10/2"],
         ["a 1-3 10/1"],
     ),
+    "the same after a daily file": ("a 1-4 10/2", ["a 1-3 10/2"], ["a 4 10/2"], ["a 1-2 10/1"]),
     "exports together": ("a 1-7 9/3", ["a 1-5 12/1", "a 1-7 9/3", "a 1-6 11/2"]),
     "a much shorter old export beside the newer": ("a 1-9 10/2", ["a 1-3 10/1", "a 1-9 10/2"]),
     "two exports of the same days together": ("a 1-3 10/2", ["a 1-3 10/2", "a 1-3 10/1"]),
