@@ -6,16 +6,14 @@ from typing import Self
 
 import numpy as np
 import xgboost as xgb
-from numpy.typing import ArrayLike
 
-from pricing_assets.algorithms.arrays import Floats, Integers, Singles
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.hurdle.stages import PairDays, Stage, split_rate
-from pricing_assets.algorithms.pooling.logit_normal import centre, expect, logistic
+from pricing_assets.algorithms.pooling.logit_normal import centre, expect
 from pricing_assets.algorithms.pooling.shifts import measure_shifts, shifted
 
 _SHOCK_SHARE = 2 / 3  # the rest stays, so that a pattern such as the weekday's can be learned
 _BINS = 32
-_FEW_ROWS, _UNSURPRISING = 20_000, 0.25  # the second is a chance of a booking
 _BINNED_ROWS = 2000  # enough to place the bins; placing them by all rows takes as long as training
 
 
@@ -49,23 +47,14 @@ class TrainingSet(PairDays):
         expected = shifted(rows.rate, rows.shock)
         none = expect(lambda rate: (1 - rate) ** rows.clicks, centre(expected, rows.sd), rows.sd)
         start = split_rate(expected, 1 - none)[stage]
-        if stage == "regressor":
-            return _matrix(rows.features, rows.booked / rows.clicks, rows.clicks, start)
-        # Of many rows, those that unsurprisingly had no booking teach little. A sample of them,
-        # weighted up, gives the same sums of gradients.
-        limit = _UNSURPRISING * (1 - _FEW_ROWS / len(start))
-        chance = logistic(start)
-        shares = np.where(rows.booked > 0, 1, chance / np.maximum(chance, limit))
-        kept = np.flatnonzero(np.diff(np.floor(np.cumsum(shares) + 0.5), prepend=0))
-        return _matrix(rows.features[kept], rows.booked[kept] > 0, 1 / shares[kept], start[kept])
-
-
-def _matrix(features: Singles, labels: ArrayLike, weights: Floats, start: Floats) -> xgb.DMatrix:
-    some = features[:: len(start) // _BINNED_ROWS + 1]
-    bins = xgb.QuantileDMatrix(some, max_bin=_BINS, nthread=1)
-    matrix = xgb.QuantileDMatrix(features, ref=bins, max_bin=_BINS, nthread=1)
-    matrix.set_info(label=labels, weight=weights, base_margin=start)
-    return matrix
+        some = rows.features[:: len(start) // _BINNED_ROWS + 1]
+        bins = xgb.QuantileDMatrix(some, max_bin=_BINS, nthread=1)
+        matrix = xgb.QuantileDMatrix(rows.features, ref=bins, max_bin=_BINS, nthread=1)
+        if stage == "classifier":
+            matrix.set_info(label=rows.booked > 0, base_margin=start)
+        else:
+            matrix.set_info(label=rows.booked / rows.clicks, weight=rows.clicks, base_margin=start)
+        return matrix
 
 
 def day_shocks(day: Integers, rate: Floats, clicks: Floats, booked: Floats) -> Floats:
