@@ -23,14 +23,15 @@ UNRELIABLE_NIGHTS = 3
 
 def log_lead_time(n_nights: int) -> Floats:
     """It averages 0 over the nights that a base price stands for."""
-    return np.log((LEAD_OFFSET + np.arange(n_nights)) / BASE_LEAD, dtype=float)
+    return np.asarray(np.log((LEAD_OFFSET + np.arange(n_nights)) / BASE_LEAD))
 
 
 def by_time_of_year(wanted: pd.DatetimeIndex, dates: pd.DatetimeIndex, curve: Floats) -> Floats:
     """A curve over `dates`, on any nights. One that it lacks is that of other years."""
     days, year = (wanted - dates[0]).days.to_numpy(), curve[:_WHOLE_WEEKS]
     repeated = np.interp(days, np.arange(len(year)), year, period=_WHOLE_WEEKS)
-    return np.where(wanted.isin(dates), curve[days.clip(0, len(curve) - 1)], repeated)
+    own = curve[days.clip(0, len(curve) - 1)]
+    return np.asarray(np.where(wanted.isin(dates), own, repeated))
 
 
 def level_from(day: date, dates: pd.DatetimeIndex, curve: Floats) -> float:

@@ -13,7 +13,7 @@ def nightly_rates(tables: Reader, quotes: pd.DataFrame) -> pd.Series:
     `quotes` has price and QUOTE_COLUMNS. Without a calendar, only the discount is undone.
     """
     n_nights = (quotes["quoted_check_out"] - quotes["quoted_check_in"]).dt.days
-    rates = quotes["price"] + (quotes["quoted_discount"] / n_nights).fillna(0)
+    rates: pd.Series = quotes["price"] + (quotes["quoted_discount"] / n_nights).fillna(0)
     if market := fit_market(tables):
         dates = market.factors.dates
         totals = np.append(0, np.exp(market.factors.market.sum(axis=0)).cumsum())
