@@ -60,7 +60,8 @@ def fit_ridges(
             used = np.ascontiguousarray(robust, np.float32)
             errors = rest - np.average(rest, axis=0, weights=robust)
             weighted_errors = np.ascontiguousarray(robust * errors.round(9), np.float32)
-            sums, squares = _column_sums(full.indptr, full.indices, full.data, used)
+            sums, squares = np.zeros((2, *solution.shape))
+            _add_up_columns(full.indptr, full.indices, full.data, used, sums, squares)
             means = sums / used.sum(axis=0, dtype=np.float64)
             curvatures = np.maximum(squares - sums * means, 0) + penalty
             shifts = np.zeros(_FITS_AT_ONCE)
@@ -81,23 +82,25 @@ def fit_ridges(
 
 
 @kernel()
-def _column_sums(
-    starts: NDArray[np.integer], rows: NDArray[np.integer], values: Singles, weights: Singles
-) -> tuple[Floats, Floats]:
+def _add_up_columns(
+    starts: NDArray[np.integer],
+    rows: NDArray[np.integer],
+    values: Singles,
+    weights: Singles,
+    sums: Floats,
+    squares: Floats,
+) -> None:
     """Each column's weighted sum and sum of squares, in double precision.
 
     In single, a large city's would lose the little variance of a nearly constant column, and its
     steps would overshoot without bound.
     """
-    shape = len(starts) - 1, _FITS_AT_ONCE
-    sums, squares = np.zeros(shape), np.zeros(shape)
     for column in range(len(starts) - 1):
         for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
             row, value = np.uint64(rows[entry]), np.float64(values[entry])
             for fit in range(_FITS_AT_ONCE):
                 sums[column, fit] += value * weights[row, fit]
                 squares[column, fit] += value * value * weights[row, fit]
-    return sums, squares
 
 
 @kernel(error_model="numpy")

@@ -29,8 +29,8 @@ from pricing_assets.listings.recommender.surroundings import Sites
 _LEAST_FOLDS = 3  # the ridges that feed the trees each go without two
 _HOST_PRIOR = 0.2  # how far one host's prices stand from the market, as a standard deviation
 _RIDGE_DISCOUNT = 0.6  # of recommender_host_discount, as the ridge has an effect for each host too
-# The trees only correct the ridge and the local levels, which learn from every listing.
-_MOST_ROWS_FOR_PRICES, _MOST_ROWS_FOR_SPREADS = 80_000, 40_000
+# These bound a very large city's time and memory. The local levels use every listing.
+_MOST_ROWS_FOR_RIDGES, _MOST_ROWS_FOR_PRICES, _MOST_ROWS_FOR_SPREADS = 125_000, 80_000, 40_000
 _LARGEST_LOCAL_ERROR = 0.8
 _REACH_RANK, _REACH_QUANTILE, _REACH_SPACINGS, _WIDEST_REACH_M = 5, 0.99, 4, 50_000
 
@@ -121,11 +121,15 @@ def _fit_ridges(
     settings: RecommenderSettings,
 ) -> Ridge:
     blocks = blocks_of(encoder)
+    learned = _at_most(_MOST_ROWS_FOR_RIDGES, np.ones(len(hosts), bool))
+    log_price, weights, number = log_price[learned], weights[learned], np.full(len(hosts), -1)
+    number[learned] = np.arange(len(learned))
 
     def columns_of(block: Block) -> sparse.csc_array:
         rows, columns, cells = block.entries(values, encoded)
-        places = rows.astype(np.int32), columns.astype(np.int32)
-        return sparse.csc_array((cells, places), (len(hosts), block.width), np.float32)
+        kept = number[rows] >= 0
+        places = number[rows[kept]].astype(np.int32), columns[kept].astype(np.int32)
+        return sparse.csc_array((cells[kept], places), (len(learned), block.width), np.float32)
 
     matrix = sparse.csc_array(sparse.hstack(cores.in_parallel(columns_of, blocks), format="csc"))
     lower = np.concatenate([np.broadcast_to(block.lower, block.width) for block in blocks])
@@ -135,7 +139,7 @@ def _fit_ridges(
         matrix,
         log_price,
         weights,
-        hosts,
+        hosts[learned],
         lower=lower,
         penalty=settings.recommender_ridge_penalty,
         group_scale=_HOST_PRIOR,
