@@ -90,4 +90,4 @@ def test_the_backtest_redoes_only_the_days_that_changed(tmp_path, monkeypatch):
     resumed = run_up_to(conversion_backtest, tmp_path, metrics, HOTELS, **settings)
 
     assert redone == [date(2023, 8, 6), date(2023, 8, 7)]
-    assert_same(resumed, full, ["conversion_backtest", "backtested_days"])
+    assert_same(resumed, full, ["hurdle_rows", "hurdle_fits", "conversion_backtest"])

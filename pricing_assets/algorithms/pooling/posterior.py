@@ -5,7 +5,7 @@ In NumPy, as numba takes longer to load than a small market takes to learn.
 
 import numpy as np
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.blocks import blockwise
 from pricing_assets.algorithms.pooling.logit_normal import NODES, WEIGHTS
 
@@ -50,7 +50,8 @@ def _mode(booked: Floats, clicks: Floats, mean: Floats, variance: Floats) -> tup
     """The posterior's peak and its curvature, by Newton steps kept inside a bracket."""
     low, high = mean - variance * (clicks - booked), mean + variance * booked
     peaks, curvatures = np.empty((2, len(mean)))
-    x, precision, places = mean, 1 / variance, np.arange(len(mean))
+    x, precision = mean, 1 / variance
+    places: Integers = np.arange(len(mean))
     for _ in range(100):
         rate = 1 / (1 + np.exp(np.minimum(-x, _EXTREME)))
         expected = clicks * rate
@@ -61,9 +62,9 @@ def _mode(booked: Floats, clicks: Floats, mean: Floats, variance: Floats) -> tup
         moving = np.flatnonzero(np.square(slope) >= _LAST_STEP**2 * curvature)
         if not len(moving):
             break
-        places, booked, clicks, mean, precision, x, target, slope, low, high = (
-            values[moving]
-            for values in (places, booked, clicks, mean, precision, x, target, slope, low, high)
+        places = places[moving]
+        booked, clicks, mean, precision, x, target, slope, low, high = (
+            each[moving] for each in (booked, clicks, mean, precision, x, target, slope, low, high)
         )
         low, high = np.where(slope > 0, x, low), np.where(slope > 0, high, x)
         x = np.where((low < target) & (target < high), target, (low + high) / 2)

@@ -9,10 +9,16 @@ import pandas as pd
 
 from pricing_assets.algorithms.hurdle.search import Fit, Search, Trainer, grid
 from pricing_assets.algorithms.hurdle.training import TrainingSet, day_shocks, importance
+from pricing_assets.conversion.day_digests import changed_days
 from pricing_assets.conversion.features.days import feature_names, forecast_day, with_signals
 from pricing_assets.conversion.hurdle.model import feature_matrix
 from pricing_assets.conversion.hurdle.settings import HurdleSettings
-from pricing_assets.conversion.hurdle.tables import HURDLE_FITS, HURDLE_MODELS, HURDLE_TUNING
+from pricing_assets.conversion.hurdle.tables import (
+    HURDLE_FITS,
+    HURDLE_MODELS,
+    HURDLE_ROWS,
+    HURDLE_TUNING,
+)
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -32,13 +38,8 @@ def fit_hurdles(tables: Draft, settings: HurdleSettings, afresh: bool) -> None:
     )
     days = [*_backtested_days(tables, settings.backtest_days), forecast_day(tables)]
     features = feature_names(tables)
-    rows = with_signals(
-        tables,
-        sql_beside(__file__, "training_rows"),
-        features,
-        first_day=days[0] - timedelta(search.reach),
-        rows_per_day=settings.hurdle_rows_per_day,
-    )
+    _update_sample(tables, days[0] - timedelta(search.reach), settings.hurdle_rows_per_day, afresh)
+    rows = with_signals(tables, "FROM hurdle_rows ORDER BY date, hotel_id, advertiser_id", features)
     known = {} if afresh else dict(tables.rows("SELECT digest, content FROM hurdle_fits"))
     trainer = Trainer(_training_set(rows, features), search, known)
     fits = trainer.fit([(day - _EPOCH).days for day in days])
@@ -60,6 +61,30 @@ def fit_hurdles(tables: Draft, settings: HurdleSettings, afresh: bool) -> None:
     tables.write(HURDLE_FITS, pd.DataFrame(results, columns=HURDLE_FITS.names))
     tables.write(HURDLE_MODELS, _model_rows(fits[-1], features))
     tables.write(HURDLE_TUNING, _tuning_rows(fits[-1], search))
+
+
+def _update_sample(tables: Draft, first_day: date, rows_per_day: int, afresh: bool) -> None:
+    """Draw the rows of the days that have changed, which spares reading all of lag_features."""
+    wanted = tables.rows(
+        """
+        SELECT date, digest || $rows_per_day::INTEGER
+        FROM replayed_days JOIN pooling_days USING (date)
+        WHERE date >= $first_day AND market_c2b_pct IS NOT NULL
+        """,
+        first_day=first_day,
+        rows_per_day=rows_per_day,
+    )
+    stored = [] if afresh else tables.rows("SELECT DISTINCT date, digest FROM hurdle_rows")
+    changed = changed_days(dict(stored), dict(wanted))
+    drawn = [day for day, _ in wanted if day in changed]
+    tables.write(
+        HURDLE_ROWS,
+        sql_beside(__file__, "training_rows"),
+        replacing=("date", changed) if stored else None,
+        days=drawn,
+        first_day=min(drawn, default=first_day),
+        rows_per_day=rows_per_day,
+    )
 
 
 def _backtested_days(tables: Draft, n_days: int) -> list[date]:

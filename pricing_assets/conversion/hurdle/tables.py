@@ -1,5 +1,7 @@
 """The stored stages and their search."""
 
+from pricing_assets.conversion.features.tables import LAG_FEATURES
+from pricing_assets.conversion.history.tables import N_BOOKINGS
 from pricing_assets.warehouse.schema import Column, Table
 
 STAGE = Column(
@@ -57,5 +59,20 @@ HURDLE_FITS = Table(
         Column("result", "VARCHAR", "A stage, a fold's model or `validation`.", required=True),
         Column("digest", "VARCHAR", "A hash of the rows and settings behind it.", required=True),
         Column("content", "BLOB", "The model or the losses.", required=True),
+    ),
+)
+
+HURDLE_ROWS = Table(
+    name="hurdle_rows",
+    description="The sample of lag_features that the stages train on, with what then happened.",
+    grain="sampled day and pair",
+    key=LAG_FEATURES.key,
+    internal=True,
+    columns=(
+        *LAG_FEATURES.columns,
+        Column("click_dispersion", "DOUBLE", "That of the day, from pooling_days.", 0),
+        Column("exposure", "DOUBLE", "Clickouts × the share of bookings known.", 0, required=True),
+        N_BOOKINGS,
+        Column("digest", "VARCHAR", "What the day's sample follows from.", required=True),
     ),
 )

@@ -8,7 +8,8 @@ WITH sampled AS (
         history.n_bookings
     FROM conversion_history AS history
     JOIN conversion_days USING (date)
-    WHERE date >= $first_day AND history.n_clickouts > 0 AND NOT is_partial
+    WHERE date >= $first_day AND list_contains($days::DATE[], date)
+        AND history.n_clickouts > 0 AND NOT is_partial
     QUALIFY row_number() OVER (
         PARTITION BY date ORDER BY hash(date, hotel_id, advertiser_id)
     ) <= $rows_per_day
@@ -24,9 +25,9 @@ sound AS (
         AND coalesce(breaks.advertiser_id = sampled.advertiser_id, true)
 )
 
-SELECT lag_features.*, click_dispersion, exposure, n_bookings
+SELECT lag_features.*, click_dispersion, exposure, n_bookings, digest || $rows_per_day::INTEGER AS digest
 FROM lag_features
 JOIN sound USING (date, hotel_id, advertiser_id)
 JOIN pooling_days USING (date)
-WHERE break_factor = 1
-ORDER BY date, hotel_id, advertiser_id
+JOIN replayed_days USING (date)
+WHERE date >= $first_day AND break_factor = 1
