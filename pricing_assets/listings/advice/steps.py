@@ -52,6 +52,7 @@ CONFIGURED_LISTINGS_EXIST = Check(
     sql="""
         SELECT count(*), string_agg(listing_id, ', ' ORDER BY listing_id)
         FROM configured ANTI JOIN current_listings USING (listing_id)
+        WHERE listing_id NOT IN (SELECT unnest(titles) FROM units)  -- an unlisted unit's owner
     """,
 )
 

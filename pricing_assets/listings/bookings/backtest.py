@@ -17,8 +17,11 @@ def backtest(books: Books) -> pd.DataFrame:
     It goes without the market's season, which comes from a download that was not there then.
     """
     pickup, rows = Pickup(books, np.zeros(books.n_days)), []
-    is_dated = books.nights.loc[books.nights["is_confirmed"], "is_dated"]
-    last = books.today if is_dated.mean() >= _LEAST_DATED else 0
+    stayed = books.nights[books.nights["is_confirmed"]]
+    last = 0
+    if stayed["is_dated"].mean() >= _LEAST_DATED:
+        # One fresh calendar must not carry the cut-offs past the end of the other units' files.
+        last = int(np.median(books.units["as_of"].to_numpy()[stayed["unit"]]))
     ahead = np.arange(max(_HORIZONS))
 
     def added(cutoff: int, n: int) -> float:
@@ -27,7 +30,7 @@ def backtest(books: Books) -> pd.DataFrame:
 
     for cutoff in range(_FIRST_CUTOFF, last - min(_HORIZONS) + 1, _DAYS_APART):
         on_books = pickup.on_books[cutoff + ahead, ahead]
-        rooms = pickup.capacity(cutoff, ahead, cutoff + len(ahead))[cutoff + ahead, ahead]
+        rooms = pickup.capacity(cutoff)[cutoff + ahead, ahead]
         kept, filled = pickup.shares(cutoff, len(ahead))
         expected = on_books * kept + (rooms - on_books * kept).clip(0) * filled
         for n in (n for n in _HORIZONS if cutoff + n <= last):

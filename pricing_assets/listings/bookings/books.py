@@ -71,7 +71,8 @@ class Books:
         """The sum over the chosen rows of `nights`, for each unit and night."""
         cells = self.nights["unit"].to_numpy() * self.n_days + self.nights["night"].to_numpy()
         shape = len(self.units), self.n_days
-        return np.bincount(cells, np.where(chosen, weights, 0), shape[0] * shape[1]).reshape(shape)
+        sums = np.bincount(cells, np.where(chosen, weights, 0), shape[0] * shape[1])
+        return np.asarray(sums, float).reshape(shape)
 
     @cached_property
     def sold(self) -> Floats:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet
 
 from pricing_assets.listings.bookings.tables import RAW_RESERVATIONS, UNITS
 from pricing_assets.listings.bookings.titles import title_key
@@ -96,24 +95,45 @@ def _groups(tables: Reader, seen: pd.DataFrame) -> list[str]:
         f"listing {listing_id}" if listing_id else f"title {key}"
         for listing_id, key in zip(seen["listing_id"], seen["key"], strict=True)
     ]
-    same, node_of = DisjointSet(nodes), dict(zip(seen["title"], nodes, strict=True))
-    files = seen.groupby(nodes)["precedence"].agg(set)
-    select = sql_beside(__file__, "shared_stays")
-    for titles in tables.rows(select, code_length=_CODE_LENGTH):
+    files: dict[str, set[int]] = defaultdict(set)
+    for node, file in zip(nodes, seen["precedence"], strict=True):
+        files[node].add(file)
+    # Where one file has both titles, a guest was moved from one unit to another.
+    if set.intersection(*files.values()):
+        return nodes
+    same, node_of = _Sets(), dict(zip(seen["title"], nodes, strict=True))
+    for titles in tables.rows(sql_beside(__file__, "shared_stays"), code_length=_CODE_LENGTH):
         one, other = (node_of[title] for title in titles)
-        members = same.subset(one) | same.subset(other)
-        # Where one file has both titles, a guest was moved from one unit to another.
-        if not files[one] & files[other] and sum(m.startswith("listing") for m in members) < 2:
-            same.merge(one, other)
-    return [same[node] for node in nodes]
+        are_listed = all(same.first(node).startswith("listing") for node in (one, other))
+        if not files[one] & files[other] and not are_listed:
+            same.join(one, other)
+    return [same.first(node) for node in nodes]
 
 
 def _accounts(seen: pd.DataFrame) -> list[str]:
     """One name for the units that share files, and so a way of numbering their stays."""
-    together = DisjointSet([*seen["group"], *seen["precedence"]])
+    together = _Sets()
     for group, file in zip(seen["group"], seen["precedence"], strict=True):
-        together.merge(group, file)
-    return [str(together[group]) for group in seen["group"]]
+        together.join(group, f"file {file}")
+    return [together.first(group) for group in seen["group"]]
+
+
+class _Sets:
+    """Disjoint sets of names. SciPy's would add half a second of imports to each refresh."""
+
+    def __init__(self) -> None:
+        self._parents: dict[str, str] = {}
+
+    def first(self, name: str) -> str:
+        """The alphabetically first of its set."""
+        while name in self._parents:
+            name = self._parents[name]
+        return name
+
+    def join(self, one: str, other: str) -> None:
+        first, second = sorted(map(self.first, (one, other)))
+        if first != second:
+            self._parents[second] = first
 
 
 def _named(seen: pd.DataFrame) -> pd.DataFrame:

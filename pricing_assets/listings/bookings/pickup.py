@@ -7,7 +7,7 @@ same date, drawn towards the recent one where nights are few, and moved by part 
 since last year. docs/methods/bookings.md has the evidence for the constants.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ import numpy as np
 from scipy import ndimage, special
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.bookings.books import HORIZON, USUAL_LEAD_DAYS, Books, Days
+from pricing_assets.listings.bookings.books import HORIZON, USUAL_LEAD_DAYS, Books
 
 YEAR = 364  # so that weekdays match
 RECENT_HALF_LIFE = 180
-_WINDOW_SD = 5
+_WINDOW_SD, _WINDOW_REACH = 5, 15
 _CHANGE_HALF_LIFE, _CHANGE_KEPT, _CHANGE_FADES = 60, 0.5, 90
 _RECENT_WEIGHT = 0.15
 # In nights. Groups cancel together, so a share of cancellations needs many more.
@@ -41,6 +41,7 @@ class Pickup:
     books: Books
     season: Floats
     """By night, the market's log-odds of a booking against its average; zeros if not known."""
+    _last_capacity: dict[bytes, Floats] = field(default_factory=dict)
 
     @cached_property
     def on_books(self) -> Floats:
@@ -68,14 +69,21 @@ class Pickup:
     def _blocked(self) -> Floats:
         return np.asarray((self.books.blocked * self.books.is_settled).sum(axis=0))
 
-    def rooms_known(self, cutoff: int) -> Floats:
+    def _rooms_known(self, cutoff: int) -> Floats:
         """A room type has the most rooms that it had sold at once by then."""
         rooms = self.books.rooms[:, 0]
         return rooms if cutoff >= self.books.today else self._peaks[:, cutoff].clip(1, rooms)
 
-    def capacity(self, cutoff: int, leads: Days, stop: int) -> Floats:
-        """The rooms for sale on nights before `stop`, of units that took bookings that early."""
-        units, rooms = self.books.units, self.rooms_known(cutoff)
+    def capacity(self, cutoff: int) -> Floats:
+        """The rooms for sale of the units that took bookings that early."""
+        rooms = self._rooms_known(cutoff)
+        if (key := rooms.tobytes()) not in self._last_capacity:
+            self._last_capacity.clear()
+            self._last_capacity[key] = self._capacity(rooms)
+        return self._last_capacity[key]
+
+    def _capacity(self, rooms: Floats) -> Floats:
+        units, leads, stop = self.books.units, np.arange(HORIZON), self.books.n_days
         first, others, watched, last = (
             units[name].to_numpy(np.int64)[:, None]
             for name in ("first_night", "rooms_from", "watched_from", "as_of")
@@ -84,14 +92,14 @@ class Pickup:
         for since, count in ((first, 1), (np.maximum(first, others), rooms[:, None] - 1)):
             opens = np.maximum(since, watched + leads)
             for day, step in ((opens, count), (np.maximum(opens, last), -count)):
-                np.add.at(steps, (day.clip(0, stop), np.arange(len(leads))), step)
-        return np.asarray((steps.cumsum(axis=0)[:stop] - self._blocked[:stop, None]).clip(0))
+                np.add.at(steps, (day.clip(0, stop), leads), step)
+        return np.asarray((steps.cumsum(axis=0)[:stop] - self._blocked[:, None]).clip(0))
 
     def shares(self, cutoff: int, n_nights: int, days_late: int = 0) -> Shares:
         """`days_late` is for a unit whose books are that much older than the cut-off."""
         leads = np.minimum(np.arange(n_nights) + days_late, HORIZON - 1)
         stayed = self.stayed[:cutoff, leads]
-        free = (self.capacity(cutoff, leads, cutoff) - stayed).clip(0)
+        free = (self.capacity(cutoff)[:cutoff, leads] - stayed).clip(0)
         added = np.minimum(self.final[:cutoff, None] - stayed, free)
         full, early = self._occupancy(cutoff), np.exp(-leads / USUAL_LEAD_DAYS)
         usual = full * (1 - early) / (1 - full * early)
@@ -103,14 +111,14 @@ class Pickup:
     def usual_occupancy(self, n_nights: int) -> Floats:
         """What the coming nights would end at, if nothing were known of their books."""
         today = self.books.today
-        rooms = self.capacity(today, np.zeros(1, np.int64), today)
+        rooms = self.capacity(today)[:today, :1]
         sold = np.minimum(self.final[:today, None], rooms)
         sold, rooms = (np.repeat(each, n_nights, axis=1) for each in (sold, rooms))
         return _share(sold, rooms, _FILL_PRIOR, self._occupancy(today), self.season)
 
     def _occupancy(self, cutoff: int) -> float:
         weights = recency(cutoff, RECENT_HALF_LIFE)
-        rooms = self.capacity(cutoff, np.zeros(1, np.int64), cutoff)[:, 0]
+        rooms = self.capacity(cutoff)[:cutoff, 0]
         sold = weights @ np.minimum(self.final[:cutoff], rooms)
         return float((sold + _USUAL_PRIOR * _USUAL_OCCUPANCY) / (weights @ rooms + _USUAL_PRIOR))
 
@@ -119,10 +127,12 @@ def recency(n_days: int, half_life: float) -> Floats:
     return np.asarray(0.5 ** (np.arange(n_days)[::-1] / half_life))
 
 
-def around(values: Floats, sd: float = _WINDOW_SD) -> Floats:
+def around(values: Floats) -> Floats:
     """The sum over the nights around each, which itself has weight 1."""
-    smooth = ndimage.gaussian_filter1d(values, sd, axis=0, mode="constant", truncate=3)
-    return np.asarray(smooth * sd * np.sqrt(2 * np.pi))
+    smooth = ndimage.gaussian_filter1d(
+        values, _WINDOW_SD, axis=0, mode="constant", radius=_WINDOW_REACH
+    )
+    return np.asarray(smooth * _WINDOW_SD * np.sqrt(2 * np.pi))
 
 
 def log_odds(share: Floats) -> Floats:
@@ -142,7 +152,10 @@ def _share(
         seasonal = special.expit(log_odds(recent) + season[cutoff + ahead] - then)
 
     # Row t is what was seen around night t − YEAR.
-    near_part, near_whole = (around(np.pad(x, ((YEAR, 1), (0, 0)))) for x in (part, whole))
+    needed = slice(max(cutoff + n_nights - YEAR, 0) + _WINDOW_REACH)
+    near_part, near_whole = (
+        np.pad(around(each[needed]), ((YEAR, _WINDOW_REACH), (0, 0))) for each in (part, whole)
+    )
     at = cutoff + ahead, ahead
     last_year = (near_part[at] + prior * seasonal) / (near_whole[at] + prior)
 
@@ -156,8 +169,7 @@ def _share(
     blend = (1 - _RECENT_WEIGHT) * (log_odds(last_year) + change)
     blend += _RECENT_WEIGHT * log_odds(seasonal)
 
-    same_weekday = weights[:, None] * ((np.arange(cutoff)[:, None] - cutoff - ahead) % 7 == 0)
-    on_weekday = ((same_weekday * part).sum(axis=0) + prior * recent) / (
-        (same_weekday * whole).sum(axis=0) + prior
-    )
+    by_weekday = weights * ((np.arange(cutoff) - cutoff) % 7 == np.arange(7)[:, None])
+    alike_part, alike_whole = ((by_weekday @ each)[ahead % 7, ahead] for each in (part, whole))
+    on_weekday = (alike_part + prior * recent) / (alike_whole + prior)
     return np.asarray(special.expit(blend + log_odds(on_weekday) - log_odds(recent)))

@@ -21,6 +21,7 @@ from pricing_assets.listings.bookings.tables import STAY_COLUMNS
 BY_NAME, BY_STAMP, BY_LAST_BOOKING = "file name", "time stamp", "last booking"
 LONGEST_STAY = timedelta(days=3 * 366)
 
+_STRAY_GAP = timedelta(days=60)
 _ARROW = {"VARCHAR": pa.string(), "DATE": pa.date32(), "DOUBLE": pa.float64()}
 STAYS = pa.schema([("source_row", pa.int32()), *((c.name, _ARROW[c.type]) for c in STAY_COLUMNS)])
 
@@ -46,7 +47,7 @@ def vet_reservations(file: ParsedFile) -> Contents:
     # A booking that is made after its stay was entered late, or has a slip in its date.
     rows["booked_on"] = rows["booked_on"].where(rows["booked_on"] <= rows["check_out"])
     rows = _with_money(rows)[~file.is_rejected]
-    day, dated_by = dated(file.name, rows["booked_on"].max(), BY_LAST_BOOKING)
+    day, dated_by = dated(file.name, _last_booking(rows["booked_on"]), BY_LAST_BOOKING)
     table = pa.Table.from_pandas(rows[STAYS.names], preserve_index=False).cast(STAYS)
     contents = file.contents(table, snapshot_date=day, dated_by=dated_by, **span(table))
     return replace(contents, rejected=contents.rejected.select(["source_row", "reason", "detail"]))
@@ -60,6 +61,13 @@ def dated(name: str, latest: Any, source: str) -> tuple[date | None, str]:
     if named and (own or named) <= named <= max(date.today(), (own or date.min) + timedelta(31)):
         return named, BY_NAME
     return own, source
+
+
+def _last_booking(days: pd.Series) -> Any:
+    """A slip such as 2058 must not move today there, and with it the first night of the rates."""
+    days = days.dropna().sort_values()
+    is_stray = (days > pd.Timestamp.today()) & (days.diff() > _STRAY_GAP)
+    return days[~is_stray.cummax()].max()
 
 
 def span(stays: pa.Table) -> dict[str, Any]:
@@ -134,7 +142,7 @@ def _reject_repeats(file: ParsedFile, rows: pd.DataFrame) -> None:
     """One id may cover several rooms or periods. Without ids, like rows are like stays."""
     stay = rows.groupby(["reservation_id", "unit", "check_in"], dropna=False).ngroup()
     ranked = file.table().append_column(
-        "stay", pa.array(stay.where(rows["reservation_id"].notna(), -1 - np.arange(len(rows))))
+        "stay", pa.array(stay.where(rows["reservation_id"].notna(), -rows["source_row"]))
     )
     ranked = ranked.append_column("is_cancelled", pa.array(rows["status"] == CANCELLED))
     reject_repeats(file, ranked, "stay", prefer=["is_cancelled", "check_out"])

@@ -20,7 +20,8 @@ booked AS (
         sum(rent) / sum(check_out - check_in) FILTER (rent IS NOT NULL) AS adr
     FROM advice
     JOIN raw_reservations AS stays ON stays.listing_id = advice.listing_id
-    WHERE status = 'confirmed' AND booked_on > advised_on AND coalesce(booked_on <= replaced_on, true)
+    WHERE status = 'confirmed' AND booked_on > advised_on
+        AND coalesce(booked_on <= replaced_on, true)
     GROUP BY ALL
 )
 

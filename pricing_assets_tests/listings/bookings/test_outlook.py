@@ -93,3 +93,19 @@ def test_the_outlook_beats_additive_pickup_on_real_files(host, name):
     scores = host.drop({}, forecast=True).result["booking_scores"]
     assert scores["horizon_days"].tolist() == [30, 90]
     assert (scores["error_pct"] <= 0.85 * scores["baseline_error_pct"]).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "booked"),
+    [
+        ("1,A,,2024-02-01,2024-02-05,blocked,,\n", 0),
+        ("1,A,2024-01-01,2024-02-01,2024-02-05,cancelled,,\n", 0),
+        ("1,A,2010-01-01,2010-02-01,2010-02-05,,,0\n2,A,,2030-01-01,2030-01-02,,,-5\n", 0),
+        ("1,A,2024-01-09,2024-01-09,2024-01-11,,,9\n2,A,2058-01-01,2058-01-02,2058-01-03,,,9\n", 2),
+    ],
+)
+def test_files_with_next_to_nothing_still_have_an_outlook_from_their_date(host, rows, booked):
+    host.drop({"stays-2024-01-09.csv": OWN + rows}, forecast=True)
+    assert host.rows(
+        "SELECT min(date), count(expected_nights), sum(booked_nights) FROM booking_outlook"
+    ) == [f"2024-01-09 365 {booked}"]

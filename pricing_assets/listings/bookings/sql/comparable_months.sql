@@ -24,7 +24,10 @@ scraped AS (
         -- One that is closed to the end of its calendar is not on sale, rather than full.
         month <= max(max(last_date) FILTER (is_available))
             OVER (PARTITION BY comparable_id, snapshot_date) AS is_on_sale
-    FROM (SELECT *, least(last_date, last_day(month)) + 1 - greatest(first_date, month) AS n FROM runs)
+    FROM (
+        SELECT *, least(last_date, last_day(month)) + 1 - greatest(first_date, month) AS n
+        FROM runs
+    )
     GROUP BY comparable_id, month, snapshot_date
     QUALIFY snapshot_date = max(snapshot_date) OVER (PARTITION BY comparable_id, month)
 ),
@@ -39,12 +42,14 @@ from_calendars AS (
     GROUP BY listing_id, month
 ),
 
--- Reviews place a year's estimated nights in its months, if that year is over when they end.
+-- Reviews place last year's estimated nights in its months, of which only whole ones are kept.
 reviews AS (
     SELECT
-        listing_id, date_trunc('month', date - 3)::DATE AS month, sum(n_reviews) AS n_reviews
+        pairs.listing_id,
+        date_trunc('month', date - 3)::DATE AS month,  -- from the middle of the stay
+        sum(n_reviews) AS n_reviews
     FROM pairs
-    JOIN (SELECT listing_id AS comparable_id, date, n_reviews FROM raw_reviews) USING (comparable_id)
+    JOIN raw_reviews ON raw_reviews.listing_id = comparable_id
     WHERE date > (SELECT max(date) - 365 FROM raw_reviews)
     GROUP BY ALL
 ),
@@ -59,20 +64,19 @@ years AS (
 from_reviews AS (
     SELECT
         listing_id, month, price,
-        100 * nights * n_reviews / sum(n_reviews) OVER (PARTITION BY listing_id)
-            / day(last_day(month)) AS occupancy_pct
+        nights * n_reviews / sum(n_reviews) OVER (PARTITION BY listing_id) AS month_nights,
+        least(100 * month_nights / day(last_day(month)), 100) AS occupancy_pct
     FROM reviews
     JOIN years USING (listing_id)
     QUALIFY month > (SELECT max(date) - 368 FROM raw_reviews)
         AND last_day(month) < (SELECT max(date) - 3 FROM raw_reviews)
-        AND occupancy_pct IS NOT NULL
+        AND nights IS NOT NULL
 )
 
 SELECT
     listing_id,
     month,
-    round(CASE WHEN from_reviews.occupancy_pct > 100 THEN 100
-        ELSE coalesce(from_reviews.occupancy_pct, from_calendars.occupancy_pct) END, 1) AS occupancy_pct,
+    round(coalesce(from_reviews.occupancy_pct, from_calendars.occupancy_pct), 1) AS occupancy_pct,
     round(coalesce(from_calendars.price, from_reviews.price), 2) AS price
 FROM from_calendars
 FULL JOIN from_reviews USING (listing_id, month)

@@ -1,13 +1,27 @@
 -- Every file's rows as one row for each stay. `titles` gives the unit of each title.
-WITH entries AS (
+-- Each export repeats most of the one before, so rows with a code are first made distinct.
+WITH distinct_rows AS (
     SELECT
-        entries.* EXCLUDE (unit, listing_id, content), titles.unit, titles.numbering, precedence,
-        as_of, source_file, producer
+        entries.* EXCLUDE (unit, content, source_row),
+        coalesce(entries.unit, entries.listing_id, files.unit) AS title,
+        CASE WHEN reservation_id IS NULL OR paid_on IS NOT NULL THEN [precedence, source_row] END
+            AS place,
+        producer,
+        min(precedence) AS first_file,
+        max(precedence) AS last_file,
+        min(as_of) AS first_as_of,
+        max(as_of) AS as_of
     FROM reservation_entries AS entries
     JOIN reservation_files AS files USING (content)
-    JOIN titles
-        ON titles.title = coalesce(entries.unit, entries.listing_id, files.unit)
-        AND titles.stated_id IS NOT DISTINCT FROM entries.listing_id
+    GROUP BY ALL
+),
+
+entries AS (
+    SELECT
+        distinct_rows.* EXCLUDE (listing_id, title, last_file), last_file AS precedence, unit,
+        numbering
+    FROM distinct_rows
+    JOIN titles ON titles.title = distinct_rows.title AND stated_id IS NOT DISTINCT FROM listing_id
 ),
 
 -- A platform's code is one of a kind. A short id may be a mere counter, which other files repeat.
@@ -24,7 +38,7 @@ keyed AS (
         -- A statement repeats a stay for each payment. Elsewhere a repeat is another room.
         CASE WHEN paid_on IS NULL THEN row_number() OVER (
             PARTITION BY precedence, code
-            ORDER BY unit, check_in, booked_on, status, revenue, source_row
+            ORDER BY unit, check_in, booked_on, status, revenue, place
         ) ELSE 1 END AS room
     FROM entries
 ),
@@ -57,15 +71,14 @@ by_code AS (
             THEN 'cancelled' ELSE arg_max(status, precedence)
         END AS status,
         arg_max(cancelled_on, precedence) AS cancelled_on,
-        min(as_of) FILTER (status = 'cancelled') AS seen_cancelled_on,
+        min(first_as_of) FILTER (status = 'cancelled') AS seen_cancelled_on,
         max(as_of) FILTER (status = 'confirmed') AS seen_confirmed_on,
         arg_max(revenue, precedence) FILTER (paid_on IS NULL) AS revenue,
         arg_max(rent, precedence) FILTER (paid_on IS NULL) AS rent,
         arg_max(other_revenue, precedence) FILTER (paid_on IS NULL) AS other_revenue,
-        arg_max(source_file, precedence) AS source_file,
         arg_max(producer, precedence) AS producer,
         bool_or(reservation_id IS NOT NULL AND producer IS NULL) AS has_code,
-        min(precedence) AS first_file,
+        min(first_file) AS first_file,
         max(precedence) AS last_file
     FROM keyed
     WHERE status IS DISTINCT FROM 'adjustment'
@@ -120,7 +133,6 @@ by_dates AS (
         arg_max(revenue, last_file) AS revenue,
         arg_max(revenue, last_file) - coalesce(max(revenue - rent), 0) AS rent,
         arg_max(other_revenue, last_file) AS other_revenue,
-        arg_max(source_file, last_file) AS source_file,
         arg_max(producer, last_file) AS producer,
         min(first_file) AS first_file,
         max(last_file) AS last_file
@@ -153,6 +165,7 @@ feeds AS (
 followed AS (
     SELECT
         stay.*,
+        latest.source_file,
         least(came.as_of, stay.check_in) AS came_by,
         came.is_update,
         (
@@ -161,6 +174,7 @@ followed AS (
                 AND feeds.precedence > stay.last_file
         ) AS gone_on
     FROM standing AS stay
+    JOIN reservation_files AS latest ON latest.precedence = stay.last_file
     LEFT JOIN feeds AS came ON came.precedence = stay.first_file
 )
 
@@ -181,4 +195,3 @@ SELECT
     source_file
 FROM (SELECT *, state = 'confirmed' AND gone_on < check_in AS has_vanished FROM followed)
 WHERE state <> 'blocked' OR gone_on IS NULL OR gone_on > check_in
-ORDER BY unit, check_in, reservation_id

@@ -32,13 +32,12 @@ blocks AS (
     FROM (
         SELECT
             unit, night,
-            greatest(
-                least(count(*) FILTER (status = 'blocked'), any_value(rooms) - count(*) FILTER (is_sold)),
-                0
-            ) AS n_blocked
+            greatest(any_value(rooms) - count(*) FILTER (is_sold), 0) AS n_unsold,
+            least(count(*) FILTER (status = 'blocked'), n_unsold) AS n_blocked
         FROM flagged
         JOIN units USING (unit, rooms)
-        WHERE night >= first_night AND unit IN (SELECT unit FROM raw_reservations WHERE status = 'blocked')
+        WHERE night >= first_night
+            AND unit IN (SELECT unit FROM raw_reservations WHERE status = 'blocked')
         GROUP BY unit, night
     )
     GROUP BY ALL
@@ -90,10 +89,12 @@ months AS (
         adr,
         other_revenue,
         CASE WHEN lacks_booking_dates IS NOT true THEN coalesce(nights_then, 0) END AS nights_then,
-        CASE WHEN lacks_booking_dates THEN NULL WHEN nights_then > 0 THEN revenue_then WHEN is_priced THEN 0 END
-            AS revenue_then,
-        CASE WHEN NOT lacks_booking_dates THEN adr_then END AS adr_then,
-        is_priced
+        CASE
+            WHEN lacks_booking_dates THEN NULL
+            WHEN nights_then > 0 THEN revenue_then
+            WHEN is_priced THEN 0
+        END AS revenue_then,
+        CASE WHEN NOT lacks_booking_dates THEN adr_then END AS adr_then
     FROM spans
     LEFT JOIN sums USING (unit, month)
     LEFT JOIN blocks USING (unit, month)

@@ -43,8 +43,8 @@ SELECT
     named.* EXCLUDE (first_as_of),
     coalesce(rooms, 1) AS rooms,
     rooms_from,
-    shows_future AND coalesce(as_of >= (SELECT max(snapshot_date) FROM current_listings) - $days_late, true)
-        AS is_current,
+    shows_future AND as_of + $days_late
+        >= coalesce((SELECT max(snapshot_date) FROM current_listings), as_of) AS is_current,
     least(first_sold, first_as_of) AS first_night,
     CASE WHEN as_of - first_sold >= $year THEN least(n_last_year / rooms, 365) END AS nights_l365d,
     CASE WHEN nights_l365d = 0 THEN 0 WHEN adr >= 0 THEN round(nights_l365d * adr, 2) END

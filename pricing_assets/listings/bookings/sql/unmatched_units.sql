@@ -2,7 +2,7 @@
 WITH unmatched AS (
     SELECT unit, titles, count(*) OVER () AS n_units
     FROM units
-    WHERE listing_id IS NULL OR listing_id NOT IN (SELECT DISTINCT listing_id FROM raw_listings WHERE listing_id IS NOT NULL)
+    ANTI JOIN raw_listings USING (listing_id)
     ORDER BY unit
     LIMIT 20
 ),
