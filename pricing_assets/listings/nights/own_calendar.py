@@ -80,7 +80,8 @@ def _listings(tables: Reader, own: Mapping[str, ListingSettings]) -> pd.DataFram
     rows = tables.large_frame(sql_beside(__file__, "priced_listings"))
     stays = {listing_id: rules.minimum_nights for listing_id, rules in own.items()}
     return rows[["listing_id", "latitude", "longitude", "let_type", "usual_stay"]].assign(
-        **segments.segments_of(rows), own_stay=rows["listing_id"].map(pd.Series(stays, dtype=float))
+        **segments.segments_of(rows),
+        own_stay=rows["listing_id"].map(pd.Series(stays, dtype=float)).astype(float),
     )
 
 

@@ -320,3 +320,9 @@ def test_a_duckdb_1_4_client_gets_the_same_prices_from_the_view(city):
     command = [sys.executable, "-c", script, city.home.root / "pricing.duckdb"]
     total = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": client})
     assert float(total) == pytest.approx(city["nightly_prices"]["price_high"].sum())
+
+
+def test_a_calendar_with_no_advice_prices_no_nights(tmp_path):
+    write_files(tmp_path / "in", listings_of(6), open_nights(*CALENDARS.values()))
+    city = build_nights(tmp_path, [])
+    assert (len(city["nightly_prices"]), len(city["market_calendar"])) == (0, 365)

@@ -23,13 +23,21 @@ leads AS (
                 / (1 + sum(greatest(1.1 * for_sale - expected, 0)) OVER around)
         ) AS lead
     FROM periods
-    WINDOW around AS (PARTITION BY listing_id ORDER BY period ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
+    WINDOW around AS (
+        PARTITION BY listing_id ORDER BY period ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING
+    )
 ),
 
--- A rise pays whether or not guests mind the price. A cut pays only if they do, so it is halved.
+-- A rise pays whether or not guests mind the price, and a cut only if they do. So a cut is halved,
+-- unless the listing asks more than the market: prices that were raised must come down as fast.
 factors AS (
-    SELECT listing_id, period, exp(3 * $pace * if(lead < 0, lead / 2, lead)) AS factor
+    SELECT
+        listing_id,
+        period,
+        exp(3 * $pace * if(lead < 0 AND advised_price <= recommended_price, lead / 2, lead))
+            AS factor
     FROM leads
+    JOIN price_recommendations USING (listing_id)
 )
 
 SELECT
