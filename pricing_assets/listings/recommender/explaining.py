@@ -108,7 +108,7 @@ def _what_ifs(
     kinds = np.where(features["room_type"].isna(), -1, of_copies["room_type"][firsts])
     for reason in REASONS:
         name = reason.feature
-        own, other = features[reason.shown or name].to_numpy(), usual[name][kinds]
+        own, other = features[reason.quoted or name].to_numpy(), usual[name][kinds]
         applies = pd.notna(own) | (name in EVEN_IF_UNSTATED)
         values = {changed: usual[changed][kinds] for changed in (name, *reason.also_changed)}
         if name in LABELS:

@@ -22,7 +22,7 @@ class Reason(NamedTuple):
     describe: Callable[[Any, Any], str]
     """From the place's value of the feature, and the usual one."""
     also_changed: tuple[str, ...] = ()
-    shown: str | None = None
+    quoted: str | None = None
     """The feature that the reason quotes, if it is another."""
     topic: str | None = None
     """If given, this whole topic is made average, and not only the feature."""
@@ -82,7 +82,7 @@ REASONS = (
         "minimum_nights",
         _counted("night", "Minimum stay of "),
         also_changed=(*SHORTEST_STAYS, "stay_level", "is_monthly"),
-        shown="shortest_stay",
+        quoted="shortest_stay",
     ),
     Reason("Rating", "review_scores_rating", _rated),
     Reason("Last review", "last_review", _last_reviewed),
