@@ -23,7 +23,10 @@ _DAY_SD = 0.2  # what a day does to the whole market's clicks or prices, in logs
 _OWN_CHANGE_SD = 2.0
 _PASSES, _LARGEST_UPDATE = 8, 0.5
 _SECOND_PRICE_BELOW = 0.9  # price ÷ bid
-_PRICE_RESPONSE_SD = 0.25, 0.1  # of the price elasticity: the market's, and an advertiser's
+_PRICE_RESPONSE_SD = 0.4, 0.15, 0.3  # of a factor on its usual slope: market, advertiser and pair
+_PRICE_FACTORS, _STEEPEST_PRICE = (0.1, 10), 2
+# Of the log of that factor. At second price it is only as sure as the elasticity of clicks.
+_SECOND_PRICE_SD, _OTHER_RULE_SD, _OTHER_RULE_ODDS = 0.3, 1.0, 0.3
 _PRIOR_CLICKS = 3  # the weight of its advertiser's price ÷ bid in a pair's own
 _PRICE_HALF_LIFE_DAYS = 3
 
@@ -84,20 +87,30 @@ def learn_response(record: BidRecord, belief: float) -> Response:
     )
     pair_ratio = _pooled_mean(log_ratio, recent, record.advertiser)[0]
     slopes = usual_slope(curve.elasticity_at(change), pair_ratio)
-    scale, scale_sd = _fit_prices(record, change, paid, slopes)
+    scale, shared_scale, scale_sd = _fit_prices(record, change, paid, slopes)
     elasticity = curve.elasticity_at(now)
     slope = scale * (slopes + usual_slope(elasticity, pair_ratio)) / 2
-    restated = np.exp(log_ratio + (slope - 1) * (now - change))
+    restated = np.exp(log_ratio + (slope.clip(max=_STEEPEST_PRICE) - 1) * (now - change))
     ratio = _pooled_mean(restated, recent, record.advertiser, _PRIOR_CLICKS * is_second + 1e-6)[0]
     usual = usual_slope(elasticity, np.log(np.maximum(ratio, 1e-9)))
+    scale = np.minimum(scale, _STEEPEST_PRICE / usual)
+    # At second price the two elasticities are tied, and prices show theirs better than clicks do.
+    elasticity = elasticity * scale ** (is_second * _chance_of_second_price(shared_scale))
     return Response(
-        ClickCurve(elasticity, curve.steepness),
+        ClickCurve(elasticity, np.maximum(curve.steepness, elasticity)),
         np.sqrt(variance),
         np.sqrt(shared),
         np.where(paid.any(), ratio * record.current, np.nan),
         scale * usual,
         scale_sd * usual,
     )
+
+
+def _chance_of_second_price(scale: Floats) -> Floats:
+    """Given prices that follow the bid `scale` times as fast as that rule has them do."""
+    sd = np.array([[_SECOND_PRICE_SD], [_OTHER_RULE_SD]])
+    second, other = np.exp(-np.square(np.log(scale) / sd) / 2) / sd
+    return np.asarray(second / (second + _OTHER_RULE_ODDS * other))
 
 
 def _filled(values: Floats) -> Floats:
@@ -140,7 +153,7 @@ def _fit_clicks(
     shared = np.full(n_pairs, MARKET_SD**2 + ADVERTISER_SD**2)
     variance = shared + pair_variance
 
-    def curve_of(effect: Floats, saturation: float) -> ClickCurve:
+    def curve_of(effect: Floats, saturation: Floats | float) -> ClickCurve:
         elasticity = belief * np.exp(effect)
         return ClickCurve(elasticity, elasticity + saturation)
 
@@ -174,8 +187,8 @@ def _fit_clicks(
         # A larger elasticity lets smaller effects explain the pairs' differences. Laplace's
         # approximation charges for that, or the elasticity runs away where all bids move alike.
         kept = own_variance / pair_variance
-        score[:-1] -= (1 - kept) @ design
-        score[0] -= (1 - advertiser_variance / ADVERTISER_SD**2).sum()
+        learned = (1 - advertiser_variance / ADVERTISER_SD**2) / np.maximum(sums[:, 0, 0], 1e-300)
+        score[:-1] -= (1 - kept + learned[record.advertiser] * of_pairs[:, 0, 0]) @ design
         common = np.linalg.solve(precision, score)
         if common[-1] < 0:  # clicks that grow ever faster would have no best bid
             common = np.append(np.linalg.solve(precision[:-1, :-1], score[:-1]), 0)
@@ -190,7 +203,7 @@ def _fit_clicks(
         pair_variance = (own @ own + 5 * PAIR_SD**2) / ((1 - kept).sum() + 5)  # MacKay's update
         shared = np.linalg.inv(precision)[0, 0] + advertiser_variance[record.advertiser]
         variance = own_variance + kept**2 * shared
-    return curve_of(effect - bias, saturation), variance, shared
+    return curve_of(effect - bias, saturation * np.exp(-bias)), variance, shared
 
 
 def _fitted_means(clicks: Floats, exposure: Floats) -> tuple[Floats, Floats]:
@@ -250,25 +263,28 @@ def _without_effect(products: Floats, prior: float) -> tuple[Floats, Floats]:
 
 def _fit_prices(
     record: BidRecord, change: Floats, paid: Floats, slopes: Floats
-) -> tuple[Floats, Floats]:
-    """For each pair, its advertiser's factor on the usual `slopes`, and its standard deviation.
+) -> tuple[Floats, Floats, Floats]:
+    """Each pair's factor on the usual `slopes`; its advertiser's; and that one's deviation.
 
-    It is the regression of each day's change in log price on the change that was due.
+    They come from a regression of each day's change in log price on the change that was due.
     """
     weight = 1 / (1 + 5 / np.maximum(paid[1:], 1e-9) + 5 / np.maximum(paid[:-1], 1e-9))
     due = (slopes[1:] + slopes[:-1]) / 2 * np.diff(change, axis=0)
     seen = np.nan_to_num(np.diff(np.log(record.prices), axis=0))
-    scatter = ((weight * np.square(seen - due)).sum() + 0.02) / ((weight > 1e-6).sum() + 1)
-    weight = weight / scatter
+    weight /= ((weight * np.square(seen - due)).sum() + 0.02) / ((weight > 1e-6).sum() + 1)
     days = weight.sum(axis=1, keepdims=True) + _DAY_SD**-2
     due, seen = (each - (weight * each).sum(axis=1, keepdims=True) / days for each in (due, seen))
-    of_market, of_advertiser = np.square(np.array(_PRICE_RESPONSE_SD) / np.median(slopes[-1]))
+    of_market, of_advertiser, of_pair = np.square(_PRICE_RESPONSE_SD)
     is_own = ~record.is_advised[1:]
     weight /= np.where(is_own, 1 + of_market * (weight * due**2)[is_own].sum(), 1)
-    information = np.bincount(record.advertiser, (weight * due**2).sum(axis=0))
-    score = np.bincount(record.advertiser, (weight * due * (seen - due)).sum(axis=0))
-    kept = 1 / (1 + of_advertiser * information)
-    market_variance = 1 / (kept @ information + 1 / of_market)
-    scale = 1 + kept * (market_variance * (kept @ score) + of_advertiser * score)
-    sd = np.sqrt(kept * of_advertiser + kept**2 * market_variance)
-    return np.maximum(scale, 0.1)[record.advertiser], sd[record.advertiser]
+
+    information, score = ((weight * due * each).sum(axis=0) for each in (due, seen - due))
+    kept = 1 / (1 + of_pair * information)
+    pooled, pooled_score = (np.bincount(record.advertiser, kept * s) for s in (information, score))
+    shared = 1 / (1 + of_advertiser * pooled)
+    market_variance = 1 / (shared @ pooled + 1 / of_market)
+    excess = shared * (market_variance * (shared @ pooled_score) + of_advertiser * pooled_score)
+    sd = np.sqrt(shared * of_advertiser + shared**2 * market_variance)
+    excess, sd = excess[record.advertiser], sd[record.advertiser]
+    own = kept * (excess + of_pair * score)
+    return np.clip(1 + own, *_PRICE_FACTORS), np.clip(1 + excess, *_PRICE_FACTORS), sd

@@ -140,7 +140,7 @@ class ClickSmoother:
 
         was_paused, self._is_paused[pairs] = self._is_paused[pairs], factor == 0
         factor = np.where(factor > 0, factor, PAUSED_SHARE) / np.where(was_paused, PAUSED_SHARE, 1)
-        growth = max(1 + shares @ (factor - 1), PAUSED_SHARE)
+        growth = max(1 + float(shares @ (factor - 1)), PAUSED_SHARE)
         self.rescale(pairs, factor)
         # Shares are of the market's clicks, which change too.
         self._exposure *= growth
