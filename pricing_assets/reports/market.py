@@ -20,7 +20,7 @@ def market_report(tables: Reader) -> str:
     )
     totals = {row["bids"]: row for row in records(tables, "FROM bid_curve")}
     labels, terms = Labels.read(tables), BidTerms.read(tables)
-    settings = terms.settings if terms else BidSettings()
+    settings = terms.settings if terms else BidSettings.model_validate({})
     months = records(tables, sql_beside(__file__, "market_months"), **dict(settings))
     return render(
         "market",

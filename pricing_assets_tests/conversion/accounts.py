@@ -6,6 +6,7 @@ import pandas as pd
 from pricing_assets.conversion.features.days import forecast_day
 from pricing_assets.conversion.features.tables import LAG_FEATURES, POOLING_DAYS
 from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST
+from pricing_assets.conversion.raw.tables import METRIC_DAYS
 from pricing_assets.conversion.steps import STEPS
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.standalone import build
@@ -60,4 +61,7 @@ def days_at(bids, first, last=None, price_share=1.0):
 
 
 def plan(root, *metrics, **settings):
-    return build(_STEPS, root, given=raw_tables(pd.concat(metrics), None), **settings)
+    rows = pd.concat(metrics)
+    digests = pd.util.hash_pandas_object(rows, index=False).set_axis(rows["date"])
+    days = digests.groupby("date").sum().reset_index(name="digest")
+    return build(_STEPS, root, given=raw_tables(rows, None) | {METRIC_DAYS: days}, **settings)

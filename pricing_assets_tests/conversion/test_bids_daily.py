@@ -78,7 +78,7 @@ def test_bounds_with_no_bid_between_them_are_refused(root):
 
 
 def test_a_month_is_paced_by_what_is_left_and_a_skipped_day_counts_as_spent(root):
-    budget = 10 * 2048 + 21 * 1000
+    budget = (10 * 2048 + 21 * 1000) / 0.995
 
     result = plan(root, START[START["date"] != "2023-08-05"], monthly_budget=budget)
 
@@ -193,6 +193,16 @@ def test_history_keeps_no_trial_no_hindsight_and_nothing_that_is_forgotten(first
     taken_back = plan(root, START.query("hotel_id != 'a'"), forgotten=["a.csv"], daily_budget=600)
 
     assert list(taken_back["bid_history"]["bid"]) == advised[1:]
+
+
+@pytest.mark.slow
+def test_a_late_booking_reaches_the_history(root):
+    day = days_at(0.8, 11)
+    early = plan(root, START, day.assign(revenue=day["revenue"] - 10))["bid_history"]
+
+    late = plan(root, START, day)["bid_history"]
+
+    assert list((late["profit"] - early["profit"]).dropna()) == pytest.approx([10] * 8)
 
 
 @pytest.mark.slow

@@ -84,7 +84,7 @@ class StandingBids:
             "bid_ratio": ratio,
             "click_factor": np.where(is_foreseen, foreseen, ratio) * ~is_paused,
         }
-        return pd.DataFrame(changes)[is_changed]
+        return pd.DataFrame(changes).iloc[np.flatnonzero(is_changed)]
 
     def _is_followed(
         self, before: Floats, exported: Floats, clicks: Floats, cpc: Floats, plan: Plan
@@ -147,15 +147,13 @@ def write_changes(tables: Draft) -> None:
         tables.clear(BID_CHANGES)
         return
     standing = StandingBids(len(ids))
-    days = [
-        standing.observe(*figures).assign(date=day) for day, *figures in _days(tables, len(ids))
-    ]
+    days = [standing.observe(*figures).assign(date=day) for day, figures in _days(tables, len(ids))]
     tables.write(BID_CHANGES, pd.concat(days).join(ids))
 
 
 def _days(
     tables: Draft, n_pairs: int
-) -> Iterator[tuple[pd.Timestamp, Floats, Floats, Floats, Plan]]:
+) -> Iterator[tuple[pd.Timestamp, tuple[Floats, Floats, Floats, Plan]]]:
     """A plan stands until the next one, as people skip days."""
     metrics = tables.large_frame(sql_beside(__file__, "exported_bids"))
     plans = tables.large_frame(sql_beside(__file__, "issued_bids"))
@@ -169,4 +167,4 @@ def _days(
         advice[:, new["pair"]] = new[names].to_numpy(float).T
         figures = np.full((3, n_pairs), np.nan)
         figures[:, rows["pair"]] = rows[["bid", "clicks", "cpc"]].to_numpy(float).T
-        yield day, figures[0], np.nan_to_num(figures[1]), figures[2], Plan(*advice)
+        yield day, (figures[0], np.nan_to_num(figures[1]), figures[2], Plan(*advice))

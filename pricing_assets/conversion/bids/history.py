@@ -5,20 +5,22 @@ from datetime import date
 import pandas as pd
 
 from pricing_assets.conversion.bids.tables import BID_HISTORY, OUTCOME_COLUMNS
-from pricing_assets.conversion.lag.settings import LONGEST_LAG_DAYS
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
 
-def record_outcomes(tables: Draft, day: date) -> None:
-    """Fill in the days that have metrics, for as long as late bookings can change them."""
-    tables.write(
-        BID_HISTORY,
-        sql_beside(__file__, "bid_outcomes"),
-        replacing=("date", []),
-        day=day,
-        n_days=LONGEST_LAG_DAYS,
-    )
+def record_outcomes(tables: Draft) -> None:
+    """Fill in the window's days whose metrics are new, or have changed."""
+    changed = tables.rows("""
+        SELECT date
+        FROM (SELECT date, min(metrics_digest) AS seen FROM bid_history GROUP BY date)
+        JOIN metric_days USING (date)
+        SEMI JOIN conversion_days USING (date)
+        WHERE seen IS DISTINCT FROM digest
+    """)
+    if days := [day for (day,) in changed]:
+        select = sql_beside(__file__, "bid_outcomes")
+        tables.write(BID_HISTORY, select, replacing=("date", []), days=days, first_day=min(days))
 
 
 def record_plan(tables: Draft, day: date, plan: pd.DataFrame) -> None:

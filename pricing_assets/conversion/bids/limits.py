@@ -9,9 +9,11 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.bidding import in_steps
 from pricing_assets.conversion.bids.settings import BidSettings
 
-# A random step is this share of the uncertainty of the best bid, up to a limit, in logs.
-_STEP_SHARE, _LARGEST_STEP = 0.5, 0.1
+# A random step is this share of the uncertainty of the best bid, up to a limit, in logs. In a
+# simulated month, shares from 0 to 0.5 earn alike.
+_STEP_SHARE, _LARGEST_STEP = 0.35, 0.1
 _EDGING = 1.1
+_PROBING = 0.25  # of its bid, what a pair keeps while it books nothing, so that a repair can show
 
 
 def with_limits(pairs: pd.DataFrame, settings: BidSettings) -> pd.DataFrame:
@@ -56,6 +58,8 @@ def _moves(pairs: pd.DataFrame, settings: BidSettings) -> Floats:
     highest = np.minimum(start + reach, np.where(pairs["caveat"] == "", np.inf, cautious))
     highest = _down(np.fmin(highest, start * pairs["cpc_before_jump"] / pairs["recent_cpc"]), step)
     is_dead = pairs["lost_bookings_since"].notna()
+    probing = _down(np.fmin(start, _PROBING * pairs["bid_before_loss"].fillna(0).to_numpy()), step)
+    lowest = np.maximum(lowest, probing)
     return np.array([lowest, np.where(is_dead, lowest, np.maximum(highest, lowest))])
 
 

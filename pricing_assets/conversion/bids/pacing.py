@@ -11,8 +11,8 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 _GAIN = 0.2  # the share of a day's miss that is corrected; more would chase the days' own scatter
 _LARGEST_MISS = 2.0
 _MISS_DAYS = 28
-# A month's last day cannot be made up for, so it aims this far under what is left.
-_LAST_DAY_RESERVE = 0.03
+# A miss on a month's last day cannot be made up for. This much of the budget covers one of 15%.
+_RESERVE = 0.005
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,8 @@ class Pace:
 def pace(tables: Reader, day: date, settings: BidSettings) -> Pace:
     limits = {"daily_budget": settings.daily_budget or np.inf}
     if settings.monthly_budget:
-        [(spent, share, is_last)] = tables.rows(sql_beside(__file__, "month_so_far"), day=day)
-        left = max(settings.monthly_budget - spent, 0)
-        limits["monthly_budget"] = left * share * (1 - _LAST_DAY_RESERVE * is_last)
+        [(spent, share)] = tables.rows(sql_beside(__file__, "month_so_far"), day=day)
+        limits["monthly_budget"] = max((1 - _RESERVE) * settings.monthly_budget - spent, 0) * share
     set_by = min(limits, key=lambda name: limits[name])
     misses = tables.rows(sql_beside(__file__, "spend_misses"), day=day, n_days=_MISS_DAYS)
     return Pace(limits[set_by], set_by, spend_correction([miss for (miss,) in misses]))

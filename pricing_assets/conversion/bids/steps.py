@@ -20,7 +20,7 @@ from pricing_assets.conversion.forecast.tables import CONVERSION_FORECAST, FOREC
 from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
 from pricing_assets.conversion.labels import MARKET_LABELS
 from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
-from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS, RENAMED_IDS
+from pricing_assets.conversion.raw.tables import METRIC_DAYS, RAW_HOTELS, RAW_METRICS, RENAMED_IDS
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, Run, step
 from pricing_assets.warehouse.reader import sql_beside
@@ -65,6 +65,7 @@ def booking_values(run: Run, settings: Settings) -> None:
         POOLING_DAYS,
         MARKET_OUTLOOK,
         RAW_METRICS,
+        METRIC_DAYS,
         RENAMED_IDS,
         MARKET_LABELS,
     ],
@@ -86,7 +87,7 @@ def bid_plan(run: Run, settings: BidSettings) -> None:
     if run.forgotten:
         history.drop_forgotten(tables)
     if not run.is_trial:
-        history.record_outcomes(tables, day)
+        history.record_outcomes(tables)
     forecasts = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
     pairs = bid_inputs(tables, day, forecasts)
     if pairs["current_bid"].isna().all():

@@ -160,6 +160,7 @@ OUTCOME_COLUMNS = (
     Column("n_clickouts", "BIGINT", "The day's clickouts; null until it has metrics.", 0),
     Column("cost", "DOUBLE", "What they cost."),
     Column("profit", "DOUBLE", "The margin on the revenue that is in so far, less that cost."),
+    Column("metrics_digest", "UBIGINT", "A hash of the metrics that these outcomes come from."),
 )
 
 BID_HISTORY = Table(

@@ -90,8 +90,10 @@ standing AS (
         arg_max_null(bid, date) AS current_bid,
         arg_max_null(own_bid, date) AS own_bid,
         arg_max(is_paused, date) AS is_paused,
-        arg_max(is_advised, date) AS is_advised
+        arg_max(is_advised, date) AS is_advised,
+        arg_max(bid, date) FILTER (date <= lost_bookings_since) AS bid_before_loss
     FROM bid_changes
+    LEFT JOIN broken USING (hotel_id, advertiser_id)
     GROUP BY hotel_id, advertiser_id
 ),
 
@@ -132,6 +134,7 @@ SELECT
     cpc_before_jump,
     current_bid,
     own_bid,
+    bid_before_loss,
     coalesce(is_paused, false) AS is_paused,
     coalesce(is_advised, false) AS is_advised,
     last_click_date,

@@ -1,12 +1,10 @@
--- The recent rows of bid_history whose days have metrics. A pair without a row had no clicks.
+-- The rows of bid_history for $days, with their outcomes. A pair without a row had no clicks.
 WITH advice AS (
-    FROM bid_history
-    SEMI JOIN conversion_days USING (date)
-    WHERE date >= $day::DATE - $n_days::INTEGER
+    FROM bid_history WHERE date >= $first_day AND list_contains($days, date)
 ),
 
 metrics AS (
-    FROM raw_metrics WHERE date >= (SELECT min(date) FROM advice) AND date < $day
+    FROM raw_metrics WHERE date >= $first_day
 ),
 
 stood AS (
@@ -23,7 +21,9 @@ SELECT stood.* EXCLUDE (bid_that_stood) REPLACE (
     CASE
         WHEN metrics.date IS NULL AND expected_profit IS NOT NULL THEN 0
         ELSE coalesce(revenue, n_bookings * booking_value) * margin_pct / 100 - metrics.cost
-    END AS profit
+    END AS profit,
+    digest AS metrics_digest
 )
 FROM stood
+JOIN metric_days USING (date)
 LEFT JOIN metrics USING (date, hotel_id, advertiser_id)

@@ -35,5 +35,4 @@ to_come AS (
 
 SELECT
     (SELECT round(coalesce(sum(cost), 0), 6) FROM spent),
-    (SELECT round(1 / sum(click_factor), 12) FROM to_come),
-    $day::DATE = last_day($day::DATE)
+    (SELECT round(1 / sum(click_factor), 12) FROM to_come)
