@@ -30,7 +30,8 @@ def with_caution(pairs: pd.DataFrame, hotel_noun: str) -> pd.DataFrame:
     is_cut = pairs["is_advised"] & (pairs["is_paused"] | (pairs["current_bid"] < pairs["own_bid"]))
     clicks = pairs["recent_clickouts"].mask(is_cut, pairs["window_clickouts"])
     silent_days, running_days = pairs["silent_days"].mask(is_cut, 0), pairs["running_days"]
-    silence = (running_days - pairs["clicked_days"] + 0.5) / (running_days + 1)
+    # Laplace's rule, over the days between the first and the last, which have clicks by definition.
+    silence = (running_days - pairs["clicked_days"] + 1) / running_days.clip(lower=1)
     has_stopped = silence**silent_days < _UNLIKELY
     missed = pairs["unbooked_clickouts"] * pairs["market_bookings"] / pairs["market_clickouts"]
 
@@ -65,7 +66,7 @@ def with_caution(pairs: pd.DataFrame, hotel_noun: str) -> pd.DataFrame:
     caveats = pd.concat([each.astype("str") for each in (*troubles, *gaps)])
     low = np.hypot(np.log(pairs["c2b_pct"] / pairs["c2b_low_pct"]), Z_80 * pairs["value_sd"])
     thinness = (1 - clicks / _THIN_CLICKS).clip(lower=0) * pairs["current_bid"].isna()
-    missed_clicks = silent_days * pairs["window_clickouts"] / running_days.clip(lower=1)
+    missed_clicks = silent_days * pairs["window_clickouts"] / running_days.clip(lower=_STALE_DAYS)
     return pairs.assign(
         caveat=caveats[~caveats.index.duplicated()].reindex(pairs.index, fill_value=""),
         has_alert=pairs[list(_ALERTS)].notna().any(axis=1),
