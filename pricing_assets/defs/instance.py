@@ -2,8 +2,9 @@
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,21 @@ def temporary_settings(home: Home, settings: dict[str, Any]) -> Iterator[None]:
     """Instance settings for every process of the home, for as long as this one lives."""
     replace_text(_temporary_file(home), yaml.safe_dump(settings))
     with FileLock(_temporary_file(home).with_suffix(".lock")):
+        yield
+
+
+@contextmanager
+def event_log_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Keep an idle connection to each SQLite file that a run's events go to.
+
+    Dagster connects anew for every event, and SQLite folds and deletes its write-ahead log
+    whenever the last connection closes. That would take longer than a small market's models.
+    """
+    index = Path(instance.root_directory, "history", "runs", "index.db")
+    with ExitStack() as stack:
+        for file in (index, index.with_stem(run_id)) if index.exists() else ():
+            connection = stack.enter_context(closing(sqlite3.connect(file, timeout=60)))
+            connection.executescript("PRAGMA journal_mode = WAL; SELECT * FROM sqlite_master")
         yield
 
 

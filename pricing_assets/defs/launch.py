@@ -1,9 +1,10 @@
 """Running a partition's job in this process, as the commands do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import dagster as dg
 
@@ -16,12 +17,13 @@ from dagster._core.remote_origin import (
 )
 
 from pricing_assets.defs import automation, erasing, history, location, tags
-from pricing_assets.defs.instance import open_instance, sync_partitions
+from pricing_assets.defs.instance import event_log_open, open_instance, sync_partitions
 from pricing_assets.defs.reporting import progress
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.subjects import SUBJECTS, open_project
+from pricing_assets.warehouse.schema import Table
 
 LOCATION = "pricing_assets.definitions"
 """Dagster names a code location for its module."""
@@ -50,33 +52,44 @@ def refresh(
             progress.info("%s: up to date", name)
             return
         progress.info("%s: building", name)
-        which = {"home": str(home.root), "name": automation.job_name(subject)}
-        job = dg.build_reconstructable_job(__name__, "job_named", reconstructable_kwargs=which)
-        definition = job_named(**which)
-        repository = RemoteRepositoryOrigin(
-            RegisteredCodeLocationOrigin(LOCATION), "__repository__"
-        )
-        run = instance.create_run_for_job(
-            definition,
-            run_config={
-                "ops": {subject.name: {"config": overrides}},
-                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-            },
-            tags={tags.PARTITION: name, tags.TRIGGER: tags.COMMAND, tags.SUBJECT: subject.name}
-            | ({tags.FORCED: "true"} if forced else {}),
-            asset_selection=frozenset(
-                automation.selection(subject, tables, definition.asset_layer.asset_graph)
-            ),
-            remote_job_origin=RemoteJobOrigin(repository, definition.name),
-            job_code_origin=job.get_python_origin(),
-        )
-        result = execute_run(job, run, instance)
+        result = _execute(instance, home, subject, name, tables, overrides, forced)
         errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
         if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
             raise KeyboardInterrupt  # Dagster has caught Ctrl-C to record it
         if not result.success:
             failure = RefusedError if automation.was_refused(result.dagster_run) else UserError
-            raise failure(history.failure_reason(instance, run.run_id))
+            raise failure(history.failure_reason(instance, result.run_id))
+
+
+def _execute(
+    instance: dg.DagsterInstance,
+    home: Home,
+    subject: Subject,
+    name: str,
+    tables: Sequence[Table],
+    overrides: Mapping[str, Any],
+    forced: bool,
+) -> dg.JobExecutionResult:
+    which = {"home": str(home.root), "name": automation.job_name(subject)}
+    job = dg.build_reconstructable_job(__name__, "job_named", reconstructable_kwargs=which)
+    definition, run_id = job_named(**which), str(uuid4())
+    selection = automation.selection(subject, tables, definition.asset_layer.asset_graph)
+    repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+    run_tags = {tags.PARTITION: name, tags.TRIGGER: tags.COMMAND, tags.SUBJECT: subject.name}
+    with event_log_open(instance, run_id):
+        run = instance.create_run_for_job(
+            definition,
+            run_id=run_id,
+            run_config={
+                "ops": {subject.name: {"config": overrides}},
+                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+            },
+            tags=run_tags | ({tags.FORCED: "true"} if forced else {}),
+            asset_selection=frozenset(selection),
+            remote_job_origin=RemoteJobOrigin(repository, definition.name),
+            job_code_origin=job.get_python_origin(),
+        )
+        return execute_run(job, run, instance)
 
 
 def erase(home: Home, subject: Subject, name: str) -> None:

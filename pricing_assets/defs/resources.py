@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from pricing_assets.defs.instance import event_log_open
 from pricing_assets.home import Home
 from pricing_assets.pipeline import scratch
 from pricing_assets.warehouse.published import open_published
@@ -15,7 +16,8 @@ from pricing_assets.warehouse.schema import identifier
 @dg.resource(description="A folder that shows that the run is alive, and takes what it spills.")
 def scratch_folder(context: dg.InitResourceContext) -> Iterator[Path]:
     home, run_id = Home.find(), context.run.run_id if context.run else ""
-    with scratch.scratch_folder(home, run_id) as folder:
+    assert context.instance
+    with scratch.scratch_folder(home, run_id) as folder, event_log_open(context.instance, run_id):
         yield folder
 
 
