@@ -67,9 +67,9 @@ def write_snapshot(folder, listings, own, asked, days):
     later.to_csv(folder / f"simulated-{day}.csv", index=False)
 
 
-def upload(tables, ids, prices, stays):
+def upload(tables, today, ids, prices, stays):
     rows = {str(listing_id): row for row, listing_id in enumerate(ids)}
-    for rate in open_rates(tables, str(HOST)).to_pylist():
+    for rate in open_rates(tables, str(HOST), FIRST_DAY + timedelta(today)).rows.to_pylist():
         first, last = ((rate[name] - FIRST_DAY).days for name in ("first_date", "last_date"))
         at = rows[rate["listing_id"]], slice(first, last + 1)
         prices[at], stays[at] = rate["price"], rate["minimum_nights"]
@@ -98,7 +98,7 @@ def follow(root, steepness, seed, days_between_downloads):
             write_snapshot(folder, listings, own, prices[:, today : today + 28].mean(axis=1), days)
         steps = ALL_STEPS if is_download else steps_after_reservations()
         with build(steps, root, folder=folder).reader() as tables:
-            upload(tables, ids, prices, stays)
+            upload(tables, today, ids, prices, stays)
             if days == 0:
                 by_date, by_lead = market_factors(tables, ids)
         market = flat * by_date * by_lead[:, (np.arange(N_DAYS) - today).clip(0, 364)]

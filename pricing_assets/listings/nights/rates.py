@@ -1,5 +1,8 @@
 """The rates to upload to a channel manager: a view of nightly_prices."""
 
+from datetime import date
+from typing import NamedTuple
+
 import pyarrow as pa
 
 from pricing_assets.errors import UserError
@@ -8,8 +11,21 @@ from pricing_assets.listings.nights.tables import NIGHTLY_PRICES, NO_CALENDAR
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 
-def open_rates(tables: Reader, host_id: str | None) -> pa.Table:
-    """listing_id, first_date, last_date, price and minimum_nights, for a host or the city."""
+class Rates(NamedTuple):
+    rows: pa.Table
+    """listing_id, first_date, last_date, price and minimum_nights."""
+    unpriced: list[str]
+    """Listings with open nights but no price to start from.
+
+    Uploading the market price would replace a price that the download missed, or open a listing
+    that a placeholder keeps shut.
+    """
+    is_past: bool
+    """The priced year ended before today, so `rows` has all of it, as a record."""
+
+
+def open_rates(tables: Reader, host_id: str | None, today: date) -> Rates:
+    """For a host or the city, from today on."""
     if trial := tables.trial(PRICE_RECOMMENDATIONS, NIGHTLY_PRICES):
         raise UserError(
             f"The prices of the {tables.partition} come from a trial of {', '.join(trial)}. "
@@ -17,23 +33,17 @@ def open_rates(tables: Reader, host_id: str | None) -> pa.Table:
         )
     if not tables.value("SELECT count(*) FROM nightly_rules"):
         raise UserError(f"The {tables.partition} has no calendar to price nights by. {NO_CALENDAR}")
-    if host_id is not None and not tables.value(
-        "SELECT count(*) FROM price_recommendations WHERE host_id = $host", host=host_id
-    ):
+    listings = tables.arrow(sql_beside(__file__, "rated_listings"), host=host_id)
+    if host_id is not None and not len(listings):
         raise UserError(
             f"Host {host_id!r} has no listing in the {tables.partition}. "
             "price_recommendations.host_id has the hosts' ids."
         )
-    return tables.arrow(sql_beside(__file__, "rates"), host=host_id)
-
-
-def unpriced_listings(tables: Reader, rates: pa.Table) -> list[str]:
-    """Those whose rates start from the market price, for want of one of their own."""
-    rows = tables.rows(
-        """
-        SELECT listing_id FROM price_recommendations SEMI JOIN rates USING (listing_id)
-        WHERE position IS NULL AND host_base_price IS NULL ORDER BY listing_id
-        """,
-        rates=rates,
+    last = tables.value("SELECT max(last_night) FROM listings", listings=listings)
+    is_past = last is not None and last < today
+    asked = {"listings": listings, "first": date.min if is_past else today}
+    unpriced = tables.rows(
+        "SELECT listing_id FROM listings WHERE NOT has_price AND last_open_night >= $first", **asked
     )
-    return [listing_id for (listing_id,) in rows]
+    rows = tables.arrow(sql_beside(__file__, "rates"), **asked)
+    return Rates(rows, [listing_id for (listing_id,) in unpriced], is_past)

@@ -164,10 +164,10 @@ def test_a_quote_follows_the_hosts_settings_too(own_city):
 
 def test_the_rates_are_the_open_nights_with_like_ones_joined(own_city):
     with own_city.reader() as tables:
-        rates = open_rates(tables, None).to_pandas()
-        assert set(open_rates(tables, "3")["listing_id"].to_pylist()) == {"103"}
+        rates = open_rates(tables, None, FIRST).rows.to_pandas()
+        assert set(open_rates(tables, "3", FIRST).rows["listing_id"].to_pylist()) == {"103"}
         with pytest.raises(UserError, match="Host 'nobody' has no listing"):
-            open_rates(tables, "nobody")
+            open_rates(tables, "nobody", FIRST)
     each_night = [
         (run.listing_id, day, run.price, run.minimum_nights)
         for run in rates.itertuples()
