@@ -15,6 +15,7 @@ from pricing_assets.defs.catalog import is_listed
 from pricing_assets.defs.reporting import Context, Result, progress, report
 from pricing_assets.errors import StorageError, UserError, in_words
 from pricing_assets.home import Home
+from pricing_assets.pipeline.drawing import drawing_executor
 from pricing_assets.pipeline.project import Project
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
@@ -33,7 +34,7 @@ def materialize(
     run, name, project = context.run, context.partition_key, Project(Home.find(), subjects)
     partition = subject.partition(name)
     context.instance.add_run_tags(run.run_id, {tags.SUBJECT: subject.name})
-    with _explained(context, subject), project.lock(partition):
+    with _explained(context, subject), project.lock(partition), drawing_executor() as executor:
         project.warehouse.catch_up()
         _tag_start(context, project, subject)
         known = history.Reported(context.instance, subject, name)
@@ -56,7 +57,7 @@ def materialize(
             erasing.erase(context.instance, project, subject, name)
             project.finish_forgetting(partition)
             known = history.Reported(context.instance, subject, name)
-        yield from report(context, subject, summary, known)
+        yield from report(context, subject, summary, known, executor)
 
 
 def _overrides(context: Context) -> dict[str, object]:

@@ -1,12 +1,12 @@
 """What the UI shows for a table and for a check."""
 
-import base64
+from collections.abc import Sequence
+from concurrent.futures import Future
 from typing import Any
 
 import dagster as dg
 
 from pricing_assets.errors import UserError, in_words
-from pricing_assets.pipeline import charts
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.fingerprints import table_versions
 from pricing_assets.pipeline.subject import Subject
@@ -17,7 +17,6 @@ from pricing_assets.warehouse.schema import Table, partition_column
 DATA_VERSION = "dagster/data_version"
 UNSELECTED = "pricing/unselected"
 """On an event that we logged. One that Dagster makes from a yielded result has its own tags."""
-_PLOT_PIXELS = 680  # the height that the UI's dialog has in a window of 1280 by 800
 _REMEDY = (
     "Mend or remove the file, or change the setting, that the reason names; `pricing check FILE` "
     "tries a file out. The next run then starts by itself, and until then the tables stay as "
@@ -38,17 +37,21 @@ def definition_metadata(table: Table, partitioned_by: str) -> dict[str, Any]:
 
 
 def materialization(
-    table: Table, summary: Summary, earlier: dg.AssetMaterialization | None
+    table: Table,
+    summary: Summary,
+    earlier: dg.AssetMaterialization | None,
+    images: Sequence[Future[str]],
 ) -> dg.AssetMaterialization:
-    """`earlier` is the latest event, if it is of the same rows. Its plots are not drawn again."""
+    """`earlier` is the latest event, if it is of the same rows. This waits for the images."""
     entries: dict[str, Any] = dict(earlier.metadata) if earlier else {}
     if rewritten := summary.tables.get(table):
-        drawn = None if rewritten.is_asked_for else entries.get("plots")
+        plots = entries.get("plots")
         # An asset's overview has the latest event of any partition, so each one names its own.
         entries = {summary.partition.column: summary.partition.name}
-        if rewritten.plots:
-            images = (_embedded(plot, summary.footer) for plot in rewritten.plots)
-            entries["plots"] = drawn or dg.MetadataValue.md("\n\n".join(images))
+        if images:
+            plots = dg.MetadataValue.md("\n\n".join(map(_embedded, images)))
+        if plots and rewritten.plots:
+            entries["plots"] = plots
         if rewritten.preview:
             entries["preview"] = dg.MetadataValue.md(rewritten.preview)
         entries |= rewritten.entries
@@ -56,14 +59,10 @@ def materialization(
     return dg.AssetMaterialization(table.name, None, entries, summary.partition.name, labels)
 
 
-def _embedded(plot: charts.Plot, footer: str) -> str:
-    try:
-        figure = charts.figure_of(plot)
-        charts.stamp(figure, footer)
-        image = base64.b64encode(charts.png(figure, _PLOT_PIXELS)).decode()
-    except Exception as error:  # the table is published by now, and must be reported
+def _embedded(image: Future[str]) -> str:
+    if error := image.exception():  # the table is published by now, and must be reported
         return as_text(f"This plot could not be drawn. {in_words(error)}")
-    return f"![plot](data:image/png;base64,{image})"
+    return f"![plot]({image.result()})"
 
 
 def refusal(table: Table, subject: Subject, name: str, error: UserError) -> dg.AssetObservation:

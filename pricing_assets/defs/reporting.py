@@ -7,12 +7,14 @@ step. It logs the rest as plain materializations, which Dagster compares with th
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import Executor
 
 import dagster as dg
 
 from pricing_assets.defs import history, metadata, tags
 from pricing_assets.defs.catalog import is_listed
 from pricing_assets.pipeline.checks import Outcome
+from pricing_assets.pipeline.drawing import data_url
 from pricing_assets.pipeline.fingerprints import table_versions, tables_digest
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import Summary
@@ -26,15 +28,25 @@ progress.addHandler(logging.NullHandler())
 
 
 def report(
-    context: Context, subject: Subject, summary: Summary, known: history.Reported
+    context: Context,
+    subject: Subject,
+    summary: Summary,
+    known: history.Reported,
+    executor: Executor,
 ) -> Iterator[Result]:
     """Sources come first, as Dagster notes the versions of an asset's inputs as it hears of it."""
     versions, due = table_versions(summary.builds), _due(context, subject, summary, known)
     waiting, logged = list(due), set[Table]()
+    earlier = {table: known.describing(table, versions[table.name]) for table in due}
+    images = {
+        table: [executor.submit(data_url, plot, summary.footer) for plot in rewritten.plots]
+        for table in due
+        if (rewritten := summary.tables.get(table))
+        and (rewritten.is_asked_for or not earlier[table])  # the same rows keep their plots
+    }
 
     def event_of(table: Table) -> dg.AssetMaterialization:
-        earlier = known.describing(table, versions[table.name])
-        return metadata.materialization(table, summary, earlier)
+        return metadata.materialization(table, summary, earlier[table], images.get(table, ()))
 
     try:
         for table in subject.lineage_order:
