@@ -31,7 +31,7 @@ def report(
         list[str] | None,
         typer.Option(metavar="ID...", help="The same, for these listings' ids or units' titles."),
     ] = None,
-    more_listings: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_listings: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="ID")] = None,
     market: Market = None,
     home: HomeOption = None,
 ) -> None:

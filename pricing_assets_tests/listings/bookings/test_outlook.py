@@ -86,6 +86,7 @@ def test_the_backtest_is_what_a_run_on_that_day_would_have_said(steady, host):
     assert said == pytest.approx(trial["expected"], abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["resort-hotel.csv.gz", "airbnb-reservations-french.csv"])
 def test_the_outlook_beats_additive_pickup_on_real_files(host, name):
     host.folder.mkdir()
