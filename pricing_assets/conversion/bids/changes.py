@@ -137,7 +137,9 @@ def _evidence(foreseen: Floats, seen: Floats, clicks: Floats) -> float:
 
     least = min(misfit(slope, 0.01) for slope in (0, _WEAK_RESPONSE, 1))
     scatter = (least + 0.01) / (len(seen) + 1)
-    return (misfit(0, scatter) - misfit(_WEAK_RESPONSE, scatter)) / (2 * scatter)
+    # The scatter is unknown, so a few pairs say little however well they fit.
+    ignored, followed = (misfit(slope, scatter) + 0.01 for slope in (0, _WEAK_RESPONSE))
+    return len(seen) / 2 * float(np.log(ignored / followed))
 
 
 def write_changes(tables: Draft) -> None:
