@@ -26,6 +26,7 @@ from pricing_assets.warehouse.reader import sql_beside
 
 _LISTINGS = sql_beside(__file__, "advised_listings").format(
     columns=", ".join([*similar.COLUMNS, *demand.COLUMNS, *AREAS]),
+    booked_listings=sql_beside(__file__, "booked_listings"),
     let_type=LET_TYPE_SQL,
     placeholder_ids=PLACEHOLDER_IDS_SQL,
 )

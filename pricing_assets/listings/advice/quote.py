@@ -3,15 +3,23 @@
 import pandas as pd
 
 from pricing_assets.listings.advice.decision import advise
+from pricing_assets.listings.advice.demand import OF_COMPARABLES
 from pricing_assets.listings.advice.tables import HOST_PRICES, STRONG, WEAK
 from pricing_assets.listings.advice.wording import explanations, money
-from pricing_assets.warehouse.reader import Reader
+from pricing_assets.warehouse.reader import Reader, sql_beside
 
 ADVICE = (
     *("price", "position", "gap_pct", "price_percentile", "comparables_median_price", "demand"),
     *("verdict", "money_at_stake", "explanation", "advised_price"),
 )
 _SAME_PRICE_SHARE = 0.05
+_BOOKED = f"""
+    SELECT
+        listing_id, availability_30, availability_60, availability_365, has_availability,
+        last_review, number_of_reviews_ltm
+    FROM ({sql_beside(__file__, "booked_listings")})
+    WHERE listing_id IN (SELECT listing_id FROM units)
+"""
 
 
 def advise_quotes(
@@ -22,9 +30,17 @@ def advise_quotes(
 ) -> pd.DataFrame:
     """Add ADVICE to the arguments of `advise`. A `new_price` is judged for the last place.
 
-    The places are one listing and its what-ifs. Its host's settings are looked up in `tables`.
+    The places are one listing and its what-ifs. Its host's settings and books are looked up in
+    `tables`.
     """
     places = places.assign(**_host_prices(tables, places))
+    if tables.rows("FROM units WHERE listing_id IS NOT NULL LIMIT 1"):
+        books = tables.frame(_BOOKED).set_index("listing_id")
+        comparables = _with_books(comparables, "comparable_id", books.filter(OF_COMPARABLES))
+        booked = _with_books(places, "listing_id", books)
+        changed = [name for name in books if places[name].nunique(dropna=False) > 1]
+        booked.loc[places.index[1:], changed] = places[changed][1:]  # a what-if beats the books
+        places = booked
     advised = advise(places.assign(is_untried=False), comparables)
     today = advised.iloc[-1]
     if new_price is None or new_price == today["price"]:
@@ -41,6 +57,13 @@ def advise_quotes(
     texts = explanations(advised)
     texts[-1] += _nights_needed(today, new_price)
     return advised.assign(explanation=texts)
+
+
+def _with_books(rows: pd.DataFrame, key: str, books: pd.DataFrame) -> pd.DataFrame:
+    """The listings as price_recommendations sees them. `books` is indexed by their `key`."""
+    is_known = rows[key].isin(books.index).to_numpy()
+    known = books.reindex(rows[key]).set_axis(rows.index)
+    return rows.assign(**{name: known[name].where(is_known, rows[name]) for name in books})
 
 
 def _host_prices(tables: Reader, places: pd.DataFrame) -> pd.Series:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from pricing_assets.errors import UserError
+from pricing_assets.listings.advice.quote import advise_quotes
 from pricing_assets.listings.advice.steps import recommend_prices, record_advice
 from pricing_assets.listings.bookings import steps as bookings
 from pricing_assets.listings.nights.quote import quote_nights
@@ -140,3 +141,23 @@ def test_no_step_that_fits_a_model_follows_the_reservations():
         *("match_reservations", "forecast_bookings", "settle_revenue", "recommend_prices"),
         *("record_advice", "price_nights"),
     }
+
+
+def test_the_checks_find_that_advice_nights_and_books_agree(city):
+    assert city.checks["calendar_agrees"].passed and city.checks["advice_agrees"].passed
+
+
+def test_a_quote_judges_demand_by_the_books_as_the_table_does(city):
+    stored = city["price_recommendations"].set_index("listing_id")
+    with city.reader() as tables:
+        places = tables.frame("FROM current_listings JOIN price_estimates USING (listing_id)")
+        places = places.assign(is_placeholder=False, expected_nights=100.0)
+        others = places[:0].assign(comparable_id="")
+        for listing_id, place in places.groupby("listing_id"):
+            place = place.assign(expected_nights=stored["expected_nights"][listing_id])
+            [quoted] = advise_quotes(place, others, None, tables).itertuples()
+            assert quoted.explanation == stored["explanation"][listing_id]
+
+        busy = places.query("listing_id == '100'")
+        cases = pd.concat([busy, busy.assign(availability_365=0.0)], ignore_index=True)
+        assert advise_quotes(cases, others, None, tables)["verdict"][1] == "not bookable"
