@@ -53,6 +53,7 @@ def before_and_after(
 ) -> None:
     before, after = quotes.iloc[0], quotes.iloc[1]
     is_repriced = "price" in quotes and quotes["price"].nunique(dropna=False) > 1
+    is_rebased = after["nights_basis"] != before["nights_basis"]
     lines = [
         [name, *(_cell(value) for value in values), ""]
         for name, values in places.drop(columns=["amenities"]).items()
@@ -68,7 +69,9 @@ def before_and_after(
         if name == "expected_nights" and is_repriced:
             break  # the files cannot show how bookings answer to a price
         if name in quotes and quotes[name].notna().any():
-            change = f"{after[name] / before[name] - 1:+.1%}" if before[name] > 0 else ""
+            # A listing's own record against other listings' is no effect of the change.
+            is_comparable = before[name] > 0 and not (is_rebased and name.startswith("expected"))
+            change = f"{after[name] / before[name] - 1:+.1%}" if is_comparable else ""
             lines.append([label, _shown(before[name], money), _shown(after[name], money), change])
         if name == "recommended_price":
             lines.append(["80% range", _price_range(before), _price_range(after), ""])
@@ -79,7 +82,7 @@ def before_and_after(
         return
     if pd.isna(after["expected_revenue"]):
         remarks([NO_REVENUE])
-    elif after["nights_basis"] != before["nights_basis"]:
+    elif is_rebased:
         remarks(
             [f"Its record is of another length of let. Nights are {_NIGHTS_BASES[LIKE_PLACES]}."]
         )
