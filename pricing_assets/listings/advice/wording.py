@@ -34,6 +34,7 @@ _SPOKEN_OF = [
     *("availability_30", "availability_365"),
     *("verdict", "advised_price", "modelled_price", "host_base_price"),
 ]
+_LIKELY_TO_REOPEN = 30  # expected nights that would look like a mistake beside a closed calendar
 _MOVES = {
     RAISE: "Raise it",
     CONSIDER_RAISING: "Try a step up",
@@ -92,7 +93,11 @@ def _log_gap(row: _Row) -> float:
 
 def _demand(row: _Row) -> str:
     if not row.is_bookable:
-        return "Its calendar is closed."
+        reopens = (
+            " Listings with such a record often open again, so it is still expected to sell "
+            f"{row.expected_nights:.0f} nights a year."
+        )
+        return f"Its calendar is closed.{reopens * (row.expected_nights >= _LIKELY_TO_REOPEN)}"
     if row.is_untried:
         return "How it would sell at this price is not known."
     if row.demand == DORMANT:

@@ -1,6 +1,6 @@
 """The steps that price nights: first the market's, and after the advice each listing's own."""
 
-from pricing_assets.listings.advice.tables import PRICE_RECOMMENDATIONS
+from pricing_assets.listings.advice.tables import NOT_BOOKABLE, PRICE_RECOMMENDATIONS
 from pricing_assets.listings.bookings.tables import BOOKING_OUTLOOK, UNITS
 from pricing_assets.listings.comparables.tables import COMPARABLE_LISTINGS
 from pricing_assets.listings.nights.settings import LimitSettings, NightlySettings
@@ -67,8 +67,8 @@ CALENDAR_COVERS_CITY = Check(
 CALENDAR_AGREES = Check(
     name="calendar_agrees",
     table=NIGHTLY_PRICES,
-    description="Listings whose nights contradict their advice or cannot be booked as priced",
-    sql=sql_beside(__file__, "calendar_disagreements"),
+    description="Listings whose nights contradict their advice or books, or cannot be booked",
+    sql=sql_beside(__file__, "calendar_disagreements").format(not_bookable=NOT_BOOKABLE),
 )
 
 

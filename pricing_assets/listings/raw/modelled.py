@@ -1,6 +1,7 @@
 """The body of the step that chooses the snapshot to model."""
 
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, PRICE_REASONS
+from pricing_assets.listings.activity import IS_BOOKABLE_SQL
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, OPEN_CALENDARS, PRICE_REASONS
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -34,6 +35,9 @@ def write_modelled(run: Run) -> None:
         day=day,
         price_reasons=list(PRICE_REASONS),
         restated=quotes[["source_row", "rate"]],
+    )
+    tables.write(
+        OPEN_CALENDARS, sql_beside(__file__, "open_calendars").format(is_bookable=IS_BOOKABLE_SQL)
     )
     [(n_priced, median)] = tables.rows("SELECT count(price), median(price) FROM modelled_listings")
     figures = {"priced_listings": n_priced, "median_price": median or 0}

@@ -14,6 +14,7 @@ from pricing_assets.listings.raw.tables import (
     LISTING_FILES,
     MODELLED_LISTINGS,
     NEIGHBOURHOOD_SHAPES,
+    OPEN_CALENDARS,
     PRICE_REASONS,
     RAW_CALENDAR,
     RAW_LISTINGS,
@@ -113,7 +114,7 @@ def load_listings(run: Run, settings: CityLoading) -> None:
         *(RAW_LISTINGS, REJECTED_LISTINGS, LISTING_ENTRIES, LISTING_FILES),
         *(RAW_CALENDAR, CALENDAR_LINKS, RAW_REVIEWS, NEIGHBOURHOOD_SHAPES),
     ],
-    writes=[MODELLED_LISTINGS, CURRENT_LISTINGS],
+    writes=[MODELLED_LISTINGS, OPEN_CALENDARS, CURRENT_LISTINGS],
 )
 def choose_snapshot(run: Run, settings: Settings) -> None:
     """Take the listings of the newest snapshot that has prices and is not set aside."""

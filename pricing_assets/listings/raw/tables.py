@@ -109,11 +109,27 @@ MODELLED_LISTINGS = Table(
     ),
 )
 
+OPEN_CALENDARS = Table(
+    name="open_calendars",
+    description="The free nights of listings that the newest listings file wrongly calls closed.",
+    grain="such listing",
+    key=("listing_id",),
+    internal=True,
+    columns=(
+        LISTING_ID,
+        *(
+            Column(f"open_{n}", "INTEGER", f"Free nights among the calendar's first {n}.", 0, n)
+            for n in (30, 60, 90, 365)
+        ),
+    ),
+)
+
 CURRENT_LISTINGS = Table(
     name="current_listings",
     description=(
         "The listings of the newest snapshot that is not set aside. If it has no prices, each "
-        "keeps the one that it has in modelled_listings, and any details that the file lacks."
+        "keeps the one that it has in modelled_listings, and any details that the file lacks. "
+        "One that the file calls closed has its calendar's free nights."
     ),
     grain=MODELLED_LISTINGS.grain,
     key=("listing_id",),
@@ -125,7 +141,7 @@ CURRENT_LISTINGS = Table(
         price_reasons=PRICE_REASONS,
         degrees=SAME_PLACE_DEGREES,
     ),
-    sources=(MODELLED_LISTINGS, LISTING_ENTRIES, LISTING_FILES),
+    sources=(MODELLED_LISTINGS, LISTING_ENTRIES, LISTING_FILES, OPEN_CALENDARS),
 )
 
 _RUN_OF_NIGHTS = (

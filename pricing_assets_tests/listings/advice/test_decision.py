@@ -119,6 +119,13 @@ def test_the_hosts_own_prices_win(own, verdict, advised_price, words):
     assert words in row["explanation"]
 
 
+def test_a_closed_calendar_says_why_nights_are_still_expected():
+    busy, idle = (advised({"availability_365": 0.0} | change) for change in ({}, ASLEEP))
+    assert busy["verdict"] == idle["verdict"] == "not bookable"
+    assert "often open again, so it is still expected to sell 150 nights" in busy["explanation"]
+    assert "open again" not in idle["explanation"]
+
+
 def test_a_part_time_let_with_open_nights_is_not_called_closed():
     row = advised({"expected_nights": 20.0, "availability_60": 55.0, "availability_365": 70.0})
     assert row["explanation"].count("8% of its next 60 nights are taken against their 50%") == 1

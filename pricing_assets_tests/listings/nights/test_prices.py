@@ -125,6 +125,19 @@ def test_the_calendar_starts_from_the_advised_price(tmp_path):
     assert city.checks["calendar_agrees"].passed and city.checks["advice_agrees"].passed
 
 
+def test_an_open_calendar_overrules_a_listings_file_that_calls_it_closed(tmp_path):
+    listings = listings_of(
+        4, availability_60=0, availability_365=[0, 0, 9, 9], has_availability=list("ttft")
+    )
+    city = build_city(tmp_path, listings, open_nights("x" * 20 + ".", "x", "..x", "."))
+    current = city["current_listings"].sort_values("listing_id")
+    assert current["availability_60"].tolist() == [40, 0, 2, 0]
+    assert current["availability_365"].tolist() == [345, 0, 2, 9]
+    verdicts = city["price_recommendations"]["verdict"]
+    assert verdicts.tolist() == ["hold", "not bookable", "hold", "hold"]
+    assert city.checks["calendar_agrees"].passed
+
+
 OWN = {
     "100": {"base_price": 240, "min_price": 230, "max_price": 250, "minimum_nights": 5},
     "103": {
