@@ -54,6 +54,7 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
         "replace_days": settings.replace_days,
     }
     write_changed(tables, METRIC_DELIVERIES, sql_beside(__file__, "metric_deliveries"), **given)
+    _create(tables, "migrated_days", **given)
     _create(tables, "counted_days", **given)
     read = ledger.read.get(METRICS.kind, ())
     changed = [d for d in live if d.content in read or before[d] != (d.source, d.role)]
@@ -71,7 +72,7 @@ def _redo(tables: Draft, entries: Entries, days: list[date], given: dict[str, An
     entries.fetch(days)
     _create(tables, "sent_rows", **given)
     apply_renames(tables)
-    for name in ("first_rows", "restated_pairs", "source_figures", "total_figures"):
+    for name in ("first_rows", "restated_pairs", "migrated_rows", "source_figures", "total_figures"):
         _create(tables, name, **given)
     for table in (RAW_METRICS, UNUSED_FIGURES, METRIC_DAYS):
         tables.write(table, sql_beside(__file__, table.name), ("date", days), **given)

@@ -67,34 +67,9 @@ SET source = if(market IN (
     WHERE n_clickouts > most
 ), 'part ' || series, '');
 
--- A figure was compared with what its own file sent last, or else its series. These deliveries keep
--- the series, and so their figures. A file stands alone where the series would not do: if another
--- of its files sent a day between this one's versions of it, or after this one in format 1.
-WITH sent AS (
-    SELECT market, series, file_id, arrival, batch, date
-    FROM metric_ledger
-    JOIN metric_pages USING (market, content)
-),
-
-spans AS (
-    SELECT market, series, file_id, date, min(arrival) AS first, max(arrival) AS last
-    FROM sent
-    GROUP BY market, series, file_id, date
-    HAVING first < last OR min(batch) = 0
-),
-
-interrupted AS (
-    SELECT (market, spans.file_id)
-    FROM spans
-    JOIN sent AS other USING (market, series, date)
-    WHERE other.file_id <> spans.file_id AND first < arrival AND (arrival < last OR batch = 0)
-)
-
-UPDATE metric_ledger
-SET series = if((market, file_id) IN (FROM interrupted), 'file ' || file_id, 'series ' || series);
-
+-- Only the deliveries of earlier formats have a series, and a name may have left it empty.
+UPDATE metric_ledger SET series = 'series ' || series;
 UPDATE city_ledger SET series = NULL;
-UPDATE hotel_ledger SET series = NULL;
 
 DROP TABLE metric_pages;
 DROP TABLE page_totals;

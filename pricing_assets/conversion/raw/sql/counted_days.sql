@@ -1,11 +1,7 @@
 -- The days of each delivery that can change a figure. A day that is just as in the exports before
 -- it is left out, so that an export of all history costs only its changed days.
 WITH sent AS (
-    SELECT
-        date, digest, first_row, arrival, batch, source_file, source, platform, role,
-        -- A delivery is compared with the last of its peers, and a fix has none. Those of earlier
-        -- formats keep the series that they were loaded in.
-        coalesce(series, if(role IN ('export', 're-export'), 'exports', arrival::VARCHAR)) AS peers
+    SELECT date, digest, first_row, arrival, batch, source_file, source, platform, role, series
     FROM metric_file_days
     JOIN deliveries USING (content)
     WHERE role IN ('export', 're-export', 'fix', 'old export')
@@ -16,10 +12,14 @@ compared AS (
     SELECT
         *,
         last_value(if(role = 'export', digest, NULL) IGNORE NULLS) OVER earlier AS last_export,
-        coalesce(
-            lag(digest) OVER (PARTITION BY source, date, peers ORDER BY arrival),
-            if(peers = 'exports', last_export, NULL)
-        ) AS last_peer
+        last_value(if(role IN ('export', 're-export'), digest, NULL) IGNORE NULLS) OVER earlier
+            AS last_sent,
+        CASE role
+            WHEN 'export'
+                THEN digest IS DISTINCT FROM last_sent OR digest IS DISTINCT FROM last_export
+            WHEN 're-export' THEN digest IS DISTINCT FROM last_sent
+            ELSE true
+        END AS differs
     FROM sent
     WINDOW earlier AS (
         PARTITION BY source, date ORDER BY arrival ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW
@@ -27,8 +27,11 @@ compared AS (
 )
 
 SELECT
-    date, digest, first_row, arrival, batch, source_file, source, platform, role, peers,
-    $replace_days AND batch < max(batch) OVER (PARTITION BY source, date) AS is_replaced,
+    date, digest, first_row, arrival, batch, source_file, source, platform, role,
+    -- With replace_days, the files that arrived with a day's last change say which pairs it has.
+    $replace_days AND batch <> max(batch) FILTER (if(series IS NULL, differs, migrated.is_new))
+        OVER (PARTITION BY source, date) AS is_replaced,
     list_contains($stray_days::DATE[], date) AS is_stray
 FROM compared
-WHERE digest IS DISTINCT FROM last_peer OR (role = 'export' AND digest IS DISTINCT FROM last_export)
+LEFT JOIN migrated_days AS migrated USING (date, arrival)
+QUALIFY differs OR migrated.is_new IS NOT NULL OR ($replace_days AND NOT is_replaced)

@@ -2,27 +2,33 @@
 -- repeats is not new, so a correction stands until an export changes the figure that it replaced.
 WITH sent AS (
     SELECT
-        date, hotel_id, advertiser_id, source, arrival, source_row, role, peers,
-        sent_rows.is_replaced,
-        struct_pack(n_clickouts, n_bookings, cost, revenue, impressions, bid, signals) AS figure
+        date, hotel_id, advertiser_id, source, arrival, source_row, role, sent_rows.is_replaced,
+        struct_pack(n_clickouts, n_bookings, cost, revenue, impressions, bid, signals) AS figure,
+        migrated_rows.arrival IS NOT NULL AS is_migrated, compared_with
     FROM sent_rows
     SEMI JOIN restated_pairs USING (date, hotel_id, advertiser_id)
     JOIN counted_days USING (date, source, arrival)
+    LEFT JOIN migrated_rows USING (date, hotel_id, advertiser_id, arrival)
 ),
 
+-- An export is compared with the last export, and with any re-export since. A fix is all meant.
 compared AS (
     SELECT
         *,
-        last_value(if(role = 'export', figure, NULL) IGNORE NULLS) OVER earlier AS exported,
-        if(peers = 'exports' AND role = 'export', exported, NULL) AS last_export,
-        coalesce(lag(figure) OVER among_peers, if(peers = 'exports', exported, NULL)) AS last_peer
+        CASE WHEN role = 'export' AND NOT is_migrated
+            THEN last_value(if(role = 'export', figure, NULL) IGNORE NULLS) OVER earlier
+        END AS last_export,
+        CASE
+            WHEN is_migrated THEN compared_with
+            WHEN role IN ('export', 're-export') THEN last_value(
+                if(role IN ('export', 're-export'), figure, NULL) IGNORE NULLS
+            ) OVER earlier
+        END AS last_sent
     FROM sent
-    WINDOW
-        earlier AS (
-            PARTITION BY date, hotel_id, advertiser_id, source ORDER BY arrival
-            ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW
-        ),
-        among_peers AS (PARTITION BY date, hotel_id, advertiser_id, source, peers ORDER BY arrival)
+    WINDOW earlier AS (
+        PARTITION BY date, hotel_id, advertiser_id, source ORDER BY arrival
+        ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW
+    )
 ),
 
 -- New counts bring the whole row. Otherwise each value that is only repeated becomes null.
@@ -32,19 +38,19 @@ new_values AS (
         (figure.n_clickouts, figure.n_bookings)
             IS DISTINCT FROM (last_export.n_clickouts, last_export.n_bookings)
         AND (figure.n_clickouts, figure.n_bookings)
-            IS DISTINCT FROM (last_peer.n_clickouts, last_peer.n_bookings) AS has_new_counts,
+            IS DISTINCT FROM (last_sent.n_clickouts, last_sent.n_bookings) AS has_new_counts,
         if(has_new_counts, figure, struct_pack(
             n_clickouts := NULL,
             n_bookings := NULL,
-            cost := figure.cost.nullif(last_export.cost).nullif(last_peer.cost),
-            revenue := figure.revenue.nullif(last_export.revenue).nullif(last_peer.revenue),
+            cost := figure.cost.nullif(last_export.cost).nullif(last_sent.cost),
+            revenue := figure.revenue.nullif(last_export.revenue).nullif(last_sent.revenue),
             impressions :=
-                figure.impressions.nullif(last_export.impressions).nullif(last_peer.impressions),
-            bid := figure.bid.nullif(last_export.bid).nullif(last_peer.bid),
-            signals := figure.signals.nullif(last_export.signals).nullif(last_peer.signals)
+                figure.impressions.nullif(last_export.impressions).nullif(last_sent.impressions),
+            bid := figure.bid.nullif(last_export.bid).nullif(last_sent.bid),
+            signals := figure.signals.nullif(last_export.signals).nullif(last_sent.signals)
         )) AS said
     FROM compared
-    WHERE figure IS DISTINCT FROM last_export AND figure IS DISTINCT FROM last_peer
+    WHERE figure IS DISTINCT FROM last_export AND figure IS DISTINCT FROM last_sent
 ),
 
 -- With replace_days, a pair that the day's last files lack gets a figure of nulls.
@@ -52,7 +58,7 @@ removals AS (
     SELECT date, hotel_id, advertiser_id, source, max(counted_days.arrival) AS arrival
     FROM sent
     JOIN counted_days USING (date, source)
-    WHERE $replace_days
+    WHERE $replace_days AND NOT counted_days.is_replaced
     GROUP BY date, hotel_id, advertiser_id, source
     HAVING bool_and(sent.is_replaced)
 )
