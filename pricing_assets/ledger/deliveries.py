@@ -1,5 +1,6 @@
 """The list of deliveries, and how a look at the folder or a `pricing forget` changes it."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -42,6 +43,9 @@ class Delivery:
     in_folder: bool = True
     is_forgotten: bool = False
 
+    def fact(self, name: str) -> Any:
+        return json.loads(self.facts).get(name)
+
 
 def versions_named(deliveries: Iterable[Delivery], wanted: str) -> list[Delivery]:
     """What NAME stands for: its newest version. NAME@2 is its second, and NAME@all every one."""
@@ -69,10 +73,10 @@ class Deliveries:
         """Those that count, in order of arrival."""
         return [d for d in self.all if not d.is_forgotten and kind in (None, d.kind)]
 
-    def copies(self) -> set[Delivery]:
-        """Files that only repeat, under a new name, the bytes of one that had arrived before."""
+    def copies(self, key: Callable[[Delivery], Any] = lambda d: d.content) -> set[Delivery]:
+        """Files that only repeat, under a new name, one that had arrived before."""
         live = self.live()
-        originals = {delivery.content: delivery for delivery in reversed(live)}
+        originals = {key(delivery): delivery for delivery in reversed(live)}
         first_versions = {delivery.file_id: delivery for delivery in reversed(live)}
         return set(first_versions.values()) - set(originals.values())
 

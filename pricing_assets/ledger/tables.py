@@ -49,7 +49,7 @@ def ledger_table(name: str, files: str) -> Table:
             Column("file_id", "INTEGER", "Shared by the versions of one file.", required=True),
             Column("source", "VARCHAR", "Of metrics: its source's folder; empty at the top."),
             Column("role", "VARCHAR", "Of metrics: export, re-export, fix, or why it is unused."),
-            Column("series", "VARCHAR", "Of metrics from format 1 or 2: what it was compared in."),
+            Column("series", "VARCHAR", "Only from format 1 or 2: the files it was compared with."),
         ),
     )
 

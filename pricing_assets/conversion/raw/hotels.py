@@ -8,6 +8,7 @@ from pricing_assets.conversion.raw.tables import (
     RAW_HOTELS,
     REJECTED_HOTELS,
 )
+from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger, Source, as_table, write_rows
 from pricing_assets.warehouse.reader import sql_beside
 
@@ -15,7 +16,7 @@ from pricing_assets.warehouse.reader import sql_beside
 def derive_hotels(ledger: Ledger, settings: MarketReading) -> None:
     if not ledger.read and not ledger.forgot:
         return
-    tables, copies = ledger.tables, ledger.deliveries.copies()
+    tables, copies = ledger.tables, _copies(ledger)
     counted = [delivery for delivery in ledger.deliveries.live() if delivery not in copies]
     tables.write(RAW_HOTELS, sql_beside(__file__, "raw_hotels"), deliveries=as_table(counted))
     tables.write(
@@ -25,6 +26,18 @@ def derive_hotels(ledger: Ledger, settings: MarketReading) -> None:
         deliveries=as_table(counted[-1:]),
     )
     write_rows(tables, HOTEL_FILES, map(vars, counted[-1:]))
+
+
+def _copies(ledger: Ledger) -> set[Delivery]:
+    """New names for earlier rows, in any format. To overwrite a file is always meant."""
+    select = (
+        f"SELECT content, sum(hash(hash({', '.join(RAW_HOTELS.names)}))) "
+        "FROM hotel_entries GROUP BY content"
+    )
+    digests = dict(ledger.tables.rows(select))
+    alike = ledger.deliveries.copies(lambda delivery: digests.get(delivery.content))
+    # Formats 1 and 2 knew a copy only by its bytes, and their figures stay.
+    return {d for d in alike if d.series is None} | ledger.deliveries.copies()
 
 
 HOTELS = Source(

@@ -282,6 +282,16 @@ def test_a_later_hotels_file_updates_hotels_and_removes_none(run, folder):
     assert run(forgotten=["hotels.csv"])["raw_hotels"]["stars"].tolist() == [4, 3.5, 0]
 
 
+def test_an_old_hotels_file_in_another_format_changes_nothing(run, folder):
+    save(folder / "metrics.csv", METRICS)
+    for name, stars in [("hotels.csv", 3), ("hotels.csv", 5), ("hotels.txt", "3.0")]:
+        save(folder / name, [["hotel_id", "stars"], ["13", stars]])
+        hotels = run()["raw_hotels"]
+    assert hotels["stars"].tolist() == [5]
+    save(folder / "hotels.csv", [["hotel_id", "stars"], ["13", 3]])
+    assert run()["raw_hotels"]["stars"].tolist() == [3]
+
+
 def test_a_file_that_is_moved_aside_for_a_new_one_takes_its_rows_along(run, folder):
     current = save(folder / "metrics.csv", metrics([1, 2], 10))
     run()
