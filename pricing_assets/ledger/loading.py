@@ -1,7 +1,7 @@
 """Bringing a ledger up to date with a folder. What is read is stored, and never guessed away."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
@@ -88,8 +88,12 @@ def load(
     settings: Any,
     *,
     files_at_once: int = 1,
+    hold_back: Callable[[Ledger], Collection[Delivery]] = lambda _: (),
 ) -> Ledger:
-    """Enter `files` in the ledger `table`, and derive each source's raw tables in turn."""
+    """Enter `files` in the ledger `table`, and derive each source's raw tables in turn.
+
+    `hold_back` chooses deliveries that are listed but not read.
+    """
     ledger = Ledger(run, Deliveries.read(run.tables, table))
     for wanted in run.forgotten:
         ledger.forgot += ledger.deliveries.forget(wanted, files)
@@ -102,10 +106,12 @@ def load(
     # The ledger's own settings change what is derived, not what is read.
     read_with = Options(**{n: getattr(settings, n) for n in Options.model_fields}).read_with
     by_name, by_kind = {file.name: file for file in files}, {s.kind: s for s in sources}
+    held = hold_back(ledger)
     due = iter(
         delivery
         for delivery in ledger.deliveries.live()
-        if delivery.in_folder and (run.forced or delivery.read_with != read_with)
+        if delivery.in_folder and delivery not in held
+        if run.forced or delivery.read_with != read_with
     )
     days: dict[Delivery, date | None] = {}
     while group := list(islice(due, files_at_once)):
@@ -117,7 +123,7 @@ def load(
             del contents
         pa.default_memory_pool().release_unused()  # gigabytes that the models will need
     ledger.deliveries.order_new(
-        lambda d: (d.kind, days[d] or date.min, by_name[d.source_file].arrived)
+        lambda d: (d.kind, days.get(d) or date.min, by_name[d.source_file].arrived)
     )
 
     for source in sources:

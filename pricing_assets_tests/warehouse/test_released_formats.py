@@ -70,7 +70,7 @@ def raw_tables(home, columns=None):
     return found
 
 
-def load(home, subject, files, forgotten=(), name="old"):
+def load(home, subject, files, forgotten=(), name="old", **settings):
     """Run the loading steps of a partition, with these files added to its folder."""
     folder = home / subject.name / name
     for file, text in files.items():
@@ -79,7 +79,8 @@ def load(home, subject, files, forgotten=(), name="old"):
     with warehouse.draft(subject.partition(name), home / "scratch") as draft:
         for step in CITY_STEPS if subject is LISTINGS else MARKET_STEPS:
             run = Run(draft, step.select(found), forced=True, forgotten=forgotten)
-            outcomes = run_step(step, run, step.settings())
+            own = {key: settings[key] for key in settings.keys() & step.settings.model_fields}
+            outcomes = run_step(step, run, step.settings(**own))
             assert all(outcome.passed for outcome in outcomes if outcome.check.blocking)
         warehouse.commit(draft, {}, "")
     return {outcome.check.name: outcome for outcome in outcomes}
@@ -194,6 +195,20 @@ def test_format_2_keeps_its_figures_and_its_backups_stay_unused(tmp_path):
     load(home, CONVERSION, {"restored.csv": history.metrics([3, 2, 1], 10)})
     load(home, CONVERSION, {"next.csv": history.metrics([2, 6], 10)})
     assert clickouts(home) == {1: 10, 2: 20, 3: 11, 4: 11, 5: 11, 6: 10}
+
+
+def test_only_files_that_the_release_saw_are_held_back_and_they_are_not_read(tmp_path):
+    home = unpack("format-2-history", tmp_path)
+    files = history.MARKETS_OF_FORMAT_2["old"][1][-1]
+    for name, text in (files | {"weeks.csv": "Week,Clicks,Conversions\n2023-08-07,5,1\n"}).items():
+        save(home / "conversion" / "old" / name, text)
+    with duckdb.connect(home / "pricing.duckdb") as old:
+        old.execute("UPDATE meta.builds SET built_at_utc = make_timestamp(epoch_us(now()))")
+    load(home, CONVERSION, {"next.csv": history.metrics([6], 12)})
+    assert clickouts(home) == {1: 10, 2: 20, 3: 11, 4: 11, 5: 11, 6: 12}
+
+    load(home, CONVERSION, {}, trusted_files=["backup.csv"])
+    assert clickouts(home) == {1: 5, 2: 5, 3: 11, 4: 11, 5: 11, 6: 12, 9: 5}
 
 
 def test_the_parts_of_format_2_become_sources(tmp_path):

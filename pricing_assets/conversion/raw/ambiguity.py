@@ -1,8 +1,8 @@
 """Refusing new files that would replace figures, where they may be meant to add to them."""
 
-import json
 from itertools import combinations
 
+from pricing_assets.conversion.raw import platforms
 from pricing_assets.conversion.raw.entries import Entries
 from pricing_assets.conversion.raw.roles import UNUSED, Extent, Extents
 from pricing_assets.conversion.raw.settings import MetricsLoading
@@ -38,21 +38,21 @@ def refuse_ambiguous_files(
         select = sql_beside(__file__, "shared_rows")
         return ledger.tables.rows(select, one=one.content, other=other.content)[0]
 
-    platforms = {delivery: json.loads(delivery.facts).get("platform") for delivery in used}
     for one, other in ((one, other) for one in new for other in used if other is not one):
         own, theirs = extents[one], extents[other]
         if one.source != other.source or _shared_days(own, theirs) <= 0:
             continue
         names = f"{other.source_file} and {one.source_file}"
-        if len({platforms[one], platforms[other]} - {None}) == 2 and compare(one, other)[0]:
+        if platforms.differ(own.platform, theirs.platform) and compare(one, other)[0]:
             raise UserError(
-                f"{names} come from {platforms[other]} and {platforms[one]}, and have a campaign "
+                f"{names} come from {theirs.platform} and {own.platform}, and have a campaign "
                 f"of the same name, so one would replace the other. To add them up, {_TO_ADD_UP}."
             )
-        if own.has_only_refunds and compare(one, other)[1]:
+        if own.is_adjustment and compare(one, other)[1]:
             raise UserError(
-                f"{one.source_file} has only refunds, which would replace the figures of "
-                f"{other.source_file}. To subtract them, move it to sources/refunds/."
+                f"{one.source_file} has bookings or refunds but no clickouts, and would replace "
+                f"the figures of {other.source_file}. To add them to those figures, move it to a "
+                "source of its own, such as sources/refunds/."
             )
 
     for one, other in combinations([] if settings.overlapping_files else new, 2):
@@ -71,7 +71,7 @@ def refuse_ambiguous_files(
 
 
 def _refuse_other_currencies(used: list[Delivery], new: list[Delivery]) -> None:
-    currencies = {d: code for d in used if (code := json.loads(d.facts).get("currency"))}
+    currencies = {d: code for d in used if (code := d.fact("currency"))}
     first = next(iter(currencies), None)
     for delivery in new:
         if first and currencies.get(delivery, currencies[first]) != currencies[first]:

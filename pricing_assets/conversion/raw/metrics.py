@@ -4,14 +4,11 @@ import json
 from datetime import date
 from typing import Any
 
-import pyarrow as pa
-
 from pricing_assets.conversion.raw.ambiguity import refuse_ambiguous_files
 from pricing_assets.conversion.raw.entries import Entries
 from pricing_assets.conversion.raw.layout import FACTS
 from pricing_assets.conversion.raw.renames import apply_renames, find_renames
-from pricing_assets.conversion.raw.roles import Role, assign_roles, extents_of, order_new_files
-from pricing_assets.conversion.raw.selection import was_passed_over
+from pricing_assets.conversion.raw.roles import assign_roles, extents_of, order_new_files
 from pricing_assets.conversion.raw.set_aside import explain_set_aside, stray_days_of
 from pricing_assets.conversion.raw.settings import MetricsLoading
 from pricing_assets.conversion.raw.sources import assign_sources
@@ -36,8 +33,6 @@ from pricing_assets.warehouse.reader import sql_beside
 def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     tables, entries = ledger.tables, Entries(ledger)
     before = {delivery: (delivery.source, delivery.role) for delivery in ledger.deliveries.live()}
-    for delivery in was_passed_over(ledger.deliveries):
-        delivery.role = Role.PASSED_OVER
     assign_sources(ledger)
     stray_days = stray_days_of(ledger, settings)
     extents = extents_of(ledger, stray_days)
@@ -47,9 +42,8 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     explain_set_aside(ledger, stray_days)
 
     live = ledger.deliveries.live()
-    platforms = pa.array([json.loads(d.facts).get("platform") for d in live], pa.string())
     given = {
-        "deliveries": as_table(live).append_column("platform", platforms),
+        "deliveries": as_table(live),
         "stray_days": stray_days,
         "replace_days": settings.replace_days,
     }
@@ -62,7 +56,8 @@ def derive_metrics(ledger: Ledger, settings: MetricsLoading) -> None:
     _create(tables, "day_states")
     if days := [day for (day,) in tables.rows(sql_beside(__file__, "changed_days"))]:
         _redo(tables, entries, days, given)
-    newest = {d.source_file: d for d in sorted(live, key=lambda delivery: delivery.version)}
+    by_version = sorted(ledger.deliveries.live(METRICS.kind), key=lambda delivery: delivery.version)
+    newest = {delivery.source_file: delivery for delivery in by_version}
     write_rows(tables, METRIC_FILES, (vars(d) | json.loads(d.facts) for d in newest.values()))
 
 
@@ -72,7 +67,13 @@ def _redo(tables: Draft, entries: Entries, days: list[date], given: dict[str, An
     entries.fetch(days)
     _create(tables, "sent_rows", **given)
     apply_renames(tables)
-    for name in ("first_rows", "restated_pairs", "migrated_rows", "source_figures", "total_figures"):
+    for name in (
+        "first_rows",
+        "restated_pairs",
+        "migrated_rows",
+        "source_figures",
+        "total_figures",
+    ):
         _create(tables, name, **given)
     for table in (RAW_METRICS, UNUSED_FIGURES, METRIC_DAYS):
         tables.write(table, sql_beside(__file__, table.name), ("date", days), **given)

@@ -42,11 +42,17 @@ def mentions(text: str, role: str) -> bool:
 
 
 def platform_of(used: Iterable[str]) -> str | None:
-    """The platform that alone has all of these headers."""
+    """The platform that has all of these headers, or the few that do, as "A or B"."""
     known: dict[str, set[str]] = {}
     for by_platform in _listed().values():
         for platform, listed in by_platform.items():
             known.setdefault(platform, set()).update(map(header_key, listed))
     keys = {*map(header_key, used)}
     fitting = [platform for platform in known if keys <= known[platform]]
-    return fitting[0] if len(fitting) == 1 and fitting != ["Other"] else None
+    return " or ".join(fitting) if 0 < len(fitting) <= 2 and "Other" not in fitting else None
+
+
+@cache
+def differ(one: str | None, other: str | None) -> bool:
+    """Whether two results of `platform_of` rule each other out."""
+    return bool(one and other and set(one.split(" or ")).isdisjoint(other.split(" or ")))

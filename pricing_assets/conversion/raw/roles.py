@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Any, Self
 
+from pricing_assets.conversion.raw import platforms
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger
 from pricing_assets.warehouse.reader import sql_beside
@@ -42,12 +43,21 @@ class Extent:
     n_rows: int
     n_bookings: float
     n_clickouts: float
-    has_only_refunds: bool
+    is_adjustment: bool
     digest: int
     """Equal for files with the same rows, in any order or format."""
+    platform: str | None
 
     def is_small_beside(self, other: Self) -> bool:
         return 2 * self.n_rows <= other.n_rows
+
+    def ends_within(self, other: Self) -> bool:
+        return other.first_day <= self.last_day <= other.last_day
+
+    def is_fix_of(self, export: Self) -> bool:
+        """A small file with the export's very period may be a smaller account's routine export."""
+        has_its_period = export.first_day == self.first_day < self.last_day == export.last_day
+        return self.is_small_beside(export) and not has_its_period
 
 
 Extents = dict[Delivery, Extent]
@@ -56,8 +66,12 @@ Extents = dict[Delivery, Extent]
 
 def extents_of(ledger: Ledger, stray_days: list[date]) -> Extents:
     rows = ledger.tables.rows(sql_beside(__file__, "file_extents"), stray_days=stray_days)
-    found = {content: Extent(*extent) for content, *extent in rows}
-    return {d: found[d.content] for d in ledger.deliveries.live() if d.content in found}
+    found = {content: extent for content, *extent in rows}
+    return {
+        delivery: Extent(*[*found[delivery.content], delivery.fact("platform")])
+        for delivery in ledger.deliveries.live()
+        if delivery.content in found
+    }
 
 
 def order_new_files(ledger: Ledger, extents: Extents) -> None:
@@ -73,7 +87,7 @@ def order_new_files(ledger: Ledger, extents: Extents) -> None:
             for other in new
             if other.source == delivery.source
             and own.is_small_beside(extents[other])
-            and extents[other].first_day <= own.last_day <= extents[other].last_day
+            and own.ends_within(extents[other])
             and not _was_made_before(ledger, extents, delivery, [other])
         ]
         # Of two exports of the same days, the later has had more time for bookings.
@@ -104,42 +118,58 @@ def _assign_in_source(
     ledger: Ledger, extents: Extents, deliveries: list[Delivery], trusted_files: list[str]
 ) -> None:
     copies = ledger.deliveries.copies()
-    exports: list[Delivery] = []
+    all_exports: list[Delivery] = []
     originals: dict[int, Delivery] = {}
     restored_batches = set()
     for delivery in deliveries:
         own = extents[delivery]
         original = originals.setdefault(own.digest, delivery)
-        if not exports or own.last_day > extents[exports[-1]].last_day:
+        # Platforms can share a folder, and each brings its own new days.
+        exports = [
+            e for e in all_exports if not platforms.differ(own.platform, extents[e].platform)
+        ]
+        if all(own.last_day > extents[export].last_day for export in exports):
             delivery.role = Role.EXPORT
-            exports.append(delivery)
+            all_exports.append(delivery)
             continue
-        delivery.role = Role.FIX if own.is_small_beside(extents[exports[-1]]) else Role.RE_EXPORT
+        corrected = next((e for e in reversed(exports) if own.ends_within(extents[e])), exports[-1])
+        delivery.role = Role.FIX if own.is_fix_of(extents[corrected]) else Role.RE_EXPORT
         if delivery.series:  # from an earlier format, whose figures must stay as they are
             if original is not delivery and delivery in copies:
                 delivery.role = Role.REPEAT
         elif original is not delivery:
             # A fix can be made a second time, but not by coming back along with old exports.
-            if original.role != Role.FIX:
+            if original.role != Role.FIX or _lacks_late_bookings(ledger, delivery, corrected):
                 restored_batches.add(delivery.batch)
             if delivery.role != Role.FIX or delivery.batch in restored_batches:
                 delivery.role = Role.REPEAT
-        elif delivery.source_file not in trusted_files and _was_made_before(
-            ledger, extents, delivery, exports
-        ):
-            delivery.role = Role.OLD_EXPORT
+        elif delivery.source_file not in trusted_files:
+            # Whole days that come with a longer export are more likely an archive than a fix.
+            is_archived = (
+                delivery.batch == corrected.batch
+                and own.n_rows > 1
+                and own.last_day < extents[corrected].last_day
+                and _lacks_late_bookings(ledger, delivery, corrected)
+            )
+            if is_archived or _was_made_before(ledger, extents, delivery, exports):
+                delivery.role = Role.OLD_EXPORT
 
 
 def _mark_half_copies(ledger: Ledger) -> None:
     """The start of a file brings no new day, so its broken last row would stand as a fix."""
     paths = {file.name: file.path for file in ledger.run.files}
-    overwritten = {d.file_id: d for d in ledger.deliveries.live() if not d.is_latest}
+    live = ledger.deliveries.live()
+    overwritten = {d.file_id: d for d in live if not d.is_latest}
     for whole in ledger.deliveries.new():
         start = overwritten.get(whole.file_id)
         if start and start.n_bytes and start.role in (Role.FIX, Role.RE_EXPORT):
             with paths[whole.source_file].open("rb") as file:
-                if hashlib.sha256(file.read(start.n_bytes)).hexdigest() == start.digest:
-                    start.role = Role.HALF_COPIED
+                head = file.read(start.n_bytes)
+            # Whole rows that a fix has answered since were a file that grows, not half a copy.
+            was_fixed = any(d.role == Role.FIX and d.batch > start.batch for d in live)
+            has_grown = was_fixed and head.endswith(b"\n")
+            if hashlib.sha256(head).hexdigest() == start.digest and not has_grown:
+                start.role = Role.HALF_COPIED
 
 
 def _was_made_before(
@@ -149,6 +179,10 @@ def _was_made_before(
     own = extents[delivery]
     for export in reversed(exports if own.n_days > 1 else []):
         if own.first_day <= extents[export].first_day <= own.last_day < extents[export].last_day:
-            select = sql_beside(__file__, "lacks_late_bookings")
-            return bool(ledger.tables.value(select, one=delivery.content, other=export.content))
+            return _lacks_late_bookings(ledger, delivery, export)
     return False
+
+
+def _lacks_late_bookings(ledger: Ledger, delivery: Delivery, export: Delivery) -> bool:
+    select = sql_beside(__file__, "lacks_late_bookings")
+    return bool(ledger.tables.value(select, one=delivery.content, other=export.content))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from pricing_assets.algorithms import cores
 from pricing_assets.conversion.raw.settings import MarketReading, MetricsLoading
@@ -195,11 +196,13 @@ def load_metrics(run: Run, settings: MetricsLoading) -> None:
     """Read the metrics files that are new or changed, and work out the days that they touch."""
     from pricing_assets.conversion.raw.metrics import METRICS
     from pricing_assets.conversion.raw.notes import replacements
+    from pricing_assets.conversion.raw.passed_over import hold_back
     from pricing_assets.conversion.raw.selection import metrics_files
 
     loaded = {name for (name,) in run.tables.rows("SELECT source_file FROM metric_ledger")}
     files, passed_over = metrics_files(run.files, loaded, settings)
-    ledger = _load(run, METRIC_LEDGER, METRICS, files, settings)
+    held = partial(hold_back, trusted_files=settings.trusted_files)
+    ledger = _load(run, METRIC_LEDGER, METRICS, files, settings, hold_back=held)
     notes = [*ledger.notes(), passed_over]
     [(n_days, first, last)] = run.tables.rows(
         "SELECT count(*), min(date), max(date) FROM metric_days"
@@ -215,13 +218,25 @@ def load_metrics(run: Run, settings: MetricsLoading) -> None:
 
 
 def _load(
-    run: Run, table: Table, source: Source, files: list[InputFile], settings: MarketReading
+    run: Run,
+    table: Table,
+    source: Source,
+    files: list[InputFile],
+    settings: MarketReading,
+    **how: Any,
 ) -> Ledger:
+    from pricing_assets.conversion.raw.selection import is_named
     from pricing_assets.conversion.raw.vetting import read_market_file
     from pricing_assets.ledger.loading import load
 
     def read(file: InputFile) -> Contents:
-        contents = read_market_file(file.path, settings, file.name, run.partition)
+        try:
+            contents = read_market_file(file.path, settings, file.name, run.partition)
+        except UserError as error:
+            if table is HOTEL_LEDGER or is_named(file.name):
+                raise
+            remedy = "If it is not meant to be loaded, move it to a subfolder such as archive/."
+            raise UserError(f"{error}\n{remedy}") from error
         if contents.kind != source.kind:
             raise UserError(
                 f"{file.name} has the columns of a {contents.kind} file, not of a {source.kind} "
@@ -229,7 +244,7 @@ def _load(
             )
         return contents
 
-    return load(run, table, [source], files, read, settings, files_at_once=cores.available())
+    return load(run, table, [source], files, read, settings, files_at_once=cores.available(), **how)
 
 
 STEPS = (load_hotels, load_metrics)

@@ -107,7 +107,7 @@ METRIC_FILE_DAYS = Table(
         Column("n_rows", "INTEGER", "Pairs that it has for that day.", 1, required=True),
         Column("n_clickouts", "DOUBLE", "Their clickouts.", 0, required=True),
         Column("n_bookings", "DOUBLE", "Their bookings.", required=True),
-        Column("has_only_refunds", "BOOLEAN", "Whether it has refunds, and no clickouts."),
+        Column("is_adjustment", "BOOLEAN", "Whether it has bookings or refunds, and no clickouts."),
     ),
 )
 

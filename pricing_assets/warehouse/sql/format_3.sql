@@ -22,7 +22,7 @@ SELECT
     )))) AS digest,
     sum(n_clickouts) AS n_clickouts,
     round(sum(n_bookings), 6) AS n_bookings,
-    false AS has_only_refunds
+    false AS is_adjustment
 FROM stored
 GROUP BY market, date, page;
 

@@ -12,6 +12,7 @@ import pytest
 
 from pricing_assets.conversion.raw.steps import load_metrics
 from pricing_assets.errors import UserError
+from pricing_assets.subjects import CONVERSION
 from pricing_assets_tests.inputs.samples import as_text, save
 from pricing_assets_tests.support import build
 
@@ -71,6 +72,44 @@ CASES = {
         ["a 1 20"],
         ["a 1 12, a 2-4 10"],
         ["a 1 20"],
+    ),
+    "the same fix a second time, among daily files": (
+        "a 1 20, a 2-6 10",
+        ["a 1-3 10"],
+        ["a 4 10"],
+        ["a 1 20"],
+        ["a 1 12, a 2-5 10", "a 6 10"],
+        ["a 1 20"],
+    ),
+    "a fix among daily files outlasts a second export of the day": (
+        "a 1 20, a 2-3 10, a 4 11",
+        ["a 1-3 10"],
+        ["a 4 10"],
+        ["a 1 20"],
+        ["a 1-3 10, a 4 11"],
+    ),
+    "a short old export again is no second fix": (
+        "a 1-9 10/3",
+        ["a 1-8 10/1"],
+        ["a 7-8 10/2"],
+        ["a 1-9 10/3"],
+        ["a 7-8 10/2"],
+    ),
+    "old daily files beside a full export": (
+        "a 1-6 10/3, b 1-6 5/1",
+        ["a 1-6 10/3, b 1-6 5/1", "a 3 10/1, b 3 5", "a 4 10/2, b 4 5/1"],
+    ),
+    "an old rolling export beside a full one": ("a 1-9 10/3", ["a 1-9 10/3", "a 3-5 10/1"]),
+    "a fix outlasts a small account's next export": (
+        "a 1-4 10, b 1-4 10, z 1 20, z 2-4 5",
+        ["a 1-3 10, b 1-3 10", "z 1-3 5"],
+        ["z 1 20"],
+        ["a 1-4 10, b 1-4 10", "z 1-4 5"],
+    ),
+    "renamed in each of two accounts": (
+        "a 1-4 10, c 1-4 11, y 1 5, y 2-4 6",
+        ["a 1-3 10, b 1-3 11", "z 1 5, z 2-3 6"],
+        ["a 1-4 10, c 1-4 11", "y 1 5, y 2-4 6"],
     ),
     "a restored folder": (
         "a 1 12, a 2-4 10",
@@ -279,10 +318,73 @@ def test_two_platforms_that_share_a_campaigns_name_are_refused(run, folder):
         run()
 
 
+def test_microsofts_usual_headers_are_told_from_googles(run, folder):
+    save(folder / "g.csv", "Day,Campaign,Clicks,Cost,Conversions\n2023-08-01,Brand,10,9,1\n")
+    save(folder / "m.csv", "Date,Campaign name,Clicks,Spend,Conversions\n2023-08-01,Brand,10,5,0\n")
+    with pytest.raises(UserError, match=r"Microsoft.*sources/"):
+        run()
+
+
+def test_a_fix_outlasts_the_exports_of_a_smaller_platform_in_the_same_folder(run, folder):
+    def exports(day):
+        google = "".join(f"2023-08-0{d},{c},10,9,0\n" for d in range(1, day + 1) for c in "abc")
+        save(folder / "g.csv", f"Day,Campaign,Clicks,Cost,Conversions\n{google}")
+        meta = "".join(f"2023-08-0{d},z,5,0\n" for d in range(2, day + 1))
+        save(folder / "m.csv", f"Day,Campaign name,Link clicks,Purchases\n{meta}")
+        return loaded(run())
+
+    exports(3)
+    save(folder / "fix.csv", "date,Campaign,n_clickouts,n_bookings\n2023-08-02,z,20,0\n")
+    run()
+    assert exports(4) == figures("a 1-4 10, b 1-4 10, c 1-4 10, z 2 20, z 3-4 5")
+
+
+def test_a_last_cell_may_lose_its_decimals_where_the_file_has_no_last_line_end(run, folder):
+    text = as_text(rows("a 1-25 10/1")).rstrip()
+    save(folder / "metrics.csv", f"{text}.5")
+    assert loaded(run())["a", 25] == (10, 1.5)
+    save(folder / "metrics.csv", text)
+    result = run()
+    assert (loaded(result), failed(result)) == (figures("a 1-25 10/1"), {})
+
+
+def test_other_tables_in_the_folder_change_nothing(run, folder):
+    run({"sources/a/1.csv": "a 1-2 10/1", "sources/b/1.csv": "a 1-2 7"})
+    for place in (folder, folder / "sources", folder / "sources" / "a"):
+        save(place / "bids.csv", "Campaign,Keyword,Max. CPC,Status\na,shoes,0.40,\n")
+        save(place / "notes.csv", "date,note\n2023-08-01,Sale began\n")
+        save(place / "readme.txt", "Ask about the clicks, and the bookings.\n")
+        save(place / "empty.csv", "")
+    for table in (table for table in CONVERSION.tables if not table.internal):
+        save(folder / f"our {table.name}.csv", [["market", *table.names]])
+    result = run()
+    assert (loaded(result), failed(result)) == (figures("a 1-2 17/1"), {})
+    assert len(result["metric_ledger"]) == 2
+    assert "sources/a/bids.csv" in note(result)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("ads.csv", "Day,Campaign,Clicks,Cost\n2023-08-03,a,5,2\n", "no column n_bookings"),
+        ("late.csv", "date,hotel_id,n_bookings\n2023-08-01,a,2\n", "no column n_clickouts"),
+        ("ads.xlsx", "PK", "ads.xlsx: "),
+        ("sources/new/ads.csv", "Dag,Kliks\n2023-08-03,5\n", "Headers found"),
+    ],
+)
+def test_an_export_that_cannot_be_read_is_not_passed_over(run, folder, name, text, cause):
+    run({"metrics.csv": "a 1-2 10/1"})
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text)
+    with pytest.raises(UserError, match=rf"(?s){cause}.*archive/"):
+        run()
+
+
 def test_a_file_of_refunds_is_subtracted_and_never_replaces_a_figure(run, folder):
     run({"metrics.csv": "a 1-3 10/2"})
-    with pytest.raises(UserError, match="sources/refunds/"):
-        run({"refunds.csv": "a 1 0/-1"})
+    for only_bookings in ("a 1 0/1", "a 1 0/-1"):
+        with pytest.raises(UserError, match="sources/refunds/"):
+            run({"refunds.csv": only_bookings})
     (folder / "refunds.csv").unlink()
     assert loaded(run({"sources/refunds/1.csv": "a 1 0/-1"})) == figures("a 1 10/1, a 2-3 10/2")
 

@@ -1,7 +1,7 @@
 -- The days of each delivery that can change a figure. A day that is just as in the exports before
 -- it is left out, so that an export of all history costs only its changed days.
 WITH sent AS (
-    SELECT date, digest, first_row, arrival, batch, source_file, source, platform, role, series
+    SELECT date, digest, first_row, arrival, batch, source_file, source, role, series
     FROM metric_file_days
     JOIN deliveries USING (content)
     WHERE role IN ('export', 're-export', 'fix', 'old export')
@@ -27,7 +27,7 @@ compared AS (
 )
 
 SELECT
-    date, digest, first_row, arrival, batch, source_file, source, platform, role,
+    date, digest, first_row, arrival, batch, source_file, source, role,
     -- With replace_days, the files that arrived with a day's last change say which pairs it has.
     $replace_days AND batch <> max(batch) FILTER (if(series IS NULL, differs, migrated.is_new))
         OVER (PARTITION BY source, date) AS is_replaced,

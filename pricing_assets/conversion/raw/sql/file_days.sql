@@ -10,6 +10,7 @@ SELECT
     count(*) AS n_rows,
     sum(n_clickouts) AS n_clickouts,
     round(sum(n_bookings), 6) AS n_bookings,
-    bool_and(n_clickouts = 0) AND bool_or(least(n_bookings, cost, revenue) < 0) AS has_only_refunds
+    bool_and(n_clickouts = 0) AND bool_or(n_bookings <> 0 OR least(cost, revenue) < 0)
+        AS is_adjustment
 FROM parsed
 GROUP BY date
