@@ -25,7 +25,11 @@ _IMPORT = re.compile(r"^ *from pricing_assets\.?([\w.]*) import (\([^)]*\)|.*)",
 _LIBRARY = re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE)
 # The libraries whose release can change a result, with the names that they are installed under.
 _LIBRARIES = {
-    name: [name] for name in ("babel", "duckdb", "icalendar", "numba", "numpy", "pandas", "scipy")
+    name: [name]
+    for name in (
+        *("duckdb", "numba", "numpy", "pandas", "pyarrow", "pyproj", "scipy", "shapely"),
+        *("babel", "ftfy", "icalendar", "python_calamine"),
+    )
 } | {"xgboost": ["xgboost-cpu", "xgboost"]}
 _STRING_OR_COMMENT = re.compile(
     r'(?s:"{3}.*?"{3})'
@@ -78,7 +82,7 @@ def code_version(step: Step) -> str:
 
 
 def logic_files(module: Path) -> set[Path]:
-    """A module, what it imports of the package however late, and their SQL and JSON. No plots."""
+    """A module, what it imports of the package however late, and their SQL and data. No plots."""
     found, waiting = set(), [module]
     while waiting:
         if (path := waiting.pop()) not in found:
@@ -136,7 +140,7 @@ def _source(path: Path) -> str:
 
 @cache
 def _uses(path: Path) -> list[Path]:
-    source, used = _source(path), []
+    source, used = _source(path), list[Path]()
     for parent, names in _IMPORT.findall(source):
         folder = parent.replace(".", "/")
         candidates = [folder, f"{folder}/__init__"]
@@ -148,4 +152,5 @@ def _uses(path: Path) -> list[Path]:
         pattern = "sql" if owner == "__file__" else "../**/sql"
         used += path.parent.glob(f"{pattern}/{name or '*'}.sql")
     used += [path.parent / name for name in re.findall(r'"(\w+\.json)"', source)]
+    used.append(path.with_suffix(".toml"))
     return [file for file in used if file.exists()]

@@ -15,7 +15,7 @@ from pricing_assets.inputs import files
 from pricing_assets.pipeline import fingerprints
 from pricing_assets.pipeline.scratch import scratch_folder
 from pricing_assets.pipeline.update import Request, updating
-from pricing_assets.subjects import LISTINGS
+from pricing_assets.subjects import LISTINGS, SUBJECTS
 from pricing_assets_tests import toy
 from pricing_assets_tests.support import REPOSITORY
 
@@ -74,6 +74,13 @@ def test_a_steps_code_is_its_logic_and_sql_without_plots_or_later_topics():
     assert {"listings/bins/sql/forest_scores.sql", "algorithms/forest/growing.py"} <= bins
     assert not [name for name in bins if name.endswith("plots.py") or "conversion/" in name]
     assert not [name for name in loading if "recommender/" in name or "bins/" in name]
+
+
+def test_every_data_file_is_part_of_some_steps_code():
+    modules = {Path(step.function.__code__.co_filename) for s in SUBJECTS for step in s.steps}
+    package = REPOSITORY / "pricing_assets"
+    data = {*package.rglob("*.json"), *package.rglob("*.toml")}
+    assert data and data <= set().union(*map(fingerprints.logic_files, modules))
 
 
 def test_only_comments_and_docstrings_are_left_out_of_a_code_version():
