@@ -82,6 +82,24 @@ def test_a_trial_is_shown_but_the_issued_forecast_becomes_final(tmp_path):
     assert terms.to_numpy().tolist() == [[45, True, False], [45, False, False]]
 
 
+def test_a_trial_that_looks_back_is_never_scored(tmp_path):
+    run_to_day(tmp_path, 5, as_of=date(2023, 8, 3), is_trial=True)
+
+    assert days_of(run_to_day(tmp_path, 5)) == [[4, 6], [4, 6], []]
+
+
+@pytest.mark.slow
+def test_forgetting_removes_a_score_of_any_age(tmp_path):
+    for day in (2, 3, 5):
+        scored = run_to_day(tmp_path, day, outcome_days=1)
+    assert days_of(scored)[2] == [3]
+    left = METRICS[METRICS["date"].dt.day != 3]
+
+    result = run(tmp_path, left, HOTELS, SCORING + PLANNING, outcome_days=1, forgotten=["3.csv@1"])
+
+    assert days_of(result)[2] == [4]
+
+
 def test_forgetting_outranks_finality(tmp_path):
     right = METRICS[METRICS["date"].dt.day <= 3]
     wrong = right[right["date"].dt.day == 3].assign(n_bookings=lambda rows: rows["n_clickouts"])

@@ -96,6 +96,8 @@ def score_forecasts(run: Run, n_days: int) -> None:
     if run.is_trial:
         return
     first_day = tables.value("SELECT max(date) FROM conversion_history") - timedelta(n_days - 1)
+    if run.forgotten:  # a score of any age may rest on the file
+        first_day = date.min
     withdrawn = _days(
         tables,
         """

@@ -37,7 +37,14 @@ def conversion_forecast(run: Run, settings: ForecastSettings) -> None:
 
 
 @step(
-    reads=[CONVERSION_FORECAST, CONVERSION_HISTORY, CONVERSION_DAYS, LAG_FEATURES, RAW_METRICS],
+    reads=[
+        CONVERSION_FORECAST,
+        FORECAST_TERMS,
+        CONVERSION_HISTORY,
+        CONVERSION_DAYS,
+        LAG_FEATURES,
+        RAW_METRICS,
+    ],
     writes=[FORECAST_OUTCOMES],
     about_today=True,
     checks=[

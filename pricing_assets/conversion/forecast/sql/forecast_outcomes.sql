@@ -1,6 +1,7 @@
 WITH forecasts AS (
     SELECT forecast_date AS date, hotel_id, advertiser_id, c2b_pct / 100 AS rate
     FROM conversion_forecast
+    ANTI JOIN (FROM forecast_terms WHERE is_trial) USING (forecast_date)
     WHERE forecast_date >= $first_day
 ),
 
