@@ -20,6 +20,8 @@ def body_for(url: str, message: Message) -> Message:
         # Slack reads angle brackets as links and mentions. Its workflows may use any field.
         return message | {"text": html.escape(text[:_CHAT_CHARACTERS], quote=False)}
     if is_at("discord.com", "discordapp.com"):
+        if urlsplit(url).path.endswith("/slack"):  # its address for Slack's kind of body
+            return {"text": _code(text, _DISCORD_CHARACTERS)}
         return {"content": _code(text, _DISCORD_CHARACTERS), "allowed_mentions": {"parse": []}}
     if is_at("chat.googleapis.com"):
         # It refuses any other field, and has no escape for a mention such as <users/all>.

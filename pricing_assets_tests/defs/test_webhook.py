@@ -61,6 +61,7 @@ def test_each_chat_gets_the_body_that_its_docs_ask_for():
         "content": f"```\n{text}\n```",
         "allowed_mentions": {"parse": []},
     }
+    assert body_for("https://discord.com/hook/slack", message) == {"text": f"```\n{text}\n```"}
     assert len(body_for("https://discord.com/", {"text": "x" * 9999})["content"]) <= 2000
     for host in ("a.webhook.office.com", "a.logic.azure.com:443", "a.api.powerplatform.com"):
         [attachment] = body(host)["attachments"]
