@@ -21,12 +21,13 @@ def forget_partition(home: Home, column: str, name: str) -> None:
     project, subject = open_project(home), BY_COLUMN[column]
     partition = subject.partition(name)
     with project.lock(partition):  # lets a run under way finish first
+        project.warehouse.catch_up()  # the same command may have stopped short of publishing
         _require_stored(project, subject, name)
         from pricing_assets.defs import launch  # slow to import, and a refusal needs none
 
         launch.erase(home, subject, name)  # first, so that the command can be repeated till the end
         project.warehouse.forget(partition)
-        project.finish_forgetting(partition)
+        project.close_forgetting(partition)
     show(f"Forgot {partition}.")
     if name in subject.folders(home):
         tell(f"{subject.name}/{name} still has files, which the next refresh will load again.")
@@ -39,15 +40,20 @@ def forget_files(
     partition, folder = subject.partition(name), subject.folder(home, name)
     with project.lock(partition):
         _require_stored(project, subject, name)
-        if unfinished := project.forgetting(partition):
-            # Going on would take back the next version too, if this is the same command again.
+        if project.forgetting(partition):
             _carry_out(project, subject, name)
-            files = sorted({each.rpartition("@")[0] for each in unfinished.versions})
-            show(f"Forgot {', '.join(files)}, which an earlier command had left unfinished.")
-            if not all(_named(text, folder, files) for text in given):
-                raise UserError("Nothing else was forgotten. Repeat the command for the others.")
-        else:
+        if earlier := project.forgot(partition):
+            files = sorted({each.rpartition("@")[0] for each in earlier.versions})
+            ledgers = _ledgers(project, subject, name)
+            for file in files:
+                left = _versions_left(ledgers, file)
+                show(f"Forgot {file}, which an earlier command had left unfinished. {left}".strip())
+            project.close_forgetting(partition)
+            # If this is that command again, going on would take back the next versions too.
+            given = [text for text in given if not _named(text, folder, files)]
+        if given:
             _take_back(project, subject, name, given, version)
+            project.close_forgetting(partition)
         is_left = any(ledger.live() for ledger in _ledgers(project, subject, name))
         if not (project.files(subject, name) or is_left):
             forget_partition(home, column, name)
@@ -93,7 +99,7 @@ def _carry_out(project: Project, subject: Subject, name: str) -> None:
     except launch.RefusedError:
         builds = open_project(project.home).builds(subject, name)
         if request and all(build.forgetting != request.id for build in builds.values()):
-            project.finish_forgetting(partition)
+            project.close_forgetting(partition)
         raise
 
 

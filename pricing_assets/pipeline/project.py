@@ -42,6 +42,13 @@ class Forgetting:
     """Each as NAME@VERSION."""
 
 
+def _read_request(file: Path) -> Forgetting | None:
+    try:
+        return Forgetting(**json.loads(file.read_bytes()))
+    except FileNotFoundError:
+        return None
+
+
 class Project:
     """Reads the settings and the build records once, so make a new one for each decision."""
 
@@ -90,13 +97,21 @@ class Project:
         published.flush(file)
 
     def forgetting(self, partition: Partition) -> Forgetting | None:
-        try:
-            return Forgetting(**json.loads(self._private_file(partition, ".forget").read_bytes()))
-        except FileNotFoundError:
-            return None
+        """The request that no run has finished yet."""
+        return _read_request(self._private_file(partition, ".forget"))
 
     def finish_forgetting(self, partition: Partition) -> None:
-        self._private_file(partition, ".forget").unlink(missing_ok=True)
+        done = self._private_file(partition, ".forgot")
+        self._private_file(partition, ".forget").replace(done)
+
+    def forgot(self, partition: Partition) -> Forgetting | None:
+        """The finished request that no command has confirmed, and that its user may repeat."""
+        return _read_request(self._private_file(partition, ".forgot"))
+
+    def close_forgetting(self, partition: Partition) -> None:
+        """Remove the request, finished or not."""
+        for suffix in (".forget", ".forgot"):
+            self._private_file(partition, suffix).unlink(missing_ok=True)
 
     def files(self, subject: Subject, name: str) -> list[InputFile]:
         cache = self._private_file(subject.partition(name), ".json")

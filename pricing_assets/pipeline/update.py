@@ -62,6 +62,10 @@ class Update:
     """Building every step that `needs` says, in order, gives the same tables as a full build."""
 
     def __init__(self, project: Project, subject: Subject, draft: Draft, request: Request):
+        if request.forgetting and request.overrides:  # a trial leaves the records as they are
+            raise UserError(
+                "An unfinished `pricing forget` comes before any trial. `pricing run` finishes it."
+            )
         self.subject = subject
         self.draft = draft
         draft.show(subject.tables)  # between steps, for their counts, previews and dates
@@ -72,8 +76,7 @@ class Update:
         self._files = project.files(subject, name)
         self.builds = dict(project.builds(subject, name))
         """Each step's build as it will be after the commit."""
-        # Any table may hold what is to be forgotten.
-        self.steps = subject.steps_for(None if request.forgetting else request.overrides)
+        self.steps = subject.steps_for(request.overrides)
         self.built: list[Step] = []
         self.rewrites: dict[Table, Rewrite] = {}
 

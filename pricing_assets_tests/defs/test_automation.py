@@ -9,7 +9,8 @@ from pricing_assets.defs import erasing, tags
 from pricing_assets.errors import StorageError, UserError
 from pricing_assets.pipeline.scratch import scratch_folder
 from pricing_assets.pipeline.update import Update
-from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
+from pricing_assets_tests.defs.shop import CITIES, MARKETS, NAMES, hooks, reported
+from pricing_assets_tests.inputs.samples import save
 
 Status = dg.DagsterRunStatus
 
@@ -65,6 +66,16 @@ def test_dagster_judges_the_cron(shop):
         shop.reload()
         with pytest.raises(UserError, match="`cron` cannot be"):
             shop.sense()
+
+
+def test_each_subject_is_overdue_after_its_own_days(shop):
+    shop.settings("listings_overdue_days = 7\nconversion_overdue_days = 3")
+    shop.reload()
+    graph = shop.defs.resolve_asset_graph()
+    policies = [graph.get(dg.AssetKey(s.arrivals.name)).freshness_policy for s in (CITIES, MARKETS)]
+    assert [policy.warn_window.days for policy in policies] == [7, 3]
+    [fresh] = (e for e in shop.run().get_asset_check_evaluations() if e.check_name == "fresh")
+    assert fresh.metadata["at_most"].value == 7
 
 
 def test_launchpad_settings_stand_until_the_schedule(shop):
@@ -161,6 +172,16 @@ def test_erasing_a_partitions_history_leaves_no_trace_and_the_others_whole(shop)
     assert latest.asset_materialization.partition == "a"
 
 
+def test_erasing_removes_what_a_terminated_run_reported_last(shop):
+    for city, preview in (("a", "kept"), ("b", "s3cret")):
+        event = dg.AssetMaterialization("summary", None, {"preview": preview}, city)
+        shop.instance.report_runless_asset_event(event)
+    erasing.erase(shop.instance, shop.project, CITIES, "b")
+    files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
+    assert shop.shown("summary") == {"preview": "kept"}
+
+
 def test_erasing_removes_what_users_assets_stored_and_printed(shop):
     (shop.root / "assets.py").write_text(
         "import dagster as dg\n"
@@ -170,13 +191,16 @@ def test_erasing_removes_what_users_assets_stored_and_printed(shop):
         "    return name\n"
         "@dg.asset\n"
         "def whole(summary):\n"
+        "    print('s3cret')\n"
         "    return 's3cret'\n"
     )
     shop.reload()
     shop.drop("b", 1)
-    assert shop.run("a").success and shop.follow(*shop.sense()).success
+    assert shop.follow(*shop.sense()).success
+    assert shop.run("a", select=["summary", "each", "whole"]).success
+    save(shop.root / ".pricing/logs/daemon.log", "s3cret")
     erasing.erase(shop.instance, shop.project, CITIES, "b")
-    files = [path for path in (shop.root / ".pricing/dagster").rglob("*") if path.is_file()]
+    files = [path for path in (shop.root / ".pricing").rglob("*") if path.is_file()]
     assert not [path for path in files if b"s3cret" in path.read_bytes()]
     assert shop.root / ".pricing/dagster/storage/each/a" in files
 

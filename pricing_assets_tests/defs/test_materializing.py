@@ -225,6 +225,13 @@ def test_forgetting_finishes_after_a_crash_and_is_applied_once(shop, monkeypatch
     shop.assert_truthful()
 
 
+def test_a_trial_waits_for_an_unfinished_forget(shop):
+    shop.project.start_forgetting(CITIES.partition("a"), ["gone.txt@1"])
+    assert "unfinished `pricing forget`" in shop.reason(shop.run(scale=2))
+    [result] = shop.refresh()
+    assert result.success and shop.project.forgetting(CITIES.partition("a")) is None
+
+
 @pytest.mark.parametrize(
     ("source", "words"),
     [
