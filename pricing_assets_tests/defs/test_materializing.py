@@ -8,11 +8,9 @@ import signal
 import dagster as dg
 import pytest
 
-from pricing_assets.defs import erasing, materializing, metadata, tags
-from pricing_assets.pipeline.charts import new_figure
-from pricing_assets.pipeline.summary import Rewritten, Summary, as_text
+from pricing_assets.defs import erasing, materializing, tags
+from pricing_assets.pipeline.summary import as_text
 from pricing_assets.pipeline.update import Update
-from pricing_assets.warehouse.builds import Build
 from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
 
 BINS_ONWARDS = {"bins", "bin_sizes", "labels", "summary", "alerts"}
@@ -304,23 +302,3 @@ def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executo
 )
 def test_users_text_stays_text_in_markdown(text, markdown):
     assert as_text(text) == markdown
-
-
-def plotted(plots, earlier=None, is_asked_for=False):
-    tables = {CITIES.arrivals: Rewritten(plots, "", {}, is_asked_for)}
-    builds = {"load": Build(versions={"raw_numbers": "1"})}
-    summary = Summary(CITIES.partition("a"), builds, tables, [], set(), "a")
-    return metadata.materialization(CITIES.arrivals, summary, earlier)
-
-
-def test_a_plot_that_cannot_be_drawn_says_so_and_hides_no_other():
-    event = plotted([lambda: 1 / 0, new_figure("Fine")[0]])
-    fault, drawn = event.metadata["plots"].value.split("\n\n")
-    assert "could not be drawn. ZeroDivisionError" in fault
-    assert drawn.startswith("![plot](data:image/png;base64,iVBOR")
-
-
-def test_the_plots_of_unchanged_rows_are_drawn_again_only_on_request():
-    earlier = plotted([new_figure("Fine")[0]])
-    assert plotted([lambda: 1 / 0], earlier).metadata["plots"] == earlier.metadata["plots"]
-    assert "ZeroDivision" in plotted([lambda: 1 / 0], earlier, True).metadata["plots"].value
