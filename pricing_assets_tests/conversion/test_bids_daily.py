@@ -184,15 +184,18 @@ def test_the_plan_corrects_its_spend_by_the_days_that_followed_it(first, root):
 
 
 @pytest.mark.slow
-def test_history_keeps_no_trial_no_hindsight_and_nothing_that_is_forgotten(first, root):
+def test_history_keeps_no_trial_and_nothing_that_is_forgotten(first, root):
     advised = list(first["bid_plan"]["bid"])
     trial = build([bid_plan], root, is_trial=True, daily_budget=600)
     assert list(trial["bid_history"]["bid"]) == advised != list(trial["bid_plan"]["bid"])
 
     plan(root, START, days_at(0.8, 11))
-    taken_back = plan(root, START.query("hotel_id != 'a'"), forgotten=["a.csv"], daily_budget=600)
+    taken_back = plan(root, START.query("hotel_id != 'a'"), forgotten=["a.csv"])
 
-    assert list(taken_back["bid_history"]["bid"]) == advised[1:]
+    history = taken_back["bid_history"]
+    assert list(history["hotel_id"]) == list("bcdefgh")
+    assert list(history["bid"]) == list(taken_back["bid_plan"]["bid"])
+    assert history[["standing_bid", "n_clickouts", "cost", "profit"]].isna().all(axis=None)
 
 
 @pytest.mark.slow

@@ -57,6 +57,17 @@ def follow_renames(tables: Draft) -> None:
 
 
 def drop_forgotten(tables: Draft) -> None:
+    """Drop the pairs that no file has any more, and the outcomes whose metrics have changed."""
+    outcomes = ", ".join(
+        f"CASE WHEN metrics_digest = digest THEN {column.name} END AS {column.name}"
+        for column in OUTCOME_COLUMNS
+    )
     tables.write(
-        BID_HISTORY, "FROM bid_history SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)"
+        BID_HISTORY,
+        f"""
+        SELECT bid_history.* REPLACE ({outcomes})
+        FROM bid_history
+        LEFT JOIN metric_days USING (date)
+        SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)
+        """,
     )
