@@ -149,7 +149,8 @@ def settle_mark(
     if len(possible) == 1:
         return possible[0]
     if field.kind == "count":  # beside a plain 37, 1.000 is no way to write one
-        return as_thousands if any(r[0] is not None and r[0] == r[1] for r in column) else None
+        has_plain = any(r[0] is not None and r[0] == r[1] for r in column)
+        return as_thousands if has_plain or file_mark == as_thousands else None
     if field.kind == "price":  # a price of 1.250 among whole ones is too odd to take on trust
         return file_mark if file_mark == as_thousands else None
     return file_mark

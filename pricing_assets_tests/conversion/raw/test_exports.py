@@ -40,6 +40,12 @@ def reasons(found):
     return found.rejected["reason"].to_pylist()
 
 
+@pytest.mark.parametrize("figures", ['2.000,"4,50",1', '"2,000",4.50,1'])
+def test_the_cost_shows_that_round_clicks_are_thousands(read, figures):
+    found = read("Day,Campaign,Clicks,Cost,Conversions", f"2025-03-04,A,{figures}")
+    assert values(found, "n_clickouts", "cost") == [(2000, 4.5)]
+
+
 @pytest.mark.parametrize(
     ("day", "header", "total"),
     [
