@@ -5,6 +5,8 @@
 tables of the city and the market `old`, loaded from the files in history.py. `format-2.duckdb.xz`
 has `write_download(folder, 150)` and `small_market(home)`, with a correction of two rows.
 `format-2-history.duckdb.xz` has the raw tables of the other markets in history.py.
+`format-2-tangled.duckdb.xz` has five runs in which five files were overwritten at random, with days
+that mostly repeat: markets `a` and `b` as usual, `c` with `replace_days`, and `d` added up.
 """
 
 import lzma
@@ -195,6 +197,20 @@ def test_format_2_keeps_its_figures_and_its_backups_stay_unused(tmp_path):
     load(home, CONVERSION, {"restored.csv": history.metrics([3, 2, 1], 10)})
     load(home, CONVERSION, {"next.csv": history.metrics([2, 6], 10)})
     assert clickouts(home) == {1: 10, 2: 20, 3: 11, 4: 11, 5: 11, 6: 10}
+
+
+def test_every_figure_of_a_tangled_history_stays(tmp_path):
+    home = unpack("format-2-tangled", tmp_path)
+    columns = "market, date, hotel_id, n_clickouts, cost"
+    selects = [
+        f"SELECT {columns} FROM raw_metrics ORDER BY ALL",
+        f"SELECT {columns}, arrival FROM metric_figures WHERE market <> 'd' ORDER BY ALL",
+    ]
+    before = [query(home, select) for select in selects]
+    assert len(before[0]) == 2335
+    for name in "acd":
+        load(home, CONVERSION, {}, name=name, replace_days=name == "c")
+    assert [query(home, select) for select in selects] == before
 
 
 def test_only_files_that_the_release_saw_are_held_back_and_they_are_not_read(tmp_path):

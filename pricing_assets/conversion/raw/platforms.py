@@ -52,7 +52,6 @@ def platform_of(used: Iterable[str]) -> str | None:
     return " or ".join(fitting) if 0 < len(fitting) <= 2 and "Other" not in fitting else None
 
 
-@cache
 def differ(one: str | None, other: str | None) -> bool:
     """Whether two results of `platform_of` rule each other out."""
     return bool(one and other and set(one.split(" or ")).isdisjoint(other.split(" or ")))

@@ -1,6 +1,7 @@
 """The order in which metrics files apply, and what each is. Only their contents decide."""
 
 import hashlib
+from bisect import insort
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -118,19 +119,19 @@ def _assign_in_source(
     ledger: Ledger, extents: Extents, deliveries: list[Delivery], trusted_files: list[str]
 ) -> None:
     copies = ledger.deliveries.copies()
-    all_exports: list[Delivery] = []
+    # Platforms can share a folder, and each brings its own new days.
+    exports_of: dict[str | None, list[Delivery]] = {extents[d].platform: [] for d in deliveries}
     originals: dict[int, Delivery] = {}
     restored_batches = set()
     for delivery in deliveries:
         own = extents[delivery]
         original = originals.setdefault(own.digest, delivery)
-        # Platforms can share a folder, and each brings its own new days.
-        exports = [
-            e for e in all_exports if not platforms.differ(own.platform, extents[e].platform)
-        ]
-        if all(own.last_day > extents[export].last_day for export in exports):
+        exports = exports_of[own.platform]
+        if not exports or own.last_day > extents[exports[-1]].last_day:
             delivery.role = Role.EXPORT
-            all_exports.append(delivery)
+            for platform, listed in exports_of.items():
+                if not platforms.differ(platform, own.platform):
+                    insort(listed, delivery, key=lambda export: extents[export].last_day)
             continue
         corrected = next((e for e in reversed(exports) if own.ends_within(extents[e])), exports[-1])
         delivery.role = Role.FIX if own.is_fix_of(extents[corrected]) else Role.RE_EXPORT

@@ -34,4 +34,7 @@ SELECT
     list_contains($stray_days::DATE[], date) AS is_stray
 FROM compared
 LEFT JOIN migrated_days AS migrated USING (date, arrival)
-QUALIFY differs OR migrated.is_new IS NOT NULL OR ($replace_days AND NOT is_replaced)
+QUALIFY differs OR migrated.is_new IS NOT NULL OR (
+    $replace_days AND NOT is_replaced
+    AND arrival = min(arrival) OVER (PARTITION BY source, date, batch, digest)
+)
