@@ -119,7 +119,7 @@ class Warehouse:
         previous = next(filter(Path.exists, [self._master, self.home.published.resolve()]), None)
         with self._replacing_master() as file:
             migrations.write_anew(file, self._tables, previous)
-        self._publish(keep_previous=False)
+        self._publish()
 
     @contextmanager
     def _replacing_master(self) -> Iterator[Path]:
@@ -144,14 +144,14 @@ class Warehouse:
                 connection.execute("CHECKPOINT store")
         log.unlink(missing_ok=True)
 
-    def _publish(self, *, keep_previous: bool = True) -> None:
+    def _publish(self) -> None:
+        """Unlike after a plain commit, no earlier copy stays: it may have forgotten rows."""
         self._fold_log()
         with self._glance() as connection:
             commit_id, has_rows = versions.commit_id(connection), builds.fingerprints(connection)
         is_wanted = has_rows or self.home.published.exists()
         if is_wanted and not published.is_published(self.home, commit_id):
             published.publish(self.home, self._master, commit_id)
-        if not keep_previous:
             published.remove_old_copies(self.home)
 
     @contextmanager

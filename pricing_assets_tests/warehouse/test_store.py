@@ -128,12 +128,23 @@ def test_a_full_disk_while_publishing_keeps_the_old_file_and_is_repaired(tmp_pat
     refresh(tmp_path, "a", 1)
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "copyfile", copy_until_full)
-        with pytest.raises(UserError, match="No space left"):
+        with pytest.raises(UserError, match="The disk is full"):
             refresh(tmp_path, "a", 2)
     assert toy.published(tmp_path) == {"a": (1, 1)}
     assert len(list(tmp_path.glob(".pricing/published/*"))) == 1
     toy.project(tmp_path).warehouse.catch_up()
     assert toy.published(tmp_path) == {"a": (2, 2)}
+
+
+def test_forgetting_that_is_published_late_leaves_no_earlier_copy(tmp_path, monkeypatch):
+    for city in "ab":
+        refresh(tmp_path, city, 1)
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr("pricing_assets.warehouse.published.publish", lambda *_: 1 / 0)
+        toy.project(tmp_path).warehouse.forget(toy.TOY.partition("b"))
+    toy.project(tmp_path).warehouse.catch_up()
+    assert toy.published(tmp_path) == {"a": (1, 1)}
+    assert len(list(tmp_path.glob(".pricing/published/*"))) == 1
 
 
 @pytest.mark.parametrize("megabytes", [2, 6, 10])
@@ -149,7 +160,7 @@ def test_a_real_full_disk_loses_nothing(tmp_path, megabytes):
         toy.drop(tmp_path, "a", 800_000)  # 6.4 MB, needed twice
         filler = tmp_path / "filler"
         filler.write_bytes(bytes(shutil.disk_usage(tmp_path).free - megabytes * 2**20))
-        with pytest.raises(UserError, match="No space left"):
+        with pytest.raises(UserError, match="The disk is full"):
             toy.run(tmp_path, "a")
         assert toy.published(tmp_path) == {"a": (1, 1)}
         filler.unlink()
