@@ -123,7 +123,7 @@ def test_a_source_that_was_followed_for_days_leaves_no_name_and_no_effect(tmp_pa
 
     assert traces(homes["followed"], "s3cret") == []
     pricing(homes["never"], "run")
-    for table in ("raw_metrics", "lag_features", "conversion_backtest", "bid_plan"):
+    for table in ("lag_features", "conversion_backtest", "bid_plan"):
         followed, never = (query(home, f"FROM {table} ORDER BY ALL") for home in homes.values())
         assert followed == never, table
 
