@@ -22,7 +22,7 @@ LISTINGS = Subject(
     steps=in_order(listings.STEPS),
     headline_sql=sql_beside(listings.__file__, "headlines"),
     date_sql="SELECT coalesce(max(snapshot_date), (SELECT max(as_of) FROM units)) "
-    "FROM modelled_listings",
+    "FROM current_listings",
     arrivals=RAW_LISTINGS,
 )
 CONVERSION = Subject(
