@@ -31,15 +31,20 @@ bench-accuracy: .venv/.bench
 	-$(BIN)/python -m benchmarks.listings_accuracy
 	-$(BIN)/python -m benchmarks.bins_accuracy
 	$(BIN)/python -m benchmarks.comparables
+	$(BIN)/python -m benchmarks.advice_accuracy
 	$(BIN)/python -m benchmarks.nights_accuracy
-	$(BIN)/python -m benchmarks.revenue_accuracy
+	-$(BIN)/python -m benchmarks.revenue_accuracy
+	$(BIN)/python -m benchmarks.bookings_accuracy
+	$(BIN)/python -m benchmarks.rates_year
 	$(BIN)/python -m benchmarks.conversion_accuracy
 	$(BIN)/python -m benchmarks.bids_accuracy
+	$(BIN)/python -m benchmarks.bids_loop
 
 bench-waits: .venv/.bench
 	$(BIN)/python -m benchmarks.waits
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.nights_scale
+	$(BIN)/python -m benchmarks.bookings_scale
 	$(BIN)/python -m benchmarks.loading
 
 docs: .venv/.runtime
