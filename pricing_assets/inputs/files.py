@@ -11,7 +11,8 @@ from tempfile import NamedTemporaryFile
 
 from pricing_assets.errors import UserError
 
-TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls")
+TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".zip", ".parquet", *WORKBOOK_ENDINGS)
 TEXT_ENDINGS = (*TABLE_ENDINGS, ".txt")
 """For files whose name already says that they are input; otherwise .txt is taken for notes."""
 SHAPE_ENDINGS = (".geojson",)

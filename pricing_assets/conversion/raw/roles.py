@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, Self
 
 from pricing_assets.conversion.raw import platforms
+from pricing_assets.inputs.files import WORKBOOK_ENDINGS
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger
 from pricing_assets.warehouse.reader import sql_beside
@@ -47,6 +48,8 @@ class Extent:
     is_adjustment: bool
     digest: int
     """Equal for files with the same rows, in any order or format."""
+    figures_digest: int
+    """The same without the signals."""
     platform: str | None
 
     def is_small_beside(self, other: Self) -> bool:
@@ -118,14 +121,12 @@ def assign_roles(ledger: Ledger, extents: Extents, trusted_files: list[str]) -> 
 def _assign_in_source(
     ledger: Ledger, extents: Extents, deliveries: list[Delivery], trusted_files: list[str]
 ) -> None:
-    copies = ledger.deliveries.copies()
+    copies, originals = ledger.deliveries.copies(), _originals(extents, deliveries)
     # Platforms can share a folder, and each brings its own new days.
     exports_of: dict[str | None, list[Delivery]] = {extents[d].platform: [] for d in deliveries}
-    originals: dict[int, Delivery] = {}
     restored_batches = set()
     for delivery in deliveries:
-        own = extents[delivery]
-        original = originals.setdefault(own.digest, delivery)
+        own, original = extents[delivery], originals[delivery]
         exports = exports_of[own.platform]
         if not exports or own.last_day > extents[exports[-1]].last_day:
             delivery.role = Role.EXPORT
@@ -154,6 +155,22 @@ def _assign_in_source(
             )
             if is_archived or _was_made_before(ledger, extents, delivery, exports):
                 delivery.role = Role.OLD_EXPORT
+
+
+def _originals(extents: Extents, deliveries: list[Delivery]) -> dict[Delivery, Delivery]:
+    """The first delivery with each one's rows. A workbook stores a signal's 1.4% as 0.014."""
+    by_rows: dict[int, Delivery] = {}
+    by_figures: dict[tuple[int, bool], Delivery] = {}
+    for delivery in deliveries:
+        own, is_workbook = (
+            extents[delivery],
+            delivery.source_file.lower().endswith(WORKBOOK_ENDINGS),
+        )
+        by_figures.setdefault((own.figures_digest, is_workbook), delivery)
+        by_rows.setdefault(
+            own.digest, by_figures.get((own.figures_digest, not is_workbook), delivery)
+        )
+    return {delivery: by_rows[extents[delivery].digest] for delivery in deliveries}
 
 
 def _mark_half_copies(ledger: Ledger) -> None:

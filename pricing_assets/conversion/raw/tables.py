@@ -103,6 +103,7 @@ METRIC_FILE_DAYS = Table(
         CONTENT,
         DATE,
         _ROWS_DIGEST,
+        Column("figures_digest", "UBIGINT", "The same without their signals.", required=True),
         Column("first_row", "INTEGER", "The first row of that day in the file.", required=True),
         Column("n_rows", "INTEGER", "Pairs that it has for that day.", 1, required=True),
         Column("n_clickouts", "DOUBLE", "Their clickouts.", 0, required=True),

@@ -20,6 +20,9 @@ SELECT
         date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
         signals
     )))) AS digest,
+    hash(sum(hash(hash(
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid
+    )))) AS figures_digest,
     sum(n_clickouts) AS n_clickouts,
     round(sum(n_bookings), 6) AS n_bookings,
     false AS is_adjustment

@@ -8,6 +8,7 @@ import gzip
 import random
 from datetime import date, timedelta
 
+import openpyxl
 import pytest
 
 from pricing_assets.conversion.raw.steps import load_metrics
@@ -244,6 +245,24 @@ def test_an_old_export_in_another_format_changes_nothing_and_the_run_says_so(run
     # Once the file that it repeats is taken back, it is the only one to say so.
     result = run(forgotten=["metrics 31-08.csv", "metrics 01-09.csv"])
     assert loaded(result) == figures("a 1-2 10/1")
+
+
+def test_an_old_export_is_known_after_excel_has_turned_its_percentages_into_shares(run, folder):
+    header = "Day,Campaign,Clicks,CTR,Conversions"
+    for n_bookings in (1, 2):
+        save(folder / "ads.csv", f"{header}\n2023-08-01,a,10,1.41%,{n_bookings}\n")
+        run()
+    book = openpyxl.Workbook()
+    book.active.append(header.split(","))
+    book.active.append([date(2023, 8, 1), "a", 10, 0.0141, 1])
+    book.save(folder / "ads.xlsx")
+    assert loaded(run()) == figures("a 1 10/2")
+    # In the same format, other signals are a correction.
+    save(folder / "ads.csv", f"{header}\n2023-08-01,a,10,3%,2\n")
+    assert run()["metric_ledger"].sort_values("arrival")["role"].tolist()[2:] == [
+        "repeat",
+        "re-export",
+    ]
 
 
 def test_what_looks_like_an_older_export_is_used_once_it_is_trusted(run):

@@ -6,6 +6,9 @@ SELECT
         date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
         signals
     )))) AS digest,
+    hash(sum(hash(hash(
+        date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid
+    )))) AS figures_digest,
     min(source_row) AS first_row,
     count(*) AS n_rows,
     sum(n_clickouts) AS n_clickouts,
