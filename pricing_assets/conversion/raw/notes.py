@@ -8,10 +8,14 @@ def replacements(ledger: Ledger) -> tuple[int, list[str]]:
     """How many figures this run's files replaced, and sentences on what they did."""
     new = {delivery.arrival: delivery for delivery in ledger.deliveries.new()}
     first = min(new, default=None)
+    # A source's first file adds to the other sources' figures, and replaces none.
+    openers = {d.source: d.arrival for d in reversed(ledger.deliveries.live())}
     counts = ledger.tables.rows(
         "SELECT replaced_by, count(*) AS n, max(arrival) FROM unused_figures "
-        "WHERE replaced_by >= $first GROUP BY replaced_by ORDER BY n DESC, replaced_by",
+        "WHERE replaced_by >= $first AND NOT list_contains($openers::INTEGER[], replaced_by) "
+        "GROUP BY replaced_by ORDER BY n DESC, replaced_by",
         first=first,
+        openers=list(openers.values()),
     )
     total, sentences = sum(n for _, n, _ in counts), []
     if total:

@@ -312,6 +312,7 @@ def test_history_follows_its_files_into_a_source(run, folder):
     (folder / "sources" / "google").mkdir(parents=True)
     (folder / "export.csv").rename(folder / "sources" / "google" / "export.csv")
     result = run({"sources/meta/export.csv": "a 1-3 100"})
+    assert "Replaced" not in note(result)
     assert loaded(result) == figures("a 1 105, a 2 106, a 3 107")
 
 
