@@ -25,7 +25,9 @@ def quote_months(tables: Reader, season: Season, places: pd.DataFrame) -> pd.Dat
         nights[row] = shares["nights"] * nights[row].sum()
         if own["rent"].sum() > 0:
             levels[row] = (shares["rent"] / shares["nights"]).where(own["nights"] > 0, levels[row])
-    adr = levels * places[["nightly_rate"]].to_numpy(float)
+    # Stored figures are rounded, and the months are to add up to the stored year.
+    rate = places["expected_revenue"] / places["expected_nights"].where(lambda n: n > 0)
+    adr = levels * rate.fillna(places["nightly_rate"]).to_numpy(float)[:, None]
     columns = {
         "month": np.tile(months, len(places)),
         "expected_nights": nights.ravel(),

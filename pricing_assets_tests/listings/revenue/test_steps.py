@@ -214,6 +214,14 @@ def test_a_year_of_reservations_replaces_the_estimate_and_shapes_the_months(tmp_
     assert months["expected_revenue"].tolist() == pytest.approx([0] * 6 + [4650] + [0] * 5)
 
 
+def test_the_months_of_a_listing_with_few_nights_add_up_to_its_rounded_year(result):
+    year = {"expected_nights": 0.01, "nightly_rate": 200.0, "expected_revenue": 2.9}
+    place = result["modelled_listings"][:1].assign(**year, nights_basis="reviews")
+    with result.reader() as tables:
+        months = quote_months(tables, Season.stored(tables, pd.Timestamp("2024-01-01")), place)
+    assert months["expected_revenue"].sum() == pytest.approx(2.9)
+
+
 def test_a_listing_that_turns_monthly_is_quoted_as_monthly_lets_fare(tmp_path):
     rows = city(60).assign(minimum_nights=[2, 30] * 30, number_of_reviews_ltm=[60, 1] * 30)
     licences = ["Exempt", None, "STR-1", None, None, None] * 10
