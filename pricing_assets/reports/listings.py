@@ -22,6 +22,10 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _NIGHTS_AHEAD = 90
 _MOST_AREAS = 40
+_OLDER_PRICES = """
+    SELECT nullif(max(snapshot_date), (SELECT max(snapshot_date) FROM current_listings))
+    FROM modelled_listings
+"""
 
 
 def city_report(tables: Reader, currency: str) -> str:
@@ -33,6 +37,7 @@ def city_report(tables: Reader, currency: str) -> str:
         LISTINGS,
         tables,
         currency,
+        priced_on=tables.value(_OLDER_PRICES),
         summary=records(tables, _city_summary_sql())[0],
         price_map=price_map(tables, currency),
         is_map_noise=tables.value(
@@ -75,6 +80,7 @@ def host_report(tables: Reader, currency: str, host_id: str, today: dt.date) -> 
         tables,
         currency,
         host_id=host_id,
+        priced_on=tables.value(_OLDER_PRICES),
         units=units,
         verdicts=advice_plots.verdicts(tables, currency, host_id),
         comparables=_by_listing(records(tables, sql_beside(__file__, "host_comparables"), ids=ids)),

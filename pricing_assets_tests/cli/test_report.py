@@ -4,15 +4,18 @@ import shutil
 from html.parser import HTMLParser
 
 import duckdb
+import pandas as pd
 import pytest
 
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.listings.advice.wording import money
+from pricing_assets.listings.recommender.tables import LISTING_SCORES
 from pricing_assets.reports.listings import city_report, host_report
 from pricing_assets.reports.market import market_report
 from pricing_assets.subjects import CONVERSION, LISTINGS
 from pricing_assets.warehouse.published import reading
+from pricing_assets_tests.listings.nights import cities
 from pricing_assets_tests.product import CITY, MARKET, pricing, query
 
 MARKUP = '<img src="http://127.0.0.1/x"><script>1</script>{{ 7 * 7 }}'
@@ -176,3 +179,12 @@ def test_a_market_shows_the_plans_totals(sample_home, tmp_path):
     [(cost,)] = query(sample_home, "SELECT sum(expected_cost) FROM bid_plan")
     assert f"{money(cost)} planned spend" in text
     assert "Bid report for 11 Aug 2023" in text
+
+
+def test_a_page_dates_the_prices_that_an_unpriced_download_keeps(tmp_path):
+    rows, day = cities.listings_of(2), dt.date(2024, 3, 1)
+    cities.write_files(tmp_path / "in", rows, None)
+    cities.write_files(tmp_path / "in", rows.assign(price=None), None, day=day)
+    given = {LISTING_SCORES: pd.DataFrame(columns=LISTING_SCORES.names)}
+    with cities.build_nights(tmp_path, rows["id"], given).reader() as tables:
+        assert "asking prices are those of 1 Jan 2024" in host_report(tables, "EUR", "0", day)
