@@ -12,6 +12,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 
 _MOST_NAMED = 10
+_STALE_DAYS = 30  # a convention
 _NEWER = "Add a newer download or export of reservations, and run `pricing run`."
 
 
@@ -35,9 +36,10 @@ def rates(
     from pricing_assets.subjects import LISTINGS
     from pricing_assets.warehouse.published import reading
 
+    host_id = None if host is None else host.strip()
     today = first.date() if first else date.today()
     with reading(Home.find(home), LISTINGS.partition(city), LISTINGS.tables) as tables:
-        rows, unpriced, is_past = open_rates(tables, None if host is None else host.strip(), today)
+        rows, unpriced, as_of, is_past = open_rates(tables, host_id, today)
         if is_past and first:
             raise UserError(f"The year that is priced ends before {today}. {_NEWER}")
         [(n_listings, start, end)] = tables.rows(
@@ -58,3 +60,5 @@ def rates(
         )
     if is_past:
         tell(f"Warning: all of these nights are past, so there is nothing to upload. {_NEWER}")
+    elif as_of and (date.today() - as_of).days > _STALE_DAYS:
+        tell(f"Warning: bookings, gaps and lead times are as they stood on {as_of}. {_NEWER}")

@@ -52,7 +52,7 @@ def test_nights_before_today_are_left_out(home, tmp_path, monkeypatch, capsys, t
 
     monkeypatch.setattr("pricing_assets.cli.rates.date", Clock)
     assert written(home, tmp_path, "0") == [HEADER, *(f"'=1+1,{run},90.0,2" for run in runs)]
-    assert "are past" not in capsys.readouterr().err
+    assert "Warning" not in capsys.readouterr().err
 
 
 def test_a_first_night_after_the_priced_year_is_refused(home, tmp_path):
@@ -66,7 +66,8 @@ def test_a_listing_without_a_price_gets_only_what_its_host_has_set(home, tmp_pat
         "7,2024-01-03,2024-01-04,300.0,2",
         "8,2024-01-02,2024-01-09,70.0,2",
     ]
-    assert "for want of a real price: 7. " in capsys.readouterr().err
+    told = capsys.readouterr().err
+    assert "for want of a real price: 7. " in told and "as they stood on 2024-01-01" in told
 
 
 def test_a_trial_is_refused_and_writes_nothing(home, tmp_path, monkeypatch):

@@ -20,6 +20,8 @@ class Rates(NamedTuple):
     Uploading the market price would replace a price that the download missed, or open a listing
     that a placeholder keeps shut.
     """
+    as_of: date | None
+    """The day of the files, from which lead times count. None if there is no listing."""
     is_past: bool
     """The priced year ended before today, so `rows` has all of it, as a record."""
 
@@ -39,11 +41,13 @@ def open_rates(tables: Reader, host_id: str | None, today: date) -> Rates:
             f"Host {host_id!r} has no listing in the {tables.partition}. "
             "price_recommendations.host_id has the hosts' ids."
         )
-    last = tables.value("SELECT max(last_night) FROM listings", listings=listings)
+    [(as_of, last)] = tables.rows(
+        "SELECT min(first_night), max(last_night) FROM listings", listings=listings
+    )
     is_past = last is not None and last < today
     asked = {"listings": listings, "first": date.min if is_past else today}
     unpriced = tables.rows(
         "SELECT listing_id FROM listings WHERE NOT has_price AND last_open_night >= $first", **asked
     )
     rows = tables.arrow(sql_beside(__file__, "rates"), **asked)
-    return Rates(rows, [listing_id for (listing_id,) in unpriced], is_past)
+    return Rates(rows, [listing_id for (listing_id,) in unpriced], as_of, is_past)

@@ -2,6 +2,7 @@
 SELECT
     listing_id,
     position IS NOT NULL OR host_base_price IS NOT NULL AS has_price,
+    min(first_date) AS first_night,
     max(last_date) AS last_night,
     max(last_date) FILTER (is_available IS NOT false) AS last_open_night
 FROM price_recommendations
