@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pricing_assets.cli.commands import app
-from pricing_assets.cli.quote import files
+from pricing_assets.cli.quote import files, screen
 from pricing_assets.errors import UserError
 from pricing_assets.listings.revenue.months import MONTHLY
 from pricing_assets_tests.product import CITY, query
@@ -156,3 +156,12 @@ def test_a_file_gets_a_row_per_place_and_night_in_its_order(quote, tmp_path, mon
 def test_a_mistake_is_named(quote, arguments, message):
     with pytest.raises(UserError, match=message):
         quote(*arguments)
+
+
+@pytest.mark.parametrize(("basis", "n_changes"), [("reviews", 3), ("similar listings", 1)])
+def test_a_change_in_percent_is_shown_only_between_like_records(capsys, basis, n_changes):
+    figures = ["recommended_price", "price_low", "price_high", "expected_nights"]
+    quotes = pd.DataFrame(dict.fromkeys([*figures, "expected_revenue"], (100, 150)))
+    places = pd.DataFrame({"amenities": None, "minimum_nights": [2, 30]})
+    screen.before_and_after(places, quotes.assign(nights_basis=["reviews", basis]), "EUR", True)
+    assert capsys.readouterr().out.count("+50.0%") == n_changes

@@ -12,7 +12,7 @@ from pricing_assets.listings.advice.quote import advise_quotes
 from pricing_assets.listings.advice.steps import recommend_prices, record_advice
 from pricing_assets.listings.bookings import steps as bookings
 from pricing_assets.listings.nights.quote import quote_nights
-from pricing_assets.listings.nights.steps import fit_calendar, price_nights
+from pricing_assets.listings.nights.steps import CALENDAR_AGREES, fit_calendar, price_nights
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.steps import settle_revenue
@@ -145,6 +145,20 @@ def test_no_step_that_fits_a_model_follows_the_reservations():
 
 def test_the_checks_find_that_advice_nights_and_books_agree(city):
     assert city.checks["calendar_agrees"].passed and city.checks["advice_agrees"].passed
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "fault"),
+    [
+        ("listing_nights", {"is_available": True}, "100: a night on the books is open"),
+        ("price_recommendations", {"verdict": "not bookable"}, "100: not bookable, yet open"),
+    ],
+)
+def test_the_check_finds_nights_that_disagree(city, table, change, fault):
+    with city.reader() as tables:
+        sql = CALENDAR_AGREES.sql.replace(table, "altered")
+        [(_, example)] = tables.rows(sql, altered=city[table].assign(**change))
+    assert fault in example
 
 
 def test_a_quote_judges_demand_by_the_books_as_the_table_does(city):
