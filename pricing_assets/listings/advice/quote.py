@@ -63,7 +63,7 @@ def _with_books(rows: pd.DataFrame, key: str, books: pd.DataFrame) -> pd.DataFra
     """The listings as price_recommendations sees them. `books` is indexed by their `key`."""
     is_known = rows[key].isin(books.index).to_numpy()
     known = books.reindex(rows[key]).set_axis(rows.index)
-    return rows.assign(**{name: known[name].where(is_known, rows[name]) for name in books})
+    return rows.assign(**{name: known[name].where(is_known, rows[name]) for name in books.columns})
 
 
 def _host_prices(tables: Reader, places: pd.DataFrame) -> pd.Series:
