@@ -100,13 +100,12 @@ def _delete_printed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
 
 def _delete_runless_events(instance: dg.DagsterInstance, subject: Subject, name: str) -> None:
     storage: Any = instance.event_log_storage
-    keys = bindparam(
-        "keys", [key.to_string() for key in history.asset_keys(subject.tables)], expanding=True
-    )
+    keys = [key.to_string() for key in history.asset_keys(subject.tables)]
     for connect in (storage.index_connection, partial(storage.run_connection, "")):
         with connect() as connection:
             for statement in _RUNLESS_EVENTS_AND_COPIES:
-                connection.execute(text(statement).bindparams(keys, name=name))
+                expanded = text(statement).bindparams(bindparam("keys", expanding=True))
+                connection.execute(expanded, {"keys": keys, "name": name})
 
 
 def _delete_runs(instance: dg.DagsterInstance, runs: Iterable[dg.DagsterRun]) -> None:

@@ -142,23 +142,26 @@ def _evidence(foreseen: Floats, seen: Floats, clicks: Floats) -> float:
     return len(seen) / 2 * float(np.log(ignored / followed))
 
 
-def write_changes(tables: Draft) -> None:
+def write_changes(tables: Draft, forgets: bool) -> None:
     tables.execute(f"CREATE TEMP TABLE bid_pairs AS {sql_beside(__file__, 'bid_pairs')}")
     ids = tables.frame("SELECT hotel_id, advertiser_id FROM bid_pairs ORDER BY pair")
     if ids.empty:
         tables.clear(BID_CHANGES)
         return
     standing = StandingBids(len(ids))
-    days = [standing.observe(*figures).assign(date=day) for day, figures in _days(tables, len(ids))]
+    days = [
+        standing.observe(*figures).assign(date=day)
+        for day, figures in _days(tables, len(ids), forgets)
+    ]
     tables.write(BID_CHANGES, pd.concat(days).join(ids))
 
 
 def _days(
-    tables: Draft, n_pairs: int
+    tables: Draft, n_pairs: int, forgets: bool
 ) -> Iterator[tuple[pd.Timestamp, tuple[Floats, Floats, Floats, Plan]]]:
     """A plan stands until the next one, as people skip days."""
     metrics = tables.large_frame(sql_beside(__file__, "exported_bids"))
-    plans = tables.large_frame(sql_beside(__file__, "issued_bids"))
+    plans = tables.large_frame(sql_beside(__file__, "issued_bids"), forgets=forgets)
     names = list(Plan.__dataclass_fields__)
     advice, n_read = np.full((len(names), n_pairs), np.nan), 0
     for _, rows in metrics.groupby("date"):

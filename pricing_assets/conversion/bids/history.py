@@ -8,6 +8,14 @@ from pricing_assets.conversion.bids.tables import BID_HISTORY, OUTCOME_COLUMNS
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
+_EXPECTATIONS = (
+    "current_clickouts",
+    "expected_cost",
+    "expected_profit",
+    "added_cost",
+    "added_profit",
+)
+
 
 def record_outcomes(tables: Draft) -> None:
     """Fill in the window's days whose metrics are new, or have changed."""
@@ -57,15 +65,18 @@ def follow_renames(tables: Draft) -> None:
 
 
 def drop_forgotten(tables: Draft) -> None:
-    """Drop the pairs that no file has any more, and the outcomes whose metrics have changed."""
-    outcomes = ", ".join(
-        f"CASE WHEN metrics_digest = digest THEN {column.name} END AS {column.name}"
-        for column in OUTCOME_COLUMNS
+    """Drop the pairs that no file has any more. A day whose metrics changed keeps only its advice.
+
+    Left in place, what it expected would make the remaining clicks look like a followed plan.
+    """
+    figures = ", ".join(
+        f"CASE WHEN metrics_digest = digest THEN {name} END AS {name}"
+        for name in (*(column.name for column in OUTCOME_COLUMNS), *_EXPECTATIONS)
     )
     tables.write(
         BID_HISTORY,
         f"""
-        SELECT bid_history.* REPLACE ({outcomes})
+        SELECT bid_history.* REPLACE ({figures})
         FROM bid_history
         LEFT JOIN metric_days USING (date)
         SEMI JOIN raw_metrics USING (hotel_id, advertiser_id)

@@ -33,12 +33,16 @@ _LIMITS_CAN_BE_KEPT = Check(
 )
 
 
-@step(reads=[RAW_METRICS, CONVERSION_HISTORY], recalls=[BID_HISTORY], writes=[BID_CHANGES])
+@step(
+    reads=[RAW_METRICS, METRIC_DAYS, CONVERSION_HISTORY],
+    recalls=[BID_HISTORY],
+    writes=[BID_CHANGES],
+)
 def bid_changes(run: Run, settings: Settings) -> None:
     """Find the bids that stood each day: those of the metrics, or of a plan that was followed."""
     from pricing_assets.conversion.bids.changes import write_changes
 
-    write_changes(run.tables)
+    write_changes(run.tables, forgets=bool(run.forgotten))
 
 
 @step(
