@@ -28,7 +28,7 @@ class Contents:
     platform: str | None = None
     """Whose export a metrics file is, if its headers show that."""
     currency: str | None = None
-    """The ISO code of a metrics file's money, if it names one."""
+    """The ISO code of a file's money, if it names one."""
     labels: Mapping[str, Any] | None = None
     """What a metrics file calls its ids and bids."""
     first_date: date | None = None

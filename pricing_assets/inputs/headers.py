@@ -12,8 +12,11 @@ from pricing_assets.inputs.options import Options, toml_heading, toml_text
 HEADER_ROWS = 50
 """How far down a file the header may be."""
 
-_DATE_OR_ADDRESS = re.compile(r"\d[-/. ]\w+[-/., ]+\d|\w@\w")
+_DATE_OR_ADDRESS = re.compile(r"\d[-/. ]\w+[-/., ]+\d|\w@\w|\d, \d{4}|^\W*\d[\d\W]{4,}$")
 _ROW_COUNTER = re.compile(r"|index(?:level\d)?|unnamed\d+|row(?:id|number)?")
+_OR_RESERVATIONS = (
+    "\n# For reservations, name check_in, check_out, unit, status and revenue instead."
+)
 # Words in the header that most likely stands for a missing column. They only shape the message.
 _LIKELY = {
     "price": "price|rate.*native|rate|adr",
@@ -89,12 +92,14 @@ class Header:
         names = [fields[name].label for group in missing for name in group]
         setting = [f"{fields[n].label} = {toml_text(self._likely(n))}" for n, *_ in missing]
         heading = toml_heading(self.layout.section, folder, "columns")
+        lacks_most = len(missing) > 1
         return (
             f"no column {' or '.join(names)} was found, which {self.layout.kind} files need.\n"
             f"Headers found: {_listed(self.cells)}.\n"
             f"Ignored as unknown: {_listed(self.ignored)}.\n"
             "If the file has its own header for that, name it in pricing.toml, for example:\n"
             + "\n".join([heading, *setting])
+            + (_OR_RESERVATIONS if self.layout.kind == "listings" and lacks_most else "")
         )
 
     def _likely(self, name: str) -> str:
@@ -134,8 +139,9 @@ class HeaderSearch:
         places = self._places(layout, cells)
         header = Header(layout, index, cells, places)
         name = PurePath(self.file_name).name.lower()
+        mapped = [key for key in self.options.columns if layout.name_for(key) in places]
         is_doubtful = header.unknown and not any(
-            re.search(layout.telltale, text.lower()) for text in (name, *cells)
+            re.search(layout.telltale, text.lower()) for text in (name, *cells, *mapped)
         )
         # Having all that a kind needs counts for it, and so does the file's name.
         fit = len(places) - 1 if is_doubtful else len(places)

@@ -38,6 +38,8 @@ class Field:
     kind: Kind
     headers: tuple[str, ...]
     """The headers that it goes by, the preferred one first."""
+    is_private: bool = False
+    """Whether a guest's name could have slipped into a cell, so that no message may quote one."""
 
     @property
     def label(self) -> str:

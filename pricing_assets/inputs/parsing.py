@@ -86,7 +86,8 @@ class TypedColumn:
     def describe(self, rows: NDArray[np.intp]) -> pa.Array:
         """Column and value for each of these rows, as in `price is 'ask me'`."""
         codes, places = np.unique(self.codes[rows], return_inverse=True)
-        shown = [repr(text[:60]) if (text := str(self.cells[code])) else "empty" for code in codes]
+        quote = (lambda _: "not shown") if self.field.is_private else repr
+        shown = [quote(text[:60]) if (text := str(self.cells[code])) else "empty" for code in codes]
         name = self.field.label
         return pa.DictionaryArray.from_arrays(places, [f"{name} is {text}" for text in shown])
 

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import Any
 
+from pricing_assets.errors import UserError
 from pricing_assets.ledger.deliveries import Delivery
 from pricing_assets.ledger.loading import Ledger, write_rows
 from pricing_assets.listings.bookings.tables import RESERVATION_FILES
@@ -31,6 +32,7 @@ def order_files(ledger: Ledger, settings: object) -> None:
         for delivery in ledger.deliveries.live("reservations")
         if (facts := json.loads(delivery.facts))["dated_by"] == BY_NAME or delivery not in copies
     ]
+    _refuse_other_currencies([delivery for delivery, _ in files])
     places: dict[Delivery, date] = {}
     for delivery, facts in sorted(files, key=lambda file: (file[0].batch, -file[0].n_usable)):
         follows = [
@@ -45,6 +47,7 @@ def order_files(ledger: Ledger, settings: object) -> None:
         {
             "precedence": ranks[delivery],
             "content": delivery.content,
+            "batch": delivery.batch,
             "source_file": delivery.source_file,
             "as_of": _as_of(delivery, facts),
             "unit": unit_in_name(delivery.source_file),
@@ -60,6 +63,13 @@ def unit_in_name(name: str) -> str:
     parts = [_NOT_THE_UNIT.sub("", part).strip(" -_.") for part in PurePosixPath(name).parts]
     telling = [part for part in parts if part.casefold() not in _GENERIC]
     return telling[-1] if telling else parts[-1] or "unit"
+
+
+def _refuse_other_currencies(files: list[Delivery]) -> None:
+    names = {code: file.source_file for file in files if (code := file.fact("currency"))}
+    if len(names) > 1:
+        found = " and ".join(f"{name} is in {code}" for code, name in names.items())
+        raise UserError(f"{found}. Convert them to one currency, or give each a city of its own.")
 
 
 def _may_correct(small: Delivery, large: Delivery) -> bool:

@@ -63,7 +63,9 @@ RESERVATIONS = Layout(
     kind="reservations",
     section="cities",
     fields={
-        name: Field(Column(name, _TYPES[kind], ""), kind, (name, *headers.split(", ")))
+        name: Field(
+            Column(name, _TYPES[kind], ""), kind, (name, *headers.split(", ")), is_private=True
+        )
         for name, (kind, headers) in _COLUMNS.items()
     }
     | fields_for([CURRENCY]),

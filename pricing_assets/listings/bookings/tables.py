@@ -41,6 +41,7 @@ RESERVATION_FILES = Table(
     internal=True,
     columns=(
         Column("precedence", "INTEGER", "Higher overrules lower.", required=True),
+        Column("batch", "INTEGER", "The same for files that arrived together."),
         CONTENT,
         SOURCE_FILE,
         Column("as_of", "DATE", "The day that it speaks as of.", required=True),

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.contents import Contents
+from pricing_assets.inputs.currencies import currency_code
 from pricing_assets.inputs.dates import date_in_name
 from pricing_assets.inputs.parsed_file import ParsedFile
 from pricing_assets.inputs.repeats import reject_repeats
@@ -49,7 +50,9 @@ def vet_reservations(file: ParsedFile) -> Contents:
     rows = _with_money(rows)[~file.is_rejected]
     day, dated_by = dated(file.name, _last_booking(rows["booked_on"]), BY_LAST_BOOKING)
     table = pa.Table.from_pandas(rows[STAYS.names], preserve_index=False).cast(STAYS)
-    contents = file.contents(table, snapshot_date=day, dated_by=dated_by, **span(table))
+    contents = file.contents(
+        table, snapshot_date=day, dated_by=dated_by, currency=currency_code(file), **span(table)
+    )
     return replace(contents, rejected=contents.rejected.select(["source_row", "reason", "detail"]))
 
 

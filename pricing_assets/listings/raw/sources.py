@@ -50,6 +50,6 @@ SOURCES = (
         kind="reservations",
         entries={RESERVATION_ENTRIES: "FROM parsed"},
         derive=order_files,
-        facts=("snapshot_date", "dated_by", "producer"),
+        facts=("snapshot_date", "dated_by", "producer", "currency"),
     ),
 )

@@ -96,7 +96,7 @@ def test_statuses():
     assert {m: [t for t in texts if status_of(t) == m] for m, texts in meanings.items()} == meanings
 
 
-def test_odd_rows_are_counted_and_an_unknown_status_is_named(tmp_path):
+def test_odd_rows_are_counted_and_an_unknown_status_is_pointed_at(tmp_path):
     path = tmp_path / "stays.csv"
     good = "1,Loft,2024-01-01,2024-02-01,2024-02-03,confirmed,,200\n"
     path.write_text(
@@ -106,7 +106,7 @@ def test_odd_rows_are_counted_and_an_unknown_status_is_named(tmp_path):
     found = check_file(path)
     assert (found.stays, found.revenue) == (2, 290)
     assert found.rejected == {"duplicate row": 1, "ends before it begins": 1}
-    assert "status is 'Zzz'" in found.warnings[0]
+    assert "status that is not known, and count as confirmed (row 5" in found.warnings[0]
 
 
 def test_a_cut_off_feed_is_refused_without_quoting_it(tmp_path):
@@ -117,15 +117,43 @@ def test_a_cut_off_feed_is_refused_without_quoting_it(tmp_path):
     assert "Ada" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("check_in,check_out,guest\nAda Zebedee,2024-02-01,2024-02-03\n", "no readable check_in"),
+        ('Ada Zebedee,"Feb 1, 2024","Feb 3, 2024"\n', "no header row"),
+        ("Ada Zebedee,20240201,20240203\n", "no header row"),
+        ("Who,From,To\nAda Zebedee,2024-02-01,2024-02-03\n", "For reservations, name check_in"),
+    ],
+)
+def test_a_refusal_gives_its_cause_and_no_guest(tmp_path, text, cause):
+    with pytest.raises(UserError, match=cause) as refusal:
+        totals(tmp_path / "stays.csv", text)
+    assert "Zebedee" not in str(refusal.value)
+
+
+def test_named_dates_make_reservations_of_a_file_that_looks_like_listings(tmp_path):
+    text = "ID,Name,From,To,Price\n1,Ada Zebedee,2024-02-01,2024-02-04,300\n"
+    columns = {"check_in": "From", "check_out": "To"}
+    assert totals(tmp_path / "loft.csv", text, columns=columns) == (1, 3, 0, 0, 300)
+
+
+def test_files_in_two_currencies_are_refused(host):
+    row = "1,Loft,2024-01-01,2024-02-01,2024-02-03,confirmed,,200 "
+    with pytest.raises(UserError, match=r"a\.csv is in EUR and b\.csv is in GBP"):
+        host.drop({"a.csv": f"{OWN}{row}€\n", "b.csv": f"{OWN}{row}GBP\n"})
+
+
 def test_nothing_of_a_guest_is_stored(host):
     rows = (
         "HM00000001,Confirmed,Ada Zebedee,555 0100,2,2024-02-01,2024-02-03,2,2024-01-05,Loft,$9\n"
         "HM00000002,Confirmed,Ada Zebedee,555 0100,2,2024-03-01,2024-03-03,2,2024-01-05,Loft,$9\n"
         "HM00000003,Confirmed,Ada Zebedee,555 0100,2,soon,2024-02-03,2,2024-01-05,Loft,$9\n"
+        "HM00000004,Ada Zebedee,Confirmed,,2,2024-05-01,2024-05-03,2,555 0100,Loft,ask Zebedee\n"
     )
     event = "a", "20240401", "20240403", "Reserved - Ada Zebedee", "Phone: 555 0100"
     host.drop({"export.csv": AIRBNB + rows, "Loft.ics": feed("20240110", event)})
-    assert len(host.stays()) == 3
+    assert len(host.stays()) == 4
     stored = [host.rows(f"FROM {table.name}") for table in host.result.tables]
     said = str([stored, host.result.reports, host.result.checks])
     assert "Zebedee" not in said

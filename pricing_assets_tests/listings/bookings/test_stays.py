@@ -2,6 +2,8 @@
 
 import tomllib
 
+import pytest
+
 from pricing_assets_tests.listings.bookings.host import AIRBNB, EARNINGS, OWN, feed
 
 JANUARY = OWN + (
@@ -91,6 +93,37 @@ def test_a_feeds_versions_show_bookings_and_cancellations(host):
         "2024-03-01 2024-03-03 cancelled None 2024-02-01",
         "2024-04-01 2024-04-02 confirmed 2024-02-01 None",
     ]
+
+
+def test_a_stay_that_is_gone_on_its_first_day_was_cancelled(host):
+    kept = "k", "20240401", "20240403", "Reserved"
+    host.drop({"villa.ics": feed("20240101", ("a", "20240201", "20240205", "Reserved"), kept)})
+    host.drop({"villa.ics": feed("20240201", kept)})
+    assert host.stays("check_in, status") == ["2024-02-01 cancelled", "2024-04-01 confirmed"]
+
+
+def test_a_changed_stay_counts_once_with_its_latest_dates(host):
+    columns = "check_in, check_out, status, revenue"
+    host.drop(
+        {
+            "a.csv": OWN + "1,Loft,2024-01-02,2024-03-01,2024-03-04,confirmed,,300\n",
+            "Loft.ics": feed("20240110", ("x", "20240301", "20240306", "Reserved")),
+        }
+    )
+    assert host.stays(columns) == ["2024-03-01 2024-03-06 confirmed 300.0"]
+    host.drop(
+        {"2024-01-20.csv": "unit,check_in,check_out,revenue\nLoft,2024-03-01,2024-03-07,600\n"}
+    )
+    assert host.stays(columns) == ["2024-03-01 2024-03-07 confirmed 600.0"]
+    assert host.rows("SELECT rooms FROM units") == ["1"]
+
+
+@pytest.mark.parametrize("note", ["", "https://airbnb.com/hosting/reservations/details/HM00000001"])
+def test_a_feed_that_was_not_renewed_undoes_no_cancellation(host, note):
+    row = AIRBNB + "HM00000001,{},A,,2,2024-03-01,2024-03-04,3,2024-01-05,Loft,$90\n"
+    event = "x", "20240301", "20240304", "Reserved", note
+    host.drop({"a.csv": row.format("Confirmed"), "Loft.ics": feed("20240110", event)})
+    assert host.drop({"b.csv": row.format("Canceled by guest")}).stays("status") == ["cancelled"]
 
 
 def test_a_shared_code_makes_one_unit_of_a_new_title_and_of_a_feed(host):

@@ -64,8 +64,10 @@ by_code AS (
         arg_max(check_in, (precedence, paid_on, check_out)) AS check_in,
         arg_max(check_out, (precedence, paid_on, check_out)) AS check_out,
         arg_max(booked_on, (precedence, paid_on IS NULL, -epoch(booked_on))) AS booked_on,
-        -- A cancellation stands against a file that was written before it.
+        -- A cancellation stands against a file that was written before it, and against any feed:
+        -- an undated export may be newer than its last booking.
         CASE
+            WHEN arg_max(status, precedence) FILTER (producer IS NULL) = 'cancelled' THEN 'cancelled'
             WHEN max(greatest(as_of, cancelled_on)) FILTER (status = 'cancelled')
                 > max(as_of) FILTER (status <> 'cancelled')
             THEN 'cancelled' ELSE arg_max(status, precedence)
@@ -100,22 +102,63 @@ paid AS (
     LEFT JOIN payments USING (code)
 ),
 
+kinds AS (
+    SELECT
+        unit,
+        count(*) FILTER (is_beside_another) > $shared_share * count(*) AS is_room_type,
+        bool_and(has_code) AS all_have_codes
+    FROM paid
+    GROUP BY unit
+),
+
+ends AS (
+    SELECT
+        code, room, reservation_id, unit, check_in, check_out, has_code, producer, last_file,
+        unnest([(check_in, 'in'), (check_out, 'out')]) AS one_end
+    FROM paid
+    JOIN kinds USING (unit)
+    WHERE NOT is_room_type AND coalesce(status, 'confirmed') = 'confirmed'
+),
+
+-- A flat has one arrival and one departure a day. Where a later file shares only one of them,
+-- and no codes tell the two apart, the stay was made longer or shorter.
+changed AS (
+    SELECT
+        stay.code,
+        stay.room,
+        arg_max(later.check_in, (later.last_file, later.code)) AS new_check_in,
+        arg_max(later.check_out, (later.last_file, later.code)) AS new_check_out
+    FROM ends AS stay
+    JOIN ends AS later USING (unit, one_end)
+    WHERE later.last_file > stay.last_file
+        AND (NOT (stay.has_code AND later.has_code) OR stay.reservation_id = later.reservation_id)
+        AND stay.producer IS DISTINCT FROM coalesce(later.producer, '')
+    GROUP BY ALL
+),
+
+updated AS (
+    SELECT paid.* REPLACE (
+        coalesce(new_check_in, check_in) AS check_in,
+        coalesce(new_check_out, check_out) AS check_out
+    )
+    FROM paid
+    LEFT JOIN changed USING (code, room)
+),
+
 -- Channels give one stay different codes, or none. Its dates then tell it, unless the unit is a
 -- room type whose stays all have codes.
 dated AS (
     SELECT
         *,
         CASE
-            WHEN count(*) FILTER (is_beside_another) OVER own > $shared_share * count(*) OVER own
-                AND bool_and(has_code) OVER own
-            THEN concat_ws('|', code, room)
+            WHEN is_room_type AND all_have_codes THEN concat_ws('|', code, room)
             ELSE row_number() OVER (
                 PARTITION BY unit, check_in, check_out, coalesce(status, 'confirmed'), last_file
                 ORDER BY booked_on, code, room
             )::VARCHAR
         END AS slot
-    FROM paid
-    WINDOW own AS (PARTITION BY unit)
+    FROM updated
+    JOIN kinds USING (unit)
 ),
 
 by_dates AS (
@@ -140,16 +183,25 @@ by_dates AS (
     GROUP BY unit, check_in, check_out, state, slot
 ),
 
+sourced AS (
+    SELECT by_dates.*, batch, source_file
+    FROM by_dates
+    JOIN reservation_files ON precedence = last_file
+),
+
 -- Another channel's file has since shown the stay as cancelled.
 standing AS (
-    FROM by_dates AS stay
-    ANTI JOIN (FROM by_dates WHERE state = 'cancelled') AS cancelled
+    FROM sourced AS stay
+    ANTI JOIN (FROM sourced WHERE state = 'cancelled') AS cancelled
         ON stay.state = 'confirmed' AND stay.unit = cancelled.unit
         AND stay.check_in = cancelled.check_in AND stay.check_out = cancelled.check_out
         AND NOT (stay.has_code AND cancelled.has_code)
         AND coalesce(stay.booked_on = cancelled.booked_on, true)
         AND stay.last_file <> cancelled.last_file
-        AND (stay.last_file < cancelled.last_file OR NOT stay.is_stated)
+        AND (
+            stay.last_file < cancelled.last_file OR NOT stay.is_stated
+            OR (stay.producer IS NOT NULL AND stay.batch < cancelled.batch)
+        )
 ),
 
 -- A feed has no dates of booking or cancelling, but its versions show when a stay came and went.
@@ -165,7 +217,6 @@ feeds AS (
 followed AS (
     SELECT
         stay.*,
-        latest.source_file,
         least(came.as_of, stay.check_in) AS came_by,
         came.is_update,
         (
@@ -174,7 +225,6 @@ followed AS (
                 AND feeds.precedence > stay.last_file
         ) AS gone_on
     FROM standing AS stay
-    JOIN reservation_files AS latest ON latest.precedence = stay.last_file
     LEFT JOIN feeds AS came ON came.precedence = stay.first_file
 )
 
@@ -193,5 +243,5 @@ SELECT
     round(rent, 2) AS rent,
     round(other_revenue, 2) AS other_revenue,
     source_file
-FROM (SELECT *, state = 'confirmed' AND gone_on < check_in AS has_vanished FROM followed)
+FROM (SELECT *, state = 'confirmed' AND gone_on <= check_in AS has_vanished FROM followed)
 WHERE state <> 'blocked' OR gone_on IS NULL OR gone_on > check_in
