@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
@@ -165,6 +165,17 @@ def settle_order(values: Sequence[Readings], file_name: str) -> DateOrder | None
         if orders and all(days[order] == days[orders[0]] for order in orders):
             return orders[0]
     return None
+
+
+def order_of_stays(stays: Iterable[tuple[Readings, Readings, int | None]]) -> DateOrder | None:
+    """The only order in which every stay, from its first date to its last, has its nights."""
+    stated = [stay for stay in stays if all(map(any, stay[:2])) and stay[2]]
+    fitting = [
+        order
+        for at, order in enumerate(ORDERS)
+        if all((a := ins[at]) and (b := outs[at]) and (b - a).days == n for ins, outs, n in stated)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _agrees_with_name(days: Sequence[date], name: str) -> bool:

@@ -106,7 +106,7 @@ def parse(
     numeric = {n: column for n, column in columns.items() if column.field.kind in _NUMERIC}
     dated = {n: column for n, column in columns.items() if column.field.kind == "date"}
     values, mark = _parse_numbers(numeric, row_numbers, options.decimal_mark)
-    values |= _parse_dates(dated, row_numbers, options, file_name)
+    values |= _parse_dates(dated, row_numbers, options, file_name, _nights(columns, values))
     for name, column in columns.items():
         if read := _BY_CELL.get(column.field.kind):
             values[name] = [None if (v := read(cell)) == "" else v for cell in column.cells]
@@ -159,14 +159,28 @@ def _numbers(
     return values
 
 
+def _nights(
+    columns: Mapping[str, TypedColumn], values: Mapping[str, Sequence[Any]]
+) -> list[int | None]:
+    """Each row's length of stay, in a file that states it."""
+    if not {"check_in", "check_out", "nights"} <= columns.keys():
+        return []
+    return [values["nights"][code] for code in columns["nights"].codes]
+
+
 def _parse_dates(
     columns: Mapping[str, TypedColumn],
     row_numbers: NDArray[np.int32],
     options: Options,
     file_name: str,
+    nights: Sequence[int | None],
 ) -> dict[str, Sequence[Any]]:
     readings = {name: [*map(dates.readings, column.cells)] for name, column in columns.items()}
-    if order := options.date_order or dates.settle_order([*chain(*readings.values())], file_name):
+    order = options.date_order or dates.settle_order([*chain(*readings.values())], file_name)
+    if not order and nights:
+        ends = ([readings[n][code] for code in columns[n].codes] for n in ("check_in", "check_out"))
+        order = dates.order_of_stays(zip(*ends, nights, strict=True))
+    if order:
         at = dates.ORDERS.index(order)
         return {name: [every[at] for every in days] for name, days in readings.items()}
     # Show a date that has several readings, or else one that does not fit every order.

@@ -3,7 +3,7 @@
 from pricing_assets.inputs.layout import CURRENCY, Field, Kind, Layout, fields_for
 from pricing_assets.warehouse.schema import Column
 
-_TYPES = {"id": "VARCHAR", "text": "VARCHAR", "date": "DATE", "money": "DOUBLE"}
+_TYPES = {"id": "VARCHAR", "text": "VARCHAR", "date": "DATE", "money": "DOUBLE", "count": "BIGINT"}
 
 # Our own header is the column's name. Then come Airbnb's, Booking.com's and Lodgify's in English,
 # and the French, German, Spanish, Portuguese, Italian and Dutch ones. Earlier ones are preferred.
@@ -39,6 +39,8 @@ _COLUMNS: dict[str, tuple[Kind, str]] = {
         "abreise, fecha de finalización, fecha de fin, salida, data de término, data de fim, "
         "saída, data di fine, partenza, einddatum",
     ),
+    # Read only to tell day from month.
+    "nights": ("count", "# of nights, duration (nights), # des nuits, nuits, nächte, noches"),
     "status": ("text", "statut, estado, stato"),
     "cancelled_on": ("date", "canceled on, cancellation date, date cancelled"),
     "revenue": ("money", "total amount, price, total payment, tarif, preis, precio, preço, prezzo"),

@@ -75,6 +75,14 @@ def test_each_platform_and_language(tmp_path, header, confirmed, cancelled):
     assert totals(tmp_path / "export.csv", text) == (1, 7, 1, 0, 1328.44)
 
 
+@pytest.mark.parametrize("dates", ["3/1/2024,3/4/2024", "01/03/2024,04/03/2024"])
+def test_the_nights_tell_day_from_month(tmp_path, dates):
+    row = f"HM00000001,Confirmed,A,,2,{dates},3,2024-01-05,Loft,$90\n"
+    assert totals(tmp_path / "export.csv", AIRBNB + row) == (1, 3, 0, 0, 90)
+    with pytest.raises(UserError, match="ambiguous"):
+        totals(tmp_path / "export.csv", AIRBNB + row.replace(",3,2024", ",5,2024"))
+
+
 def test_other_headers_load_with_columns(tmp_path):
     text = "Flat,From,To,Paid\nLoft,2024-02-01,2024-02-04,300\n"
     columns = {"unit": "Flat", "check_in": "From", "check_out": "To", "revenue": "Paid"}
