@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"[\t\r]|\s*(?!-\d+(\.\d+)?(e[-+]?\d+)?\Z)[-+=@]")
+_FORMULA = re.compile(r"[\t\r]|\s*(?!-+\Z|-\d+(\.\d+)?(e[-+]?\d+)?\Z)[-+=@]")
 
 
 def printable(text: str) -> str:

@@ -35,6 +35,11 @@ def test_formulas_are_neutralised_and_numbers_are_not(capsys):
     assert capsys.readouterr().out == "'=1+1,'+cmd,'-2+3,'@x,' =1,'\tx,-97.7,-1e-05,-3,a=b,\n"
 
 
+def test_dashes_alone_stay_as_platforms_write_them(capsys):
+    write_csv([["-", " --", "--1+1", "-\n=1"]])
+    assert capsys.readouterr().out == "-, --,'--1+1,\"'-\n=1\"\n"
+
+
 def test_escape_sequences_are_spelled_out():
     assert printable("é\x1b[31m\r\u202e\n") == "é\\x1b[31m\\r\\u202e\n"
 
