@@ -9,7 +9,12 @@ import pytest
 from pricing_assets.conversion.bids.pacing import spend_correction
 from pricing_assets.conversion.bids.steps import bid_plan
 from pricing_assets.conversion.bids.upload import upload_rows
-from pricing_assets.conversion.raw.tables import RAW_METRICS, RENAMED_IDS
+from pricing_assets.conversion.raw.tables import (
+    METRIC_FILE_DAYS,
+    METRIC_LEDGER,
+    RAW_METRICS,
+    RENAMED_IDS,
+)
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.standalone import build
 from pricing_assets.subjects import CONVERSION
@@ -31,7 +36,9 @@ def root(first, tmp_path):
 
 
 def uploaded(result):
-    with reading(result.home, result.partition, result.tables) as tables:
+    no_files = {t: pd.DataFrame(columns=t.names) for t in (METRIC_LEDGER, METRIC_FILE_DAYS)}
+    build([], result.home.root, given=no_files, partition=result.partition)
+    with reading(result.home, result.partition, CONVERSION.tables) as tables:
         return upload_rows(tables).fillna("").set_index("hotel_id")
 
 
@@ -54,6 +61,20 @@ def test_the_margin_sets_what_a_click_is_worth_and_what_is_profit(first, root):
     profit = rows["expected_revenue"] / 4 - rows["expected_cost"]
     assert rows["expected_profit"].to_numpy() == pytest.approx(profit)
     assert rows["bid"].iloc[-1] == pytest.approx(0.5, rel=0.15)
+
+
+def test_pairs_with_few_clicks_or_none_are_left_out_of_the_upload(tmp_path):
+    days = days_at(0.8, 1, 29)
+    idle = days[days["hotel_id"] == "h"].assign(n_clickouts=0, n_bookings=0, cost=0, revenue=0)
+    old = idle.assign(hotel_id="old", bid=0.3)
+    new = [idle[-9:].assign(hotel_id=f"new {n}", bid=0.3) for n in range(6)]
+
+    result = plan(tmp_path, days, old, *new)
+
+    rows = result["bid_plan"].set_index("hotel_id").filter(regex="old|new", axis=0)
+    assert list(rows["status"]) == 6 * ["active"] + ["inactive"]
+    assert rows["reason"].str.match("Hold: .*it has had no click yet").all()
+    assert set(uploaded(result).index) <= set("abcdefgh")
 
 
 def test_the_budget_holds_with_fixed_pairs_steps_and_bounds(root):

@@ -33,6 +33,7 @@ def with_caution(pairs: pd.DataFrame, hotel_noun: str) -> pd.DataFrame:
     # Laplace's rule, over the days between the first and the last, which have clicks by definition.
     silence = (running_days - pairs["clicked_days"] + 1) / running_days.clip(lower=1)
     has_stopped = silence**silent_days < _UNLIKELY
+    is_stale = (has_stopped | (silent_days >= _STALE_DAYS)) & pairs["last_click_date"].notna()
     missed = pairs["unbooked_clickouts"] * pairs["market_bookings"] / pairs["market_clickouts"]
 
     def dated(words: str, column: str, applies: pd.Series) -> pd.Series:
@@ -46,9 +47,7 @@ def with_caution(pairs: pd.DataFrame, hotel_noun: str) -> pd.DataFrame:
 
     troubles = [
         *(dated(words, column, pairs[column].notna()) for column, words in _ALERTS.items()),
-        dated(
-            "its last click was on ", "last_click_date", has_stopped | (silent_days >= _STALE_DAYS)
-        ),
+        dated("its last click was on ", "last_click_date", is_stale),
         counted(
             "its last {} brought no booking",
             pairs["unbooked_clickouts"][missed >= _MISSED_BOOKINGS],

@@ -81,9 +81,10 @@ def _is_fixed(pairs: pd.DataFrame, settings: BidSettings) -> pd.Series:
 def _random_steps(pairs: pd.DataFrame) -> Floats:
     """Up or down by a hash of the day and the pair, so that a plan can be made again.
 
-    Without a current bid there is nothing to measure a step from.
+    Without a current bid there is nothing to measure a step from. A bid that may not rise could
+    only step down, and mostly has too few clicks to learn from.
     """
-    known = pairs[pairs["current_bid"].notna() & ~pairs["has_alert"]]
+    known = pairs[pairs["current_bid"].notna() & (pairs["caveat"] == "")]
     names = known["forecast_date"].astype(str) + known["hotel_id"] + "\n" + known["advertiser_id"]
     signs = [1 if sha256(name.encode()).digest()[0] % 2 else -1 for name in names]
     e, f = known["elasticity"], known["price_elasticity"]

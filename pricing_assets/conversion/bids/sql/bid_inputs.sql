@@ -97,9 +97,16 @@ standing AS (
     GROUP BY hotel_id, advertiser_id
 ),
 
+unclicked AS (
+    SELECT hotel_id, advertiser_id, min(date) AS first_date
+    FROM conversion_history
+    ANTI JOIN by_pair USING (hotel_id, advertiser_id)
+    GROUP BY hotel_id, advertiser_id
+),
+
 silences AS (
     -- A day that the market lacks is no sign that a pair has stopped.
-    SELECT clicked.date AS last_click_date, count(*) AS silent_days
+    SELECT clicked.date AS silent_after, count(*) AS silent_days
     FROM conversion_days AS clicked
     JOIN conversion_days AS later ON later.date > clicked.date AND NOT later.is_partial
     GROUP BY clicked.date
@@ -155,7 +162,8 @@ LEFT JOIN by_pair USING (hotel_id, advertiser_id)
 LEFT JOIN unbooked USING (hotel_id, advertiser_id)
 LEFT JOIN standing USING (hotel_id, advertiser_id)
 LEFT JOIN broken USING (hotel_id, advertiser_id)
-LEFT JOIN silences USING (last_click_date)
+LEFT JOIN unclicked USING (hotel_id, advertiser_id)
+LEFT JOIN silences ON silent_after = coalesce(last_click_date, first_date)
 LEFT JOIN by_hotel USING (hotel_id)
 LEFT JOIN by_advertiser USING (advertiser_id)
 CROSS JOIN whole
