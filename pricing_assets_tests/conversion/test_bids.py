@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pricing_assets.conversion.bids.steps import bid_plan
+from pricing_assets.conversion.forecast.tables import FORECAST_TERMS
 from pricing_assets.conversion.quote import quote_pair
 from pricing_assets.pipeline.standalone import build
 from pricing_assets_tests.conversion.markets import PAIR, SCORING, metrics_of, run, small_market
@@ -124,13 +125,22 @@ def test_without_costs_a_bid_rests_on_the_hotels_value_or_else_the_setting(tmp_p
     assert "needs a cost column" in result.checks["bid_limits_can_be_kept"].detail
 
 
-def test_a_stated_value_takes_over_once_the_exports_leave_revenue_out(ordinary, tmp_path):
+def test_a_stated_value_takes_over_once_the_exports_leave_revenue_out(tmp_path):
     metrics = SMALL.assign(revenue=SMALL["revenue"].where(SMALL["date"] < "2023-08-03"))
 
     plan = run(tmp_path, metrics, HOTELS, SCORING, booking_value=9)["bid_plan"]
 
     assert set(plan["booking_value"]) == {9}
-    assert "set margin_pct" in ordinary.checks["bid_limits_can_be_kept"].detail
+
+
+def test_only_a_booking_value_that_looks_like_a_margin_is_pointed_out(ordinary, tmp_path):
+    home = shutil.copytree(ordinary.home.root, tmp_path / "home", symlinks=True)
+    terms = ordinary["forecast_terms"].assign(booking_value=9)
+
+    low = build([bid_plan], home, given={FORECAST_TERMS: terms})
+
+    assert "set margin_pct" in low.checks["bid_limits_can_be_kept"].detail
+    assert ordinary.checks["bid_limits_can_be_kept"].passed
 
 
 def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):

@@ -26,9 +26,11 @@ faults AS (
             THEN 'Most clicks cost only a few times bid_step. Lower it, if finer bids are possible.'
         END,
         (SELECT 'fixed_bids has ' || min(ids::VARCHAR) || ', which is no pair.' FROM unmatched),
+        -- A setting far below the revenue of a booking was probably meant as its margin.
         CASE
-            WHEN count(*) FILTER (value_source = 'revenue') > 0 AND $margin_pct = 100
-                AND (SELECT arg_max_null(booking_value, forecast_date) FROM forecast_terms) > 0
+            WHEN $margin_pct = 100
+                AND (SELECT arg_max_null(booking_value, forecast_date) FROM forecast_terms)
+                    < 0.8 * median(booking_value) FILTER (value_source = 'revenue')
             THEN 'Bids rest on revenue, not on booking_value. If that is your margin, set margin_pct.'
         END
     ]) AS fault
