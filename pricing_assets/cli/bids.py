@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pricing_assets.cli.options import HomeOption, check_out
-from pricing_assets.cli.terminal import tell
+from pricing_assets.cli.terminal import spreadsheet_safe, tell
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 
@@ -14,6 +14,10 @@ from pricing_assets.home import Home
 def bids(
     market: Annotated[str, typer.Option(help="A folder name under conversion/.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
+    source: Annotated[
+        str | None,
+        typer.Option(help="A folder name under sources/: only its pairs, under its headers."),
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Write the bids to change, under the export's own headers, for upload."""
@@ -27,20 +31,26 @@ def bids(
 
     found = Home.find(home)
     with reading(found, CONVERSION.partition(market), CONVERSION.tables) as tables:
-        rows = upload_rows(tables)
+        rows = upload_rows(tables, source)
         if bid_plan in open_project(found).stale_steps(CONVERSION, market):
             raise UserError(
                 f"The bids of {tables.partition} are older than its metrics files or its settings. "
                 "Run `pricing run`."
             )
-        [(day, n_unknown)] = tables.rows("""
-            SELECT max(forecast_date), count(bid) FILTER (current_bid IS NULL) FROM bid_plan
+        [(day, has_unknown)] = tables.rows("""
+            SELECT max(forecast_date), bool_or(bid > 0 AND current_bid IS NULL) FROM bid_plan
         """)
         tables.connection.register("upload", rows)
         export(QueryResult(tables.connection, tables.connection.sql("FROM upload")), out)
     tell(f"Wrote {out}: {len(rows):,} change{'s' * (len(rows) != 1)} for {day}.")
-    if n_unknown:
+    marked = [cell for cell in rows.fillna("").to_numpy().flat if spreadsheet_safe(cell) != cell]
+    if marked and out.suffix.lower() == ".csv":
         tell(
-            f"The current bid is unknown for {n_unknown:,} of them, so the limit on change is "
-            "relative to the price paid. Add the bid column to the export."
+            f"A spreadsheet would run names such as {marked[0]!r} as formulas, so they have a "
+            "leading ' that the platform will not match. Write .xlsx to keep them as they are."
+        )
+    if has_unknown:
+        tell(
+            "Where the current bid is unknown, the limit on change is relative to the price paid. "
+            "Add the bid column to the export."
         )
