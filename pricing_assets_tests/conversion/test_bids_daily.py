@@ -163,7 +163,6 @@ def test_a_paused_pair_raises_no_alert_and_is_resumed_when_there_is_room(root):
     ]
 
 
-@pytest.mark.slow
 def test_a_pair_that_a_plan_has_cut_to_nothing_may_be_raised_again(root):
     bids = build([bid_plan], root, margin_pct=1)["bid_plan"]["bid"].to_numpy()
     later = days_at(bids, 11).query("hotel_id != 'h'")
@@ -174,7 +173,6 @@ def test_a_pair_that_a_plan_has_cut_to_nothing_may_be_raised_again(root):
     assert (best["current_bid"], best["bid_change_pct"], best["status"]) == (bids[-1], 50, "active")
 
 
-@pytest.mark.slow
 def test_pairs_that_have_stopped_or_stopped_booking_are_not_raised(tmp_path):
     days = days_at(0.3, 1, 30)
     has_ended = days["hotel_id"].map({"h": 20, "g": 29}) < days["date"].dt.day
