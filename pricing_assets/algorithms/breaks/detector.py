@@ -21,6 +21,7 @@ Scope = Literal["market", "advertiser", "hotel", "pair"]
 SCOPES: tuple[Scope, ...] = ("market", "advertiser", "hotel", "pair")
 LOOKBACK_DAYS = 7
 _MARGIN = 2.5  # the threshold is log(groups tested) + this
+_LOWEST_THRESHOLD = 7.0  # about one false alert in two simulated months of 150 pairs
 _RECOVERY_THRESHOLD = 2.5  # a break closes on less evidence than it takes to open
 _BROAD_PENALTY = 2.0  # a hotel is blamed rather than its one pair only if the others fail too
 _RECORD_DELAY = 3  # days before a day counts as normal scatter, lest a break excuse itself
@@ -191,7 +192,7 @@ class BreakDetector:
         groups = np.flatnonzero(today.evidence > 0)
         sums = np.cumsum([past.evidence[groups] for past in newest_first], axis=0, dtype=float)
         n_tested = np.count_nonzero(self._sum(today.figures[0]) >= 1)
-        passes = sums.max(axis=0) > max(np.log(n_tested + 1) + _MARGIN, self.symptom.least_evidence)
+        passes = sums.max(axis=0) > max(np.log(n_tested + 1) + _MARGIN, _LOWEST_THRESHOLD)
         if not passes.any():
             return []
         groups = groups[passes]

@@ -39,7 +39,6 @@ class Symptom:
     """A group must have had this much before a break, and be due as much during it."""
     longest_days: int
     """After this long, a break is taken for the new normal."""
-    least_evidence: float = 7.0
 
     @property
     def is_loss(self) -> bool:
@@ -87,8 +86,7 @@ def _cost_jump(totals: Totals) -> Floats:
     return np.asarray(np.where(is_worth_it, evidence, np.minimum(evidence, 0)))
 
 
-# At an evidence of 7, bad luck opened about one alert in each simulated month of 150 pairs.
-LOST_BOOKINGS = Symptom("lost_bookings", _lost_bookings, 0.4, 0.005, 5, 28, least_evidence=8.5)
+LOST_BOOKINGS = Symptom("lost_bookings", _lost_bookings, 0.4, 0.005, 5, 28)
 # Bids that move by half move clicks and cost per click as far, which must not pass for a break.
 LOST_CLICKS = Symptom("lost_clicks", _lost_clicks, 0.3, 0.02, 30, 7)
 COST_JUMP = Symptom("cost_jump", _cost_jump, 1.8, 0.005, 1e-9, 7)
