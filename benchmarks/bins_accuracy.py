@@ -17,7 +17,7 @@ import pandas as pd
 from benchmarks.data import shared_data
 from pricing_assets.listings.bins import steps as bins
 from pricing_assets.listings.outliers import steps as outliers
-from pricing_assets.listings.quote import quote_listings
+from pricing_assets.listings.quoting.quote import quote_listings
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.raw.places import read_places
 from pricing_assets.listings.raw.settings import ListingsReading

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.commands import cost_of
-from pricing_assets.listings.simulate import SEED, simulate_city, write_download
-from pricing_assets.listings.simulated_host import EXPORT_DATE, simulate_reservations
+from pricing_assets.listings.simulation.city import SEED, simulate_city, write_download
+from pricing_assets.listings.simulation.host import EXPORT_DATE, simulate_reservations
 
 N_UNITS = 500
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.simulated_stays import EVENTS, SNAPSHOT_DATE, season_effect
+from pricing_assets.listings.simulation.stays import EVENTS, SNAPSHOT_DATE, season_effect
 
 PAST_DAYS, YEAR_DAYS = 420, 364
 FIRST_DAY = SNAPSHOT_DATE - timedelta(PAST_DAYS)

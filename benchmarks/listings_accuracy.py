@@ -19,7 +19,7 @@ import pandas as pd
 from benchmarks.data import shared_data
 from benchmarks.listings_peers import PEERS
 from benchmarks.listings_what_ifs import price_moves
-from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.geography.areas import with_city_areas
 from pricing_assets.listings.outliers.steps import STEPS as OUTLIER_STEPS
 from pricing_assets.listings.raw.places import read_places
 from pricing_assets.listings.raw.settings import ListingsReading

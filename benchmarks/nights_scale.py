@@ -12,7 +12,7 @@ import duckdb
 
 from benchmarks.commands import cost_of
 from benchmarks.timing import timed
-from pricing_assets.listings.simulate import write_city, write_download
+from pricing_assets.listings.simulation.city import write_city, write_download
 
 _ONE_YEAR = "SELECT * FROM nightly_prices WHERE city = 'city' AND listing_id = '100123'"
 

@@ -19,8 +19,8 @@ from benchmarks.guests import FIRST_DAY, N_DAYS, PAST_DAYS, YEAR_DAYS, Guests
 from pricing_assets.listings.bookings.steps import match_reservations
 from pricing_assets.listings.nights.rates import open_rates
 from pricing_assets.listings.raw.steps import load_listings
-from pricing_assets.listings.simulate import write_download
-from pricing_assets.listings.simulated_stays import SNAPSHOT_DATE, season_effect
+from pricing_assets.listings.simulation.city import write_download
+from pricing_assets.listings.simulation.stays import SNAPSHOT_DATE, season_effect
 from pricing_assets.pipeline.standalone import build
 from pricing_assets.subjects import LISTINGS
 

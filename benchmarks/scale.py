@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.commands import PRICING, Cost, cost_of
 from pricing_assets.conversion.simulate import Scenario, simulate_market, write_market
-from pricing_assets.listings.simulate import write_city
+from pricing_assets.listings.simulation.city import write_city
 
 Program = Sequence[str]
 Costs = Iterator[tuple[str, Cost]]

@@ -15,9 +15,9 @@ from pricing_assets.conversion.simulate import Scenario, write_market
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
 from pricing_assets.inputs.files import input_files
-from pricing_assets.listings.quote import quote_listings
+from pricing_assets.listings.quoting.quote import quote_listings
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.simulate import simulate_city, write_download
+from pricing_assets.listings.simulation.city import simulate_city, write_download
 from pricing_assets.pipeline.charts import figure_of
 from pricing_assets.pipeline.configuration import Automation
 from pricing_assets.pipeline.step import Run

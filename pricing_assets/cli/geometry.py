@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shapely.affinity import translate
 
 from pricing_assets.errors import UserError
-from pricing_assets.listings import earth
+from pricing_assets.listings.geography import earth
 
 Geometry = dict[str, Any] | None
 

@@ -6,7 +6,7 @@ from pricing_assets.cli.terminal import show
 from pricing_assets.conversion.simulate import write_market
 from pricing_assets.errors import UserError
 from pricing_assets.home import Home
-from pricing_assets.listings.simulate import write_download, write_host
+from pricing_assets.listings.simulation.city import write_download, write_host
 from pricing_assets.subjects import CONVERSION, LISTINGS
 
 _SETTINGS = """\

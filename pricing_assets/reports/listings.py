@@ -7,7 +7,7 @@ from typing import Any
 
 from pricing_assets.errors import UserError
 from pricing_assets.listings.advice import plots as advice_plots
-from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
 from pricing_assets.listings.neighbourhoods import plots as area_plots
 from pricing_assets.listings.neighbourhoods.largest import largest_areas
 from pricing_assets.listings.neighbourhoods.tables import FEWEST_FOR_A_MEDIAN, MOST_BEDROOMS

@@ -6,7 +6,7 @@ import pytest
 from pricing_assets.cli.commands import forget
 from pricing_assets.conversion.simulate import Scenario, simulate_market
 from pricing_assets.errors import UserError
-from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets_tests.inputs.samples import METRICS, save
 from pricing_assets_tests.product import pricing, query, small_market
 

@@ -11,7 +11,7 @@ from pricing_assets.cli.services import Services
 from pricing_assets.conversion.simulate import Scenario, write_market
 from pricing_assets.defs.instance import open_instance
 from pricing_assets.home import Home
-from pricing_assets.listings.simulate import write_city
+from pricing_assets.listings.simulation.city import write_city
 from pricing_assets_tests.live.server import eventually
 from pricing_assets_tests.product import query
 from pricing_assets_tests.webhook import webhook

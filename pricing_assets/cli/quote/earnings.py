@@ -6,7 +6,7 @@ import pandas as pd
 
 from pricing_assets.cli.terminal import tell
 from pricing_assets.errors import UserError
-from pricing_assets.listings.quote import Quotes
+from pricing_assets.listings.quoting.quote import Quotes
 from pricing_assets.listings.revenue.income import Investment
 from pricing_assets.listings.revenue.months import MONTHLY, quote_months
 from pricing_assets.listings.revenue.season import Season

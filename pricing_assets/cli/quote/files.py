@@ -7,7 +7,7 @@ from pricing_assets.cli.quote.frames import write_frame
 from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import tell
 from pricing_assets.errors import UserError
-from pricing_assets.listings.quote import quote_listings
+from pricing_assets.listings.quoting.quote import quote_listings
 from pricing_assets.listings.raw.places import read_places
 from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.pipeline.configuration import Configuration

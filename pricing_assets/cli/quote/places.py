@@ -9,11 +9,11 @@ from pricing_assets.cli.quote.frames import write_frame
 from pricing_assets.cli.quote.request import CityRequest
 from pricing_assets.cli.terminal import show, tell
 from pricing_assets.errors import UserError
-from pricing_assets.listings import what_if
 from pricing_assets.listings.advice.quote import ADVICE, advise_quotes
-from pricing_assets.listings.areas import AREAS
+from pricing_assets.listings.geography.areas import AREAS
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
-from pricing_assets.listings.quote import BIN, quote_listings
+from pricing_assets.listings.quoting import what_if
+from pricing_assets.listings.quoting.quote import BIN, quote_listings
 from pricing_assets.listings.revenue.regulation import signs_of_regulation
 from pricing_assets.listings.settings import CurrencySettings
 from pricing_assets.pipeline.configuration import Configuration

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings import similar
 from pricing_assets.listings.advice import demand, plots
 from pricing_assets.listings.advice.decision import advise
 from pricing_assets.listings.advice.tables import (
@@ -15,9 +14,10 @@ from pricing_assets.listings.advice.tables import (
     RAISE,
 )
 from pricing_assets.listings.advice.wording import explanations
-from pricing_assets.listings.areas import AREAS, with_city_areas
+from pricing_assets.listings.attributes import similar
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL, shortest_stay
 from pricing_assets.listings.bins.ranges import Bins
-from pricing_assets.listings.lets import LET_TYPE_SQL, shortest_stay
+from pricing_assets.listings.geography.areas import AREAS, with_city_areas
 from pricing_assets.listings.outliers.tables import PLACEHOLDER_IDS_SQL
 from pricing_assets.listings.recommender.model import NO_MODEL
 from pricing_assets.listings.settings import ListingSettings

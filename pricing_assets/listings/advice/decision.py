@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.normal import Z_80
-from pricing_assets.listings.activity import is_bookable
 from pricing_assets.listings.advice.demand import judge_demand
 from pricing_assets.listings.advice.tables import (
     BLOCKED,
@@ -29,6 +28,7 @@ from pricing_assets.listings.advice.tables import (
     STRONG,
     WEAK,
 )
+from pricing_assets.listings.attributes.activity import is_bookable
 
 # What hosts did between snapshots. `python -m benchmarks.advice_accuracy` fits both.
 # Weak or strong demand added nothing to them, so it only rules a step out.

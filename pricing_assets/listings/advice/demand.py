@@ -7,7 +7,6 @@ also close nights that they have not sold, so a full calendar counts only where 
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings import activity
 from pricing_assets.listings.advice.tables import (
     BLOCKED,
     DORMANT,
@@ -17,7 +16,8 @@ from pricing_assets.listings.advice.tables import (
     USUAL,
     WEAK,
 )
-from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.attributes import activity
+from pricing_assets.listings.attributes.lets import is_monthly
 
 COLUMNS = (
     *activity.COLUMNS,

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pricing_assets.listings.advice import tables as advice
-from pricing_assets.listings.labels import label_logarithms
+from pricing_assets.listings.plotting.labels import label_logarithms
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, ORANGE, RED, Plot, new_figure
 from pricing_assets.warehouse.reader import Reader
 

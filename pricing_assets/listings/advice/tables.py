@@ -1,6 +1,6 @@
 """The table of advice, and the words that it uses."""
 
-from pricing_assets.listings.lets import LET_TYPE
+from pricing_assets.listings.attributes.lets import LET_TYPE
 from pricing_assets.listings.recommender.tables import ESTIMATE, LISTING_ID, REASONS
 from pricing_assets.warehouse.schema import Column, Table
 

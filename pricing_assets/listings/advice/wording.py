@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from pricing_assets.listings.activity import is_bookable
 from pricing_assets.listings.advice.decision import GAP_SHARE, LEAST_STEP, SUSPECT_RATIO
 from pricing_assets.listings.advice.tables import (
     BLOCKED,
@@ -24,7 +23,8 @@ from pricing_assets.listings.advice.tables import (
     USUAL,
     WEAK,
 )
-from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.attributes.activity import is_bookable
+from pricing_assets.listings.attributes.lets import is_monthly
 
 _Row = Any  # a named tuple with the columns that `advise` returns
 _SPOKEN_OF = [

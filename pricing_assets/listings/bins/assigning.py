@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins.area import LEVELS, find_area, in_area
 from pricing_assets.listings.bins.edges import OUTSIDE, bin_of, round_edges
 from pricing_assets.listings.bins.plots import bin_counts
 from pricing_assets.listings.bins.ranges import Bins
 from pricing_assets.listings.bins.settings import BinSettings
 from pricing_assets.listings.bins.tables import BIN_RANGES, PRICE_BINS
+from pricing_assets.listings.geography.areas import with_city_areas
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.pipeline.step import Run
 

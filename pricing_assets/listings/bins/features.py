@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.sizes import SIZES, with_sizes
+from pricing_assets.listings.attributes.sizes import SIZES, with_sizes
 
 Features = Mapping[str, list[str] | None]
 """The names in column order, each with its categories in order if it holds text."""

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.algorithms.forest.trees import importance
-from pricing_assets.listings.areas import with_city_areas
+from pricing_assets.listings.attributes.hosts import host_folds, host_numbers
 from pricing_assets.listings.bins import plots
 from pricing_assets.listings.bins.area import LEVELS, in_area
 from pricing_assets.listings.bins.edges import OUTSIDE
@@ -30,7 +30,7 @@ from pricing_assets.listings.bins.tables import (
     FOREST_TUNING,
 )
 from pricing_assets.listings.bins.tuning import ForestData, GridSearch, fit, search
-from pricing_assets.listings.hosts import host_folds, host_numbers
+from pricing_assets.listings.geography.areas import with_city_areas
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
 

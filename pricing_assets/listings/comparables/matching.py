@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from pricing_assets.listings import similar
-from pricing_assets.listings.activity import IS_ACTIVE_SQL, IS_BOOKABLE_SQL
+from pricing_assets.listings.attributes import similar
+from pricing_assets.listings.attributes.activity import IS_ACTIVE_SQL, IS_BOOKABLE_SQL
 from pricing_assets.listings.comparables.search import find_comparables
 from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.listings.comparables.tables import (

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Integers
+from pricing_assets.listings.attributes.similar import NONE, most_similar, traits_of
 from pricing_assets.listings.comparables.settings import EVERY_LISTING, ComparableSettings
 from pricing_assets.listings.comparables.tables import COMPARABLE_RULES
-from pricing_assets.listings.nearby import on_the_globe
-from pricing_assets.listings.similar import NONE, most_similar, traits_of
+from pricing_assets.listings.geography.nearby import on_the_globe
 from pricing_assets.warehouse.reader import Reader
 
 

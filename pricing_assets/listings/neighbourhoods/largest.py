@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from pricing_assets.listings.geography.regions import shown_let_type
 from pricing_assets.listings.neighbourhoods.tables import FEWEST_FOR_A_MEDIAN
-from pricing_assets.listings.regions import shown_let_type
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pricing_assets.listings.labels import shortened
 from pricing_assets.listings.neighbourhoods.tables import FEWEST_FOR_A_MEDIAN
+from pricing_assets.listings.plotting.labels import shortened
 from pricing_assets.pipeline.charts import BLUE, GREEN, GREY, INK, ORANGE, RED, new_figure
 
 _MOST_NEIGHBOURHOODS = 15

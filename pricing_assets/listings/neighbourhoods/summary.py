@@ -5,9 +5,10 @@ from functools import partial
 
 import pandas as pd
 
-from pricing_assets.listings import earth
-from pricing_assets.listings.areas import AREAS, with_areas
-from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
+from pricing_assets.listings.attributes.sizes import with_sizes
+from pricing_assets.listings.geography import earth
+from pricing_assets.listings.geography.areas import AREAS, with_areas
 from pricing_assets.listings.neighbourhoods import plots
 from pricing_assets.listings.neighbourhoods.largest import largest_areas
 from pricing_assets.listings.neighbourhoods.settings import NeighbourhoodSettings
@@ -24,7 +25,6 @@ from pricing_assets.listings.raw.identity import MADE_ID
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS
 from pricing_assets.listings.revenue import history, occupancy
 from pricing_assets.listings.revenue.season import LET_TYPES, Season
-from pricing_assets.listings.sizes import with_sizes
 from pricing_assets.pipeline.charts import Plot
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.draft import Draft

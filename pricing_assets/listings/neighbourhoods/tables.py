@@ -1,6 +1,6 @@
 """Prices, supply and demand by neighbourhood."""
 
-from pricing_assets.listings.lets import LET_TYPE
+from pricing_assets.listings.attributes.lets import LET_TYPE
 from pricing_assets.listings.raw.tables import SNAPSHOT_DATE
 from pricing_assets.warehouse.schema import Column, Table
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.listings.areas import with_areas
-from pricing_assets.listings.hosts import host_numbers
-from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.attributes.hosts import host_numbers
+from pricing_assets.listings.attributes.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.geography.areas import with_areas
 from pricing_assets.listings.nights import segments
 from pricing_assets.listings.nights.tables import COVERAGE_SQL, LEAST_COVERAGE
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES, PRICE_REASONS

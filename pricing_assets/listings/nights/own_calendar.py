@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pandas as pd
 import pyarrow as pa
 
-from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.attributes.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.nights import segments
 from pricing_assets.listings.nights.settings import NightlySettings
 from pricing_assets.listings.nights.tables import (

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.errors import UserError
-from pricing_assets.listings.lets import shortest_stay
+from pricing_assets.listings.attributes.lets import shortest_stay
 from pricing_assets.listings.nights.segments import segments_of
 from pricing_assets.listings.nights.tables import NO_CALENDAR, in_one_city_sql, priced_nights_sql
 from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES

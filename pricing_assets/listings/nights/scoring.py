@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.hosts import host_folds
+from pricing_assets.listings.attributes.hosts import host_folds
 from pricing_assets.listings.nights import observed
 from pricing_assets.listings.nights.calendars import Calendar
 from pricing_assets.listings.nights.demand import Bookings, fit_demand

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.lets import MONTHLY_NIGHTS, shortest_stay
+from pricing_assets.listings.attributes.lets import MONTHLY_NIGHTS, shortest_stay
 
 COLUMNS = (
     "room_type",

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
 from pricing_assets.listings.nights import curves
 from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES
 from pricing_assets.warehouse.reader import Reader, sql_beside

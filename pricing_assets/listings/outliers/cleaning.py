@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.located import COLUMNS, locate, points_of
+from pricing_assets.listings.geography.located import COLUMNS, locate, points_of
 from pricing_assets.listings.outliers import plots, tables
 from pricing_assets.listings.outliers.distance_rule import DistanceRule, distance_rules
 from pricing_assets.listings.outliers.price_rule import PriceRule, price_rule, sparing_dear_areas

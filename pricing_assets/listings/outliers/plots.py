@@ -9,12 +9,12 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.labels import label_logarithms, shortened
-from pricing_assets.listings.located import points_of
-from pricing_assets.listings.maps import Map
+from pricing_assets.listings.geography.located import points_of
+from pricing_assets.listings.geography.regions import in_region
 from pricing_assets.listings.outliers.distance_rule import DistanceRule
 from pricing_assets.listings.outliers.price_rule import PriceRule
-from pricing_assets.listings.regions import in_region
+from pricing_assets.listings.plotting.labels import label_logarithms, shortened
+from pricing_assets.listings.plotting.maps import Map
 from pricing_assets.pipeline.charts import BLUE, INK, ORANGE, RED, new_figure
 from pricing_assets.warehouse.reader import Reader
 

@@ -10,7 +10,7 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.tree import build_tree
 from pricing_assets.algorithms.mad import Spread, double_mad
-from pricing_assets.listings.located import points_of
+from pricing_assets.listings.geography.located import points_of
 from pricing_assets.listings.outliers.settings import OutlierSettings
 from pricing_assets.listings.outliers.tables import CHEAP, DEAR_AREA, EXPENSIVE, PLACEHOLDER
 

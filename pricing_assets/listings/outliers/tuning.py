@@ -8,7 +8,7 @@ import pandas as pd
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.tree import build_tree
-from pricing_assets.listings.located import RoomLevels, points_of
+from pricing_assets.listings.geography.located import RoomLevels, points_of
 from pricing_assets.listings.outliers.distance_rule import DistanceRule
 from pricing_assets.listings.outliers.price_rule import price_rule
 from pricing_assets.listings.outliers.settings import OutlierSettings

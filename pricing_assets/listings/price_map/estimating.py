@@ -5,7 +5,7 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram, sample_variogram
-from pricing_assets.listings.located import RoomLevels, points_of
+from pricing_assets.listings.geography.located import RoomLevels, points_of
 from pricing_assets.listings.price_map.plots import variogram_plot
 from pricing_assets.listings.price_map.settings import VariogramSettings
 from pricing_assets.listings.price_map.surface import mapped_listings

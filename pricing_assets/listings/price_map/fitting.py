@@ -10,7 +10,7 @@ from pricing_assets.algorithms.geostat.fit import fit_variogram, pure_noise
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.variogram import SampleVariogram
 from pricing_assets.algorithms.normal import Z_80
-from pricing_assets.listings.located import RoomLevels, points_of
+from pricing_assets.listings.geography.located import RoomLevels, points_of
 from pricing_assets.listings.price_map.estimating import estimate
 from pricing_assets.listings.price_map.plots import predicted_against_actual, variogram_plot
 from pricing_assets.listings.price_map.settings import FitSettings

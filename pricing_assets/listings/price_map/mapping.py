@@ -5,12 +5,12 @@ import numpy as np
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.errors import UserError
-from pricing_assets.listings.lets import LET_TYPE_SQL
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
+from pricing_assets.listings.geography.regions import cells_near
 from pricing_assets.listings.price_map.plots import price_map, uncertainty_map
 from pricing_assets.listings.price_map.settings import MapSettings
 from pricing_assets.listings.price_map.surface import Surface, mapped_listings
 from pricing_assets.listings.price_map.tables import KRIGING_GRID
-from pricing_assets.listings.regions import cells_near
 from pricing_assets.pipeline.step import Run
 
 _LEAST_LISTINGS = 3

@@ -12,8 +12,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.labels import label_logarithms, shortened
-from pricing_assets.listings.maps import Map
+from pricing_assets.listings.plotting.labels import label_logarithms, shortened
+from pricing_assets.listings.plotting.maps import Map
 from pricing_assets.listings.price_map.tables import KRIGING_GRID
 from pricing_assets.pipeline.charts import INK, new_figure
 from pricing_assets.warehouse.reader import Reader

@@ -8,10 +8,16 @@ from pricing_assets.algorithms.geostat.kriging import Kriged, krige
 from pricing_assets.algorithms.geostat.model import Variogram
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.errors import UserError
-from pricing_assets.listings.lets import LET_TYPE_SQL
-from pricing_assets.listings.located import COLUMNS, RoomLevels, locate, points_of, with_hosts
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
+from pricing_assets.listings.geography.located import (
+    COLUMNS,
+    RoomLevels,
+    locate,
+    points_of,
+    with_hosts,
+)
+from pricing_assets.listings.geography.regions import in_region, shown_let_type
 from pricing_assets.listings.price_map.settings import KrigingSettings, SiteSettings
-from pricing_assets.listings.regions import in_region, shown_let_type
 from pricing_assets.warehouse.reader import Reader
 
 _LEAST_HOSTS = 10

@@ -1,6 +1,6 @@
 """The body of the step that chooses the snapshot to model."""
 
-from pricing_assets.listings.activity import IS_BOOKABLE_SQL
+from pricing_assets.listings.attributes.activity import IS_BOOKABLE_SQL
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, OPEN_CALENDARS, PRICE_REASONS
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside

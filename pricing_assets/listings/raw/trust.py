@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from pricing_assets.ledger.deliveries import Delivery
-from pricing_assets.listings import earth
+from pricing_assets.listings.geography import earth
 from pricing_assets.listings.raw.snapshot import BY_FIRST_LOAD
 
 _KM_PER_DEGREE = round(earth.METRES_PER_DEGREE / 1000, 1)

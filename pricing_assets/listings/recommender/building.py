@@ -1,7 +1,7 @@
 """The bodies of the recommender's steps."""
 
-from pricing_assets.listings.areas import with_city_areas
-from pricing_assets.listings.hosts import host_folds
+from pricing_assets.listings.attributes.hosts import host_folds
+from pricing_assets.listings.geography.areas import with_city_areas
 from pricing_assets.listings.outliers.tables import (
     CHEAP,
     EXPENSIVE,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.listings.hosts import host_folds
+from pricing_assets.listings.attributes.hosts import host_folds
 from pricing_assets.listings.recommender.blend import Inputs
 from pricing_assets.listings.recommender.encoder import STAND_IN, Encoded
 from pricing_assets.listings.recommender.explaining import explain

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.attributes.lets import MONTHLY_NIGHTS
 from pricing_assets.listings.recommender.blend import Blend, Inputs
 from pricing_assets.listings.recommender.encoder import (
     LABELS,

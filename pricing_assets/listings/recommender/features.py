@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import is_monthly, shortest_stay
-from pricing_assets.listings.sizes import BEDROOMS, GUESTS, with_sizes
+from pricing_assets.listings.attributes.lets import is_monthly, shortest_stay
+from pricing_assets.listings.attributes.sizes import BEDROOMS, GUESTS, with_sizes
 
 MONOTONE_TOPICS = ("size", "quality", "amenities")
 """More of any number in these is plainly better. No other topic may depend on those numbers."""

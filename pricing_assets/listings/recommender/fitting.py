@@ -13,7 +13,7 @@ from pricing_assets.algorithms.arrays import Floats, Integers, Singles
 from pricing_assets.algorithms.conformal import conformal_limits
 from pricing_assets.algorithms.ridge import fit_ridges
 from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
-from pricing_assets.listings.hosts import host_folds, host_numbers
+from pricing_assets.listings.attributes.hosts import host_folds, host_numbers
 from pricing_assets.listings.recommender.blend import HEAD_START, Blend, Inputs, Ridge, tree_inputs
 from pricing_assets.listings.recommender.boosting import fit_price_trees, fit_spread_trees
 from pricing_assets.listings.recommender.design import Block, blocks_of

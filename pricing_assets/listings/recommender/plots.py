@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pricing_assets.listings.labels import shortened
+from pricing_assets.listings.plotting.labels import shortened
 from pricing_assets.pipeline.charts import BLUE, GREY, INK, ORANGE, new_figure
 
 _MOST_REASONS, _QUANTILES = 14, [0.05, 0.25, 0.75, 0.95]

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from pricing_assets.algorithms.arrays import Integers
 from pricing_assets.algorithms.folds import group_keys
-from pricing_assets.listings.hosts import host_numbers
+from pricing_assets.listings.attributes.hosts import host_numbers
+from pricing_assets.listings.attributes.similar import NONE, most_similar, traits_of
 from pricing_assets.listings.recommender.encoder import STAND_IN
 from pricing_assets.listings.recommender.features import (
     LABELS,
@@ -27,7 +28,6 @@ from pricing_assets.listings.recommender.features import (
     TEXTS,
 )
 from pricing_assets.listings.settings import SimilaritySettings
-from pricing_assets.listings.similar import NONE, most_similar, traits_of
 
 _DETAILS = [
     name

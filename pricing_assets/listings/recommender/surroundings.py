@@ -8,8 +8,8 @@ import pandas as pd
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
-from pricing_assets.listings.hosts import host_keys
-from pricing_assets.listings.nearby import neighbour_search, on_the_globe
+from pricing_assets.listings.attributes.hosts import host_keys
+from pricing_assets.listings.geography.nearby import neighbour_search, on_the_globe
 
 CELLS = {f"cell_{size}": size for size in (250, 500, 1000, 2000, 4000, 16000)}
 """Labels for a place's cell in grids of these widths, in metres."""

@@ -7,9 +7,9 @@ from scipy.cluster.vq import kmeans
 from scipy.spatial.distance import cdist
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.hosts import host_folds, host_numbers
-from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nearby import on_the_globe
+from pricing_assets.listings.attributes.hosts import host_folds, host_numbers
+from pricing_assets.listings.attributes.lets import is_monthly
+from pricing_assets.listings.geography.nearby import on_the_globe
 from pricing_assets.listings.revenue import occupancy, traits
 from pricing_assets.listings.revenue.regression import Term, fit_linear
 from pricing_assets.listings.revenue.settings import OccupancySettings

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.activity import is_bookable
-from pricing_assets.listings.hosts import host_numbers
-from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.attributes.activity import is_bookable
+from pricing_assets.listings.attributes.hosts import host_numbers
+from pricing_assets.listings.attributes.lets import is_monthly
 from pricing_assets.listings.revenue import occupancy
 from pricing_assets.listings.revenue.counts import cdf_values, fit_counts
 from pricing_assets.listings.revenue.history import days_listed

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.attributes.lets import is_monthly
 from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace
 from pricing_assets.listings.revenue.settings import OccupancySettings
 from pricing_assets.listings.revenue.unlisted import Encoding, Regressions, UnlistedModel

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.lets import is_monthly
+from pricing_assets.listings.attributes.lets import is_monthly
 from pricing_assets.listings.revenue.season import Season
 from pricing_assets.warehouse.reader import Reader, sql_beside
 

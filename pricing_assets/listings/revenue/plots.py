@@ -7,10 +7,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.lets import LET_TYPE_SQL
-from pricing_assets.listings.maps import Map
-from pricing_assets.listings.nearby import neighbour_search
-from pricing_assets.listings.regions import cells_near, in_region, shown_let_type
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL
+from pricing_assets.listings.geography.nearby import neighbour_search
+from pricing_assets.listings.geography.regions import cells_near, in_region, shown_let_type
+from pricing_assets.listings.plotting.maps import Map
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _COLOURS = LinearSegmentedColormap.from_list(

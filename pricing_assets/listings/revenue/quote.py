@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.lets import LET_TYPE_SQL, is_monthly, shortest_stay
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL, is_monthly, shortest_stay
 from pricing_assets.listings.raw.tables import SAME_PLACE_DEGREES
 from pricing_assets.listings.revenue.forecast import RECOMMENDED_PRICE_SD, forecast
 from pricing_assets.listings.revenue.model import RevenueModel

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pricing_assets.listings.lets import LET_TYPE_SQL, MONTHLY_NIGHTS, is_monthly
+from pricing_assets.listings.attributes.lets import LET_TYPE_SQL, MONTHLY_NIGHTS, is_monthly
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 # Both are conventions.

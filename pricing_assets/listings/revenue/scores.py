@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nearby import neighbour_search, on_the_globe
+from pricing_assets.listings.attributes.lets import is_monthly
+from pricing_assets.listings.attributes.sizes import with_sizes
+from pricing_assets.listings.geography.nearby import neighbour_search, on_the_globe
 from pricing_assets.listings.revenue.forecast import Coefficients, ReviewPace, forecast
 from pricing_assets.listings.revenue.occupancy import nights_last_year
 from pricing_assets.listings.revenue.settings import OccupancySettings
-from pricing_assets.listings.sizes import with_sizes
 
 Score = tuple[str, str, float, float, int]
 """A row of revenue_scores."""

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings import similar
-from pricing_assets.listings.lets import shortest_stay
+from pricing_assets.listings.attributes import similar
+from pricing_assets.listings.attributes.lets import shortest_stay
 from pricing_assets.listings.revenue.occupancy import YEAR, days_since
 
 _PRIVATE_ROOMS = "calculated_host_listings_count_private_rooms"

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.listings.lets import is_monthly
-from pricing_assets.listings.nearby import on_the_globe
+from pricing_assets.listings.attributes.lets import is_monthly
+from pricing_assets.listings.geography.nearby import on_the_globe
 from pricing_assets.listings.revenue import traits
 from pricing_assets.listings.revenue.tables import FORECAST_NAMES
 

@@ -5,12 +5,12 @@ import pytest
 from pricing_assets.algorithms.forest.growing import grow_forest
 from pricing_assets.algorithms.forest.predicting import probabilities
 from pricing_assets.errors import UserError
-from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins import plots
 from pricing_assets.listings.bins.prediction import nearby_chances, predict_bins
 from pricing_assets.listings.bins.steps import STEPS
 from pricing_assets.listings.bins.storage import node_rows, stored_forest
 from pricing_assets.listings.bins.tables import FOREST_MODEL
+from pricing_assets.listings.geography.areas import with_city_areas
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES

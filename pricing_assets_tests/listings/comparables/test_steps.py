@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
+from pricing_assets.listings.attributes.lets import is_monthly
 from pricing_assets.listings.comparables.search import comparables_for
 from pricing_assets.listings.comparables.settings import ComparableSettings
 from pricing_assets.listings.comparables.steps import STEPS
-from pricing_assets.listings.lets import is_monthly
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets_tests.support import build

@@ -9,8 +9,8 @@ from pricing_assets.listings.nights.curves import level_from
 from pricing_assets.listings.nights.demand import Bookings, fit_demand
 from pricing_assets.listings.nights.reviews import review_season
 from pricing_assets.listings.nights.swing import learn_swing
-from pricing_assets.listings.simulate import write_download
-from pricing_assets.listings.simulated_stays import EVENTS, season_effect
+from pricing_assets.listings.simulation.city import write_download
+from pricing_assets.listings.simulation.stays import EVENTS, season_effect
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.listings.nights.cities import (
     DAY,

@@ -13,10 +13,10 @@ from pricing_assets.listings.nights.quote import quote_nights
 from pricing_assets.listings.nights.rates import open_rates
 from pricing_assets.listings.outliers import steps as outliers
 from pricing_assets.listings.price_map import steps as price_map
+from pricing_assets.listings.quoting.what_if import Changes, of_listing
 from pricing_assets.listings.raw import steps as raw
 from pricing_assets.listings.recommender import steps as recommender
-from pricing_assets.listings.simulate import simulate_city
-from pricing_assets.listings.what_if import Changes, of_listing
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets_tests.listings.nights.cities import (
     DAY,
     STEPS,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from pricing_assets.listings.located import locate, points_of
+from pricing_assets.listings.geography.located import locate, points_of
 from pricing_assets.listings.outliers.distance_rule import distance_rules
 from pricing_assets.listings.outliers.price_rule import price_rule, sparing_dear_areas
 from pricing_assets.listings.outliers.settings import OutlierSettings

@@ -4,7 +4,7 @@ import pytest
 from pricing_assets.listings.outliers.steps import clean_listings
 from pricing_assets.listings.outliers.tables import LISTING_OUTLIERS
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets_tests.listings.spatial import build_city, town
 from pricing_assets_tests.support import build
 

@@ -9,7 +9,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.listings.outliers.steps import find_outliers
 from pricing_assets.listings.price_map.steps import STEPS
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
-from pricing_assets.listings.simulate import location_effect, simulate_city
+from pricing_assets.listings.simulation.city import location_effect, simulate_city
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.listings.spatial import build_city, town
 from pricing_assets_tests.support import build

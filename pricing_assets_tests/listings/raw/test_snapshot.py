@@ -6,7 +6,7 @@ import pytest
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.options import Options
-from pricing_assets.listings.hosts import host_folds
+from pricing_assets.listings.attributes.hosts import host_folds
 from pricing_assets.listings.raw.places import place_from_text, read_places
 from pricing_assets.listings.raw.tables import MODELLED_LISTINGS, RAW_LISTINGS
 from pricing_assets.listings.raw.vetting import read_city_file

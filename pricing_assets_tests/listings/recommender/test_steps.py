@@ -12,7 +12,7 @@ from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender
 from pricing_assets.listings.recommender.steps import STEPS, score_listing_models
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
-from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.listings.recommender.cities import PRICES, built
 from pricing_assets_tests.support import build

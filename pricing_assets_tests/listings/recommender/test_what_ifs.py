@@ -11,7 +11,7 @@ from benchmarks.listings_what_ifs import IMPROVEMENTS, price_moves, with_amenity
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender
 from pricing_assets.listings.recommender.steps import fit_price_model
-from pricing_assets.listings.simulate import simulate_city
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets_tests.listings.recommender.cities import PRICES, built
 from pricing_assets_tests.support import shared_data
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from pricing_assets.listings.bookings.tables import BOOKING_OUTLOOK, UNITS
-from pricing_assets.listings.maps import Map
 from pricing_assets.listings.neighbourhoods.steps import summarise_neighbourhoods
 from pricing_assets.listings.nights.tables import MARKET_CALENDAR
 from pricing_assets.listings.outliers.steps import find_outliers
+from pricing_assets.listings.plotting.maps import Map
 from pricing_assets.listings.raw.steps import STEPS as RAW_STEPS
 from pricing_assets.listings.recommender.tables import PRICE_ESTIMATES
 from pricing_assets.listings.revenue.months import quote_months
@@ -16,7 +16,7 @@ from pricing_assets.listings.revenue.quote import FIGURES, quote_revenue
 from pricing_assets.listings.revenue.regulation import signs_of_regulation
 from pricing_assets.listings.revenue.season import Season
 from pricing_assets.listings.revenue.steps import STEPS
-from pricing_assets.listings.simulate import write_download
+from pricing_assets.listings.simulation.city import write_download
 from pricing_assets.pipeline.charts import png
 from pricing_assets_tests.listings.spatial import town
 from pricing_assets_tests.support import build

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.hosts import host_folds, host_numbers
+from pricing_assets.listings.attributes.hosts import host_folds, host_numbers
 
 COLUMNS = ("listing_id", "host_id", "latitude", "longitude", "room_type", "price")
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.areas import with_areas
+from pricing_assets.listings.geography.areas import with_areas
 
 COLUMNS = ["latitude", "longitude", "neighbourhood", "neighbourhood_group"]
 CITY = pd.DataFrame([(1.0, 1.0, "Hill", "North"), (1.0, 1.1, "Quay", "South")], columns=COLUMNS)

@@ -13,8 +13,8 @@ from pricing_assets.algorithms.geostat.neighbours import nearest
 from pricing_assets.algorithms.geostat.projection import Projection
 from pricing_assets.algorithms.geostat.simulation import exponential_field
 from pricing_assets.algorithms.geostat.tree import build_tree
-from pricing_assets.listings.simulated_host import write_reservations
-from pricing_assets.listings.simulated_stays import SNAPSHOT_DATE, Stays, simulate_stays
+from pricing_assets.listings.simulation.host import write_reservations
+from pricing_assets.listings.simulation.stays import SNAPSHOT_DATE, Stays, simulate_stays
 
 SEED = 2023
 DOWNTOWN = Projection(30.2672, -97.7431)

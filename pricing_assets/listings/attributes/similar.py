@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.listings.hosts import host_keys
-from pricing_assets.listings.lets import is_monthly, shortest_stay
-from pricing_assets.listings.nearby import neighbour_search, on_the_globe
+from pricing_assets.listings.attributes.hosts import host_keys
+from pricing_assets.listings.attributes.lets import is_monthly, shortest_stay
+from pricing_assets.listings.attributes.sizes import SIZES, with_sizes
+from pricing_assets.listings.geography.nearby import neighbour_search, on_the_globe
 from pricing_assets.listings.settings import SimilaritySettings
-from pricing_assets.listings.sizes import SIZES, with_sizes
 
 COLUMNS = (
     *("listing_id", "host_id", "latitude", "longitude", "room_type", "property_type", "name"),

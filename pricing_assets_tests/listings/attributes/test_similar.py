@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
-from pricing_assets.listings import similar
-from pricing_assets.listings.nearby import neighbour_search
+from pricing_assets.listings.attributes import similar
+from pricing_assets.listings.geography.nearby import neighbour_search
 
 
 def traits(n_listings, seed=0, **columns):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pricing_assets.listings.sizes import SIZES, with_sizes
+from pricing_assets.listings.attributes.sizes import SIZES, with_sizes
 
 NONE = np.nan
 

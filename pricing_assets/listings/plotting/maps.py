@@ -17,7 +17,7 @@ from scipy.ndimage import gaussian_filter
 
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings.labels import label_logarithms
+from pricing_assets.listings.plotting.labels import label_logarithms
 from pricing_assets.pipeline.charts import INK, new_figure
 from pricing_assets.warehouse.reader import Reader
 

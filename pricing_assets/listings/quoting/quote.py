@@ -9,10 +9,10 @@ import pandas as pd
 
 from pricing_assets.errors import UserError
 from pricing_assets.listings.advice.demand import OF_COMPARABLES
-from pricing_assets.listings.areas import with_city_areas
 from pricing_assets.listings.bins.prediction import ESTIMATE, nearby_chances, predict_bins
 from pricing_assets.listings.comparables.search import comparables_for
-from pricing_assets.listings.nearby import nearest_on_the_ground
+from pricing_assets.listings.geography.areas import with_city_areas
+from pricing_assets.listings.geography.nearby import nearest_on_the_ground
 from pricing_assets.listings.nights.tables import NIGHTLY_PRICES
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import NO_MODEL, Recommender

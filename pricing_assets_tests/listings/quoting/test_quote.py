@@ -5,13 +5,13 @@ import pytest
 from pricing_assets.errors import UserError
 from pricing_assets.listings.bins.steps import STEPS as BIN_STEPS
 from pricing_assets.listings.comparables.steps import STEPS as COMPARABLE_STEPS
-from pricing_assets.listings.quote import quote_listings
+from pricing_assets.listings.quoting.quote import quote_listings
+from pricing_assets.listings.quoting.what_if import Changes, of_new_place
 from pricing_assets.listings.raw.places import place_from_text, read_places
 from pricing_assets.listings.raw.settings import ListingsReading
 from pricing_assets.listings.recommender.steps import STEPS
 from pricing_assets.listings.revenue.steps import STEPS as REVENUE_STEPS
-from pricing_assets.listings.simulate import simulate_city
-from pricing_assets.listings.what_if import Changes, of_new_place
+from pricing_assets.listings.simulation.city import simulate_city
 from pricing_assets_tests.listings.recommender.cities import PRICES, built
 
 LISTINGS = simulate_city(1200)

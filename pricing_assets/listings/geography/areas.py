@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pricing_assets.listings.nearby import nearest_on_the_ground
+from pricing_assets.listings.geography.nearby import nearest_on_the_ground
 from pricing_assets.listings.raw.tables import NEIGHBOURHOOD_SHAPES
 from pricing_assets.warehouse.reader import Reader
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.listings.lets import MONTHLY_NIGHTS
+from pricing_assets.listings.attributes.lets import MONTHLY_NIGHTS
 
 SNAPSHOT_DATE = date(2023, 9, 10)
 EVENTS = ((date(2023, 10, 19), date(2023, 10, 22)), (date(2024, 3, 8), date(2024, 3, 16)))

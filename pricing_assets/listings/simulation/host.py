@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pricing_assets.listings.simulated_stays import SNAPSHOT_DATE, season_effect
+from pricing_assets.listings.simulation.stays import SNAPSHOT_DATE, season_effect
 
 EXPORT_DATE = SNAPSHOT_DATE + timedelta(days=5)
 _UNITS, _PAST_DAYS, _DAYS_AHEAD = 6, 730, 365

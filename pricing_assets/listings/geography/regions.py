@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.geostat.grid import grid_around, natural_reach
 from pricing_assets.algorithms.geostat.projection import Projection
-from pricing_assets.listings import earth
+from pricing_assets.listings.geography import earth
 
 _LEAST_REGION_M = 50_000
 _WIDEST_GAP_M = 150_000  # an island may lie this far out; another city lies further

@@ -6,14 +6,14 @@ import pytest
 from pricing_assets.errors import UserError
 from pricing_assets.listings.comparables.steps import STEPS
 from pricing_assets.listings.outliers.tables import CLEANED_LISTINGS
-from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
-from pricing_assets.listings.what_if import (
+from pricing_assets.listings.quoting.what_if import (
     Changes,
     amenities_in,
     of_listing,
     of_new_place,
     unknown_names,
 )
+from pricing_assets.listings.raw.tables import MODELLED_LISTINGS
 from pricing_assets_tests.support import build
 
 LISTINGS = pd.DataFrame(

@@ -12,8 +12,8 @@ import pandas as pd
 
 from pricing_assets.errors import UserError
 from pricing_assets.inputs.layout import simplified
-from pricing_assets.listings.areas import AREAS
 from pricing_assets.listings.comparables.search import comparables_for
+from pricing_assets.listings.geography.areas import AREAS
 from pricing_assets.listings.raw.layout import PLACES
 from pricing_assets.listings.raw.places import place_from_text
 from pricing_assets.listings.recommender import features

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pricing_assets.listings.simulate import (
+from pricing_assets.listings.simulation.city import (
     location_effect,
     simulate_city,
     write_city,

@@ -1,0 +1,1 @@
+"""Where listings are: metres, neighbours, areas and the region that a map covers."""

@@ -1,0 +1,1 @@
+"""What the listings' plots and maps share."""

@@ -1,0 +1,1 @@
+"""Pricing a place, or a change to a listing, from a city's stored models."""

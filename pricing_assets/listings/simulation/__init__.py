@@ -1,0 +1,1 @@
+"""The made-up Austin of the sample home."""
