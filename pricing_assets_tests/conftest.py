@@ -6,6 +6,9 @@ from filelock import FileLock
 
 from pricing_assets_tests.product import pricing
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores as it is
+    os.environ.setdefault("PRICING_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def sample_home(tmp_path_factory):
@@ -15,7 +18,9 @@ def sample_home(tmp_path_factory):
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             pricing(folder, "init", folder)
-            pricing(folder, "run")
+            with pytest.MonkeyPatch.context() as patched:
+                patched.setenv("PRICING_THREADS", "2")  # so that its partitions run side by side
+                pricing(folder, "run")
     return folder
 
 

@@ -50,7 +50,9 @@ def test_the_printed_defaults_are_valid_settings_and_change_nothing(home):
     text = "\n".join(lines).replace('"local currency"', '"USD"')
     text = text.replace("cities.NAME", "cities.austin-simulated")
     text = text.replace("[markets.NAME]", "[markets.simulated]\nbooking_value = 45")
-    (home / "pricing.toml").write_text(text)
+    own = re.findall(r"^\d+ = .*", (home / "pricing.toml").read_text(), re.MULTILINE)
+    text = text.replace("\nlistings = {}", "") + "\n[cities.austin-simulated.listings]\n"
+    (home / "pricing.toml").write_text(text + "\n".join(own))
     assert pricing(home, "run").stderr.count("up to date") == 2
 
 

@@ -34,9 +34,11 @@ currency = "USD"                      # a label: "$" in Inside Airbnb files mean
 # One section for each folder under conversion/ that needs one.
 [markets.simulated]
 booking_value = 45.0                  # what one booking earns, where the files do not say
+# margin_pct = 20.0                   # the share of revenue that is gain
+# monthly_budget = 150000.0           # for the calendar month, paced by day
 # daily_budget = 5000.0               # the most that tomorrow's bids may be expected to spend
 # target_roas = 3.0                   # the least expected revenue per unit of spend
-# max_bid_change_pct = 50.0           # how far a bid may move from the recent cost per click
+# max_bid_change_pct = 50.0           # how far a bid may move from the current one
 """
 
 

@@ -14,7 +14,7 @@ from pricing_assets_tests.webhook import webhook
 def test_init_writes_what_the_repository_ships(sample_home):
     shipped = [f"listings/{CITY}/*", f"conversion/{MARKET}/*", "pricing.toml"]
     files = [file for pattern in shipped for file in (REPOSITORY / "data").glob(pattern)]
-    assert len(files) == 7 and sum(file.stat().st_size for file in files) < 3e6
+    assert len(files) == 8 and sum(file.stat().st_size for file in files) < 3e6
     for file in files:
         read = gzip.decompress if file.suffix == ".gz" else bytes  # zlib builds differ
         written = sample_home / file.relative_to(REPOSITORY / "data")
@@ -113,6 +113,7 @@ def test_as_of_forecasts_from_an_earlier_day_and_keeps_the_later_forecast(home):
     assert days == [(5,), (11,)]
 
 
+@pytest.mark.slow
 def test_only_forget_removes_a_partition(home):
     before = contents(home)
     shutil.rmtree(home / "listings")

@@ -48,7 +48,8 @@ def real_files(home):
     return "pricing_assets.subjects", "price_recommendations", "conversion_forecast"
 
 
-@pytest.mark.parametrize("write", [toy_files, pytest.param(real_files, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("write", [toy_files, real_files])
 def test_schedules_refresh_all_and_each_failure_is_sent_once(tmp_path, monkeypatch, write):
     monkeypatch.setattr("os.environ", dict(os.environ))
     module, cities, markets = write(tmp_path)
