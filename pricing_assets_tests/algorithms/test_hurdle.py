@@ -1,23 +1,27 @@
 import numpy as np
 import pytest
+import xgboost as xgb
 
-from pricing_assets.algorithms.hurdle import search
+from pricing_assets.algorithms.hurdle import boosting
+from pricing_assets.algorithms.hurdle.boosting import matrix, train
 from pricing_assets.algorithms.hurdle.search import Search, Trainer, grid
 from pricing_assets.algorithms.hurdle.stages import (
     STAGES,
     PairDays,
+    first_trees,
+    importance,
     load_trees,
     predict,
 )
-from pricing_assets.algorithms.hurdle.training import TrainingSet, train
+from pricing_assets.algorithms.hurdle.training import Hyperparameters, TrainingSet
 
 SEARCH = Search(grid([5, 60], [0.15], [2], [4]), penalty=100, training_days=30, tuning_days=6)
 
 
-def examples(truth_of):
-    """Twelve days on which the pooled rate is 3% throughout."""
+def examples(truth_of, n_days=12):
+    """Days on which the pooled rate is 3% throughout."""
     random = np.random.default_rng(0)
-    features = random.random((9600, 4), dtype=np.float32)
+    features = random.random((800 * n_days, 4), dtype=np.float32)
     clicks = np.full(len(features), 40.0)
     booked = random.binomial(40, truth_of(features)).astype(float)
     ones = np.ones(len(features))
@@ -29,6 +33,11 @@ def examples(truth_of):
 
 def fit_for_days(rows, days):
     return Trainer(rows, SEARCH, {}).fit(days)
+
+
+def kept_by(trainer):
+    results = *trainer.kept.values(), *trainer.validations.values()
+    return {each.digest: each.content for each in results}
 
 
 def outputs(fit, rows):
@@ -84,12 +93,11 @@ def test_a_days_fit_ignores_that_day_and_the_thread_count(monkeypatch):
 def test_a_new_day_reuses_what_is_known_and_gives_the_same_models(monkeypatch):
     rows = examples(lambda features: 0.06 * features[:, 1])
     yesterday = Trainer(rows.between(0, 11), SEARCH, {})
-    models = [model for fit in yesterday.fit([9, 10, 11]) for model in fit.models.values()]
-    models += [model for each in yesterday.fold_models.values() for model in each.values()]
-    known = {each.digest: each.content for each in (*models, *yesterday.validations.values())}
+    yesterday.fit([9, 10, 11])
+    known = kept_by(yesterday)
     afresh = fit_for_days(rows, [10, 11, 12])
     trained = []
-    monkeypatch.setattr(search, "train", lambda *given: trained.append(given) or train(*given))
+    monkeypatch.setattr(boosting, "train", lambda *given: trained.append(given) or train(*given))
 
     reused = Trainer(rows, SEARCH, known).fit([10, 11, 12])
 
@@ -97,6 +105,36 @@ def test_a_new_day_reuses_what_is_known_and_gives_the_same_models(monkeypatch):
     assert len(trained) == 2  # each stage for the newest day, which falls in yesterday's fold
     rows.booked[0] += 1
     assert Trainer(rows, SEARCH, known).fit([11])[0].models != afresh[1].models
+
+
+def test_an_older_market_trains_only_on_the_day_that_starts_a_fold(monkeypatch):
+    rows = examples(lambda features: 0.06 * features[:, 1], n_days=25)
+    known, trained, days_with_training = {}, [], []
+    monkeypatch.setattr(boosting, "train", lambda *given: trained.append(given) or train(*given))
+
+    for day in range(18, 26):
+        trainer = Trainer(rows.between(0, day), SEARCH, known)
+        trainer.fit([day])
+        known = kept_by(trainer)
+        days_with_training += [day] * bool(trained)
+        trained.clear()
+
+    assert days_with_training == [18, 24]
+
+
+def test_a_cut_model_and_its_importance_are_xgboosts_own():
+    rows = examples(lambda features: 0.03 * features[:, 1] + 0.02 * features[:, 2])
+    longer, shorter = (
+        train(matrix(rows, "classifier"), Hyperparameters(n, 0.3, 3, 8), 10) for n in (20, 7)
+    )
+
+    cut = first_trees(longer, 7)
+
+    ours, theirs = (xgb.Booster(model_file=bytearray(model)) for model in (cut, shorter))
+    assert ours.get_dump(with_stats=True) == theirs.get_dump(with_stats=True)
+    gains = theirs.get_score(importance_type="total_gain")
+    shares = [gains.get(f"f{n}", 0) / sum(gains.values()) for n in range(4)]
+    assert importance(cut, 4) == pytest.approx(shares, rel=1e-4)
 
 
 def test_the_grid_drops_leaf_limits_that_change_nothing():

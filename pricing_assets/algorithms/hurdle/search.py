@@ -1,18 +1,17 @@
 """Choosing both stages' shapes on time-ordered folds, and fitting them."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import product
 
 import numpy as np
-import xgboost as xgb
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
-from pricing_assets.algorithms.hurdle.stages import STAGES, Stage, load_trees, predict
-from pricing_assets.algorithms.hurdle.training import Hyperparameters, TrainingSet, train
+from pricing_assets.algorithms.hurdle.stages import STAGES, Stage, first_trees, load_trees, predict
+from pricing_assets.algorithms.hurdle.training import Hyperparameters, TrainingSet
 
 # Folds are blocks of the calendar, so the searches of neighbouring days can share them.
 _FOLD_DAYS, _LONG_FOLD_DAYS = 3, 6
@@ -20,6 +19,9 @@ _DAYS_FOR_LONG_FOLDS = 12  # of training, after which a few more change little
 # The best of some hundred pairs of shapes gains about this many standard errors by luck alone.
 _STANDARD_ERRORS = 2.5
 _MIN_VALIDATION_DAYS = 4  # fewer say too little about a standard error
+
+Model = tuple[int, Stage, Hyperparameters]
+"""The day before which its rows end, its stage and its shape."""
 
 
 def grid(
@@ -41,6 +43,10 @@ class Search:
     penalty: float
     training_days: int
     tuning_days: int
+
+    def longest(self, shape: Hyperparameters) -> Hyperparameters:
+        """The shape to train in its place, as fewer trees are the first of more."""
+        return replace(shape, n_trees=max(each.n_trees for each in self.shapes))
 
     @property
     def reach(self) -> int:
@@ -70,7 +76,7 @@ class Trainer:
     """Tunes and fits for any forecast day, on the days before it only.
 
     Every result is a pure function of its digest. One that is in `known` is not computed again, so
-    a new day costs one fit and at most one fold, and gives exactly what starting afresh would.
+    a new day costs at most one fold, and gives exactly what starting afresh would.
     """
 
     def __init__(self, rows: TrainingSet, search: Search, known: Mapping[str, bytes]) -> None:
@@ -78,24 +84,32 @@ class Trainer:
         self._day_digests = rows.digests()
         self.validations: dict[int, Artifact] = {}
         """Each validated day's total log loss for every pair of shapes."""
-        self.fold_models: dict[tuple[int, Stage], dict[Hyperparameters, Artifact]] = {}
-        """By first day and stage, for the newest fold, which the next days may still fall in."""
+        self._trained: dict[Model, Artifact] = {}
+        self.kept: dict[Model, Artifact] = {}
+        """The models that the next run may need."""
 
     def fit(self, days: Sequence[int]) -> list[Fit]:
         tuning_days = self._search.tuning_days
         self._validate(
             [seen for seen in self._day_digests if any(0 < d - seen <= tuning_days for d in days)]
         )
-        return cores.in_parallel(self._fit_day, days)
+        choices = {day: self._choose_shapes(day) for day in days}
+        ends = {day: self._long_fold_start(day) or day for day in days}
+        self.kept |= self._train(
+            [(ends[day], *choice) for day in days for choice in choices[day][0].items()]
+        )
+        return [
+            Fit({s: self._model(ends[day], s, shapes[s]) for s in STAGES}, shapes, losses)
+            for day, (shapes, losses) in choices.items()
+        ]
 
     def _digest(self, end_day: int, *more: object) -> str:
         """Of the training rows that end before a day, and whatever else matters."""
         first_day = end_day - self._search.training_days
         rows = [digest for day, digest in self._day_digests.items() if first_day <= day < end_day]
-        parts = xgb.__version__, self._search.penalty, rows, more
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        return hashlib.sha256(repr((self._search.penalty, rows, more)).encode()).hexdigest()
 
-    def _fit_day(self, day: int) -> Fit:
+    def _choose_shapes(self, day: int) -> tuple[dict[Stage, Hyperparameters], dict[Stage, Floats]]:
         search, size = self._search, len(self._search.shapes)
         scores = [
             (np.frombuffer(result.content).reshape(size, size), self._clicks_on(seen))
@@ -104,68 +118,74 @@ class Trainer:
         ]
         (first, second), losses = _choose(scores, size)
         shapes = dict(zip(STAGES, (search.shapes[first], search.shapes[second]), strict=True))
-        models = {
-            stage: self._models(day, stage, [shape])[shape] for stage, shape in shapes.items()
-        }
-        return Fit(models, shapes, {"classifier": losses[:, second], "regressor": losses[first]})
+        return shapes, {"classifier": losses[:, second], "regressor": losses[first]}
 
-    def _models(
-        self, day: int, stage: Stage, shapes: Iterable[Hyperparameters]
-    ) -> dict[Hyperparameters, Artifact]:
-        """A stage in each of these shapes, trained on the days before a day."""
-        search, models = self._search, {}
-        matrix = cache(lambda: self._rows.between(day - search.training_days, day).matrix(stage))
-        for shape in dict.fromkeys(shapes):
-            digest = self._digest(day, stage, shape)
-            content = self._known.get(digest)
-            if content is None:
-                content = train(matrix(), shape, search.penalty)
-            models[shape] = Artifact(digest, content)
-        return models
+    def _train(self, models: Iterable[Model]) -> dict[Model, Artifact]:
+        """The longest form of each. Shapes that share their rows share one matrix."""
+        search = self._search
+        wanted = dict.fromkeys((end, stage, search.longest(shape)) for end, stage, shape in models)
+        due = defaultdict[tuple[int, Stage], dict[Hyperparameters, str]](dict)
+        for end, stage, shape in wanted.keys() - self._trained.keys():
+            if (digest := self._digest(end, stage, shape)) in self._known:
+                self._trained[end, stage, shape] = Artifact(digest, self._known[digest])
+            else:
+                due[end, stage][shape] = digest
+
+        def train(task: tuple[int, Stage]) -> None:
+            from pricing_assets.algorithms.hurdle import boosting  # most days spare its import
+
+            end, stage = task
+            matrix = boosting.matrix(self._rows.between(end - search.training_days, end), stage)
+            for shape, digest in due[task].items():
+                content = boosting.train(matrix, shape, search.penalty)
+                self._trained[end, stage, shape] = Artifact(digest, content)
+
+        cores.in_parallel(train, sorted(due, reverse=True))  # those with most rows first
+        return {model: self._trained[model] for model in wanted}
+
+    def _model(self, end: int, stage: Stage, shape: Hyperparameters) -> Artifact:
+        longest = self._trained[end, stage, self._search.longest(shape)]
+        content = first_trees(longest.content, shape.n_trees)
+        return Artifact(f"{longest.digest} {shape.n_trees}", content)
 
     def _clicks_on(self, day: int) -> float:
-        return float(self._rows.clicks[self._rows.day == day].sum())
+        return float(self._rows.between(day, day + 1).clicks.sum())
 
-    def _fold_start(self, day: int) -> int:
+    def _long_fold_start(self, day: int) -> int | None:
+        """None while the market is so young that every further day of training counts."""
         start = day - day % _LONG_FOLD_DAYS
         n_days = sum(0 < start - seen <= self._search.training_days for seen in self._day_digests)
-        return start if n_days >= _DAYS_FOR_LONG_FOLDS else day - day % _FOLD_DAYS
+        return start if n_days >= _DAYS_FOR_LONG_FOLDS else None
 
     def _validate(self, days: Sequence[int]) -> None:
-        starts = {day: self._fold_start(day) for day in days}
+        shapes = self._search.shapes
+        starts = {day: self._long_fold_start(day) or day - day % _FOLD_DAYS for day in days}
         digests = {
-            day: self._digest(start, self._search.shapes, self._day_digests[day])
+            day: self._digest(start, shapes, self._day_digests[day])
             for day, start in starts.items()
             if start > min(self._day_digests)
         }
-        newest = {starts[day] for day in sorted(digests)[-1:]}
-        folds = newest | {starts[day] for day in digests if digests[day] not in self._known}
-        tasks = list(product(sorted(folds), STAGES))
-        results = dict(zip(tasks, cores.in_parallel(self._fit_fold, tasks), strict=True))
-        self.fold_models = {task: results[task][0] for task in product(newest, STAGES)}
-        outputs = {task: output for task, (_, output) in results.items()}
-        for day, digest in digests.items():
-            content = self._known.get(digest)
-            if content is None:
-                fold = self._rows.between(starts[day], starts[day] + _LONG_FOLD_DAYS)
-                rows = fold.day == day
-                chances, if_booked = (outputs[starts[day], stage][:, rows] for stage in STAGES)
-                content = _losses(
-                    chances, if_booked, fold.booked[rows], fold.clicks[rows]
-                ).tobytes()
-            self.validations[day] = Artifact(digest, content)
+        due = [day for day, digest in digests.items() if digest not in self._known]
+        models = self._train(product({starts[day] for day in due}, STAGES, shapes))
+        trees = {key: load_trees(model.content) for key, model in models.items()}
+        # The next export may add days to the newest folds, or restate them.
+        newest = sorted({starts[day] for day in digests})[-2:]
+        self.kept = self._train(product(newest, STAGES, shapes))
 
-    def _fit_fold(self, task: tuple[int, Stage]) -> tuple[dict[Hyperparameters, Artifact], Floats]:
-        """A stage's models, and a row of forecasts per shape. Fewer trees are a prefix of more."""
-        (start, stage), shapes = task, self._search.shapes
-        most = max(shape.n_trees for shape in shapes)
-        longest = {shape: replace(shape, n_trees=most) for shape in shapes}
-        models = self._models(start, stage, longest.values())
-        trees = {shape: load_trees(model.content) for shape, model in models.items()}
-        fold = self._rows.between(start, start + _LONG_FOLD_DAYS)
-        begin = fold.starts()[stage]
-        cut = ((own := trees[longest[s]]) and own.first(s.n_trees) for s in shapes)
-        return models, np.array([predict(each, fold.features, begin) for each in cut])
+        def losses_on(day: int) -> bytes:
+            rows, outputs = self._rows.between(day, day + 1), []
+            for stage, begin in rows.starts().items():
+                models = (trees[starts[day], stage, self._search.longest(s)] for s in shapes)
+                cut = (m and m.first(s.n_trees) for m, s in zip(models, shapes, strict=True))
+                outputs.append(np.array([predict(each, rows.features, begin) for each in cut]))
+            chances, if_booked = outputs
+            return _losses(chances, if_booked, rows.booked, rows.clicks).tobytes()
+
+        found = dict(zip(due, cores.in_parallel(losses_on, due), strict=True))
+        self.validations = {
+            day: Artifact(digest, found.get(day) or self._known[digest])
+            for day, digest in digests.items()
+        }
 
 
 def _losses(chances: Floats, if_booked: Floats, booked: Floats, clicks: Floats) -> Floats:

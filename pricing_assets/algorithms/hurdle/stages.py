@@ -5,6 +5,7 @@ is the pooled rate. In training the start allows for the clicks that the row rea
 learn about conversion and not about traffic; a forecast allows for the clicks that are expected.
 """
 
+import json
 from dataclasses import dataclass, fields
 from typing import Literal, Self
 
@@ -51,6 +52,27 @@ def split_rate(rate: Floats, any_booking: Floats) -> dict[Stage, Floats]:
 
 def load_trees(model: bytes | None) -> TreeEnsemble | None:
     return TreeEnsemble.of(model) if model else None
+
+
+def first_trees(model: bytes, n_trees: int) -> bytes:
+    """XGBoost's JSON of a model's first trees."""
+    if not model:
+        return model
+    saved = json.loads(model)
+    forest = saved["learner"]["gradient_booster"]["model"]
+    forest["gbtree_model_param"]["num_trees"] = str(n_trees)
+    del forest["trees"][n_trees:], forest["tree_info"][n_trees:]
+    del forest["iteration_indptr"][n_trees + 1 :]
+    return json.dumps(saved, separators=(",", ":")).encode()
+
+
+def importance(model: bytes, n_features: int) -> list[float]:
+    """Each feature's share of a stage's total gain."""
+    gains = np.zeros(n_features)
+    for tree in json.loads(model)["learner"]["gradient_booster"]["model"]["trees"] if model else ():
+        is_split = np.array(tree["left_children"]) >= 0
+        np.add.at(gains, tree["split_indices"], is_split * tree["loss_changes"])
+    return list(gains / (gains.sum() or 1))
 
 
 def predict(trees: TreeEnsemble | None, features: Singles, start: Floats) -> Floats:

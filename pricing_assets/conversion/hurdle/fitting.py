@@ -1,14 +1,15 @@
 """Tuning and fitting the stages from the tables, and storing them."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
 from pricing_assets.algorithms.hurdle.search import Fit, Search, Trainer, grid
-from pricing_assets.algorithms.hurdle.training import TrainingSet, day_shocks, importance
+from pricing_assets.algorithms.hurdle.stages import importance
+from pricing_assets.algorithms.hurdle.training import TrainingSet, day_shocks
 from pricing_assets.conversion.day_digests import changed_days
 from pricing_assets.conversion.features.days import feature_names, forecast_day, with_signals
 from pricing_assets.conversion.hurdle.model import feature_matrix
@@ -54,9 +55,8 @@ def fit_hurdles(tables: Draft, settings: HurdleSettings, afresh: bool) -> None:
         for day, losses in trainer.validations.items()
     ]
     results += [
-        (_EPOCH + timedelta(day), f"fold {stage} {number}", model.digest, model.content)
-        for (day, stage), models in trainer.fold_models.items()
-        for number, model in enumerate(models.values())
+        (_EPOCH + timedelta(day), f"{stage} {astuple(shape)}", model.digest, model.content)
+        for (day, stage, shape), model in trainer.kept.items()
     ]
     tables.write(HURDLE_FITS, pd.DataFrame(results, columns=HURDLE_FITS.names))
     tables.write(HURDLE_MODELS, _model_rows(fits[-1], features))

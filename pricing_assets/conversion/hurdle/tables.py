@@ -48,15 +48,17 @@ HURDLE_TUNING = Table(
 HURDLE_FITS = Table(
     name="hurdle_fits",
     description=(
-        "The stages of each backtested day and of the newest fold, and the search's losses on each "
-        "validated day. The next run computes only those whose digest has changed."
+        "The stages of each backtested day, the models that they were cut from, and the search's "
+        "losses on each validated day. The next run computes only those whose digest has changed."
     ),
     grain="day and result",
     key=("date", "result"),
     internal=True,
     columns=(
         Column("date", "DATE", "The day that is forecast or validated.", required=True),
-        Column("result", "VARCHAR", "A stage, a fold's model or `validation`.", required=True),
+        Column(
+            "result", "VARCHAR", "A stage, with a shape if uncut, or `validation`.", required=True
+        ),
         Column("digest", "VARCHAR", "A hash of the rows and settings behind it.", required=True),
         Column("content", "BLOB", "The model or the losses.", required=True),
     ),
