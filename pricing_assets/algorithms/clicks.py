@@ -112,8 +112,9 @@ class ClickSmoother:
         self._day_total = total
 
         weight = np.where(np.arange(self.n_known) < old, 1, _FIRST_DAY_WEIGHT)
-        self._clicks[:, known] = self._keep * self._clicks[:, known] + weight * clicks[known]
-        self._exposure[:, known] = self._keep * self._exposure[:, known] + weight * total
+        for past, new in ((self._clicks, clicks[known]), (self._exposure, total)):
+            past[:, known] *= self._keep
+            past[:, known] += weight * new
         self._days += counted
         self._silent_days += counted & (clicks == 0)
         active = np.flatnonzero(counted & (clicks > 0))
@@ -155,9 +156,10 @@ class ClickSmoother:
 
     def _shares(self) -> Floats:
         """Each known pair's share of the known pairs' clicks, a row for each half-life."""
-        shares = self._clicks[:, : self.n_known] / self._exposure[:, : self.n_known]
+        shares: Floats = self._clicks[:, : self.n_known] / self._exposure[:, : self.n_known]
         total: Floats = shares.sum(axis=1, keepdims=True)
-        return shares / np.maximum(total, 1e-300)
+        shares /= np.maximum(total, 1e-300)
+        return shares
 
     def _learn_from_surprise(
         self, clicks: Floats, counted: NDArray[np.bool_], usual: PairClicks

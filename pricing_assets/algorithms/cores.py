@@ -7,8 +7,9 @@ then follow the number of runs that share the machine from one call to the next.
 import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
@@ -104,6 +105,26 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         threads, initializer=setattr, initargs=(_thread, "is_worker", True)
     ) as pool:
         return list(pool.map(function, work))
+
+
+def together(*tasks: Callable[[], object]) -> None:
+    """Run tasks that share nothing which they change."""
+    in_parallel(lambda task: task(), tasks)
+
+
+def pipelined(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`function` of each item in turn, while the caller uses the last and makes the next item."""
+    if available() == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(1) as worker:
+        under_way = deque[Future[Result]]()
+        for item in items:
+            under_way.append(worker.submit(function, item))
+            if len(under_way) > 1:
+                yield under_way.popleft().result()
+        while under_way:
+            yield under_way.popleft().result()
 
 
 def in_chunks(function: Callable[[int, int], Result], count: int) -> list[Result]:

@@ -3,23 +3,8 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import Any, NamedTuple
 
-from pricing_assets.warehouse.reader import Reader
-
-_ROWS_AT_ONCE = 400_000  # bounds a large market's memory, and spares a small one many queries
-
-
-class DayDigest(NamedTuple):
-    n_rows: int
-    content: int
-
-
-def day_digests(tables: Reader, select: str, **arguments: Any) -> dict[date, DayDigest]:
-    """For each `date` of a query, a value that depends on its rows but not on their order."""
-    # Hashed twice, as a sum of plain row hashes can miss values that trade places.
-    query = f"SELECT date, count(*), sum(hash(hash(*COLUMNS(*)))) FROM (\n{select}\n) GROUP BY date"
-    return {day: DayDigest(*rest) for day, *rest in tables.rows(query, **arguments)}
+_ROWS_AT_ONCE = 250_000  # bounds a large market's memory, and spares a small one many queries
 
 
 def digest_of(*parts: object) -> str:

@@ -1,5 +1,6 @@
 """A file's typed rows while they are vetted. Each is kept, or rejected with a reason."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from pricing_assets.errors import UserError
 from pricing_assets.inputs.cells import Cells, Codes
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.headers import Header
-from pricing_assets.inputs.layout import CURRENCY, TOTALS
+from pricing_assets.inputs.layout import CURRENCY, TOTALS, Field
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsing import ARROW_TYPES, Mask, parse, untyped
 
@@ -50,16 +51,26 @@ class ParsedFile:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    def table(self, rows: NDArray[np.intp] | slice = slice(None)) -> pa.Table:
-        """Every column of the layout, null where the file lacks it, and each row's source."""
+    def table(
+        self,
+        rows: NDArray[np.intp] | slice = slice(None),
+        given: Mapping[str, pa.Array] | None = None,
+    ) -> pa.Table:
+        """Every column of the layout, null where the file lacks it, and each row's source.
+
+        `given` columns take the place of the file's own.
+        """
         numbers = self.row_numbers[rows]
-        arrays = {
-            name: self.columns[name].array(rows)
-            if name in self.columns
-            else pa.nulls(len(numbers), ARROW_TYPES[field.column.type])
-            for name, field in self.layout.fields.items()
-            if field.column is not CURRENCY
-        }
+
+        def column(name: str, field: Field) -> pa.Array:
+            if given and name in given:
+                return given[name]
+            if name in self.columns:
+                return self.columns[name].array(rows)
+            return pa.nulls(len(numbers), ARROW_TYPES[field.column.type])
+
+        fields = self.layout.fields.items()
+        arrays = {n: column(n, field) for n, field in fields if field.column is not CURRENCY}
         # Encoded, so that it takes one byte a row.
         name = pa.DictionaryArray.from_arrays(np.zeros(len(numbers), np.int8), [self.name])
         return pa.table(arrays | {"source_file": name, "source_row": numbers})

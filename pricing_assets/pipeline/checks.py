@@ -44,10 +44,11 @@ def _keys_and_ranges(table: Table) -> Check:
         f"SELECT count(*) - count(DISTINCT row({key})) FROM {new_rows(table)} "
         f"WHERE hash(row({key})) IN ({met})"
     )
+    faults = {f"bad {c.name}": " OR ".join(rules) for c in table.columns if (rules := _faults(c))}
     counts = {"repeated keys": f"({repeated})" if key else "0"}
-    for column in table.columns:
-        if faults := _faults(column):
-            counts[f"bad {column.name}"] = f"count(*) FILTER ({' OR '.join(faults)})"
+    counts |= {name: f"count_if({rule})" for name, rule in faults.items()}
+    # Written as plain comparisons, so that DuckDB's statistics spare it reading sound rows.
+    faulty = f"FROM {new_rows(table)} WHERE {' OR '.join(faults.values()) or 'false'}"
     listed = ", ".join(f"{{'fault': {literal(name)}, 'n': {sql}}}" for name, sql in counts.items())
     return Check(
         name=KEYS_AND_RANGES,
@@ -55,7 +56,7 @@ def _keys_and_ranges(table: Table) -> Check:
         description="Repeated keys, and values that are missing or out of range",
         sql=f"""
             SELECT sum(n), string_agg(n || ' ' || fault, ', ')
-            FROM (SELECT unnest([{listed}], recursive := true), count(*) FROM {new_rows(table)})
+            FROM (SELECT unnest([{listed}], recursive := true), count(*) {faulty})
             WHERE n > 0
         """,
         blocking=True,
@@ -66,7 +67,7 @@ def _faults(column: Column) -> list[str]:
     name = identifier(column.name)
     rules = {
         f"{name} IS NULL": column.required,
-        f"isinf({name})": column.type in FLOAT_TYPES,
+        f"{name} >= 'inf' OR {name} <= '-inf'": column.type in FLOAT_TYPES,
         f"{name} < {column.low}": column.low is not None,
         f"{name} > {column.high}": column.high is not None,
     }

@@ -29,8 +29,10 @@ def drawing_executor() -> Iterator[Executor]:
 
         executor = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_prepare)
         executor.submit(int)  # starts it, while the steps run
-    with executor:
+    try:
         yield executor
+    finally:
+        executor.shutdown(wait=False)  # the process winds down while the run does
 
 
 def data_url(plot: charts.Plot, footer: str) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from pricing_assets.conversion.features.steps import lag_features
 from pricing_assets.conversion.history.steps import conversion_history
 from pricing_assets.conversion.lag.steps import booking_lag
-from pricing_assets.conversion.raw.tables import RAW_HOTELS, RAW_METRICS
+from pricing_assets.conversion.raw.tables import METRIC_DAYS, RAW_HOTELS, RAW_METRICS
 from pricing_assets.conversion.simulate import Scenario, simulate_market
 from pricing_assets.conversion.steps import STEPS
 from pricing_assets.pipeline.standalone import build
@@ -33,10 +33,12 @@ def metrics_of(*rows):
 
 def raw_tables(metrics, hotels):
     hotels = pd.DataFrame({"hotel_id": pd.Series(dtype=str)}) if hotels is None else hotels
+    hashes = pd.util.hash_pandas_object(metrics.astype(str), index=False)
+    days = hashes.groupby(metrics["date"].to_numpy()).agg(n_rows="size", digest="sum")
     if "price_gap_pct" in metrics:
         signals = [{"key": ["price_gap_pct"], "value": [gap]} for gap in metrics["price_gap_pct"]]
         metrics = metrics.drop(columns="price_gap_pct").assign(signals=signals)
-    return {RAW_METRICS: metrics, RAW_HOTELS: hotels}
+    return {RAW_METRICS: metrics, METRIC_DAYS: days.reset_index(names="date"), RAW_HOTELS: hotels}
 
 
 def run(root, metrics, hotels=None, skip=(), **settings):

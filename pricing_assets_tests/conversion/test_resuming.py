@@ -8,10 +8,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from pricing_assets.conversion import day_digests
-from pricing_assets.conversion.backtest import rolling
 from pricing_assets.conversion.backtest.steps import conversion_backtest
 from pricing_assets.conversion.features.models import DailyModels
 from pricing_assets.conversion.features.steps import lag_features
+from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets_tests.conversion.markets import run_up_to, small_market
 
 FIRST_DAY = pd.Timestamp("2023-07-31")  # day 0
@@ -77,15 +77,32 @@ def test_the_replay_resumes_where_it_can(
     assert_same(resumed, full, TABLES)
 
 
+def test_a_market_that_restates_nothing_resumes_at_its_last_day(tmp_path, monkeypatch):
+    full = run_up_to(lag_features, tmp_path / "full", up_to(15), HOTELS)
+    run_up_to(lag_features, tmp_path, up_to(14), HOTELS)
+    replayed, advance = [], DailyModels.advance
+    monkeypatch.setattr(
+        DailyModels, "advance", lambda models, day: replayed.append(day) or advance(models, day)
+    )
+
+    resumed = run_up_to(lag_features, tmp_path, up_to(15), HOTELS)
+
+    assert [day.day for day in replayed] == [14, 15, 16]
+    assert_same(resumed, full, TABLES)
+
+
 def test_the_backtest_redoes_only_the_days_that_changed(tmp_path, monkeypatch):
     settings = {"booking_lag_pct": [100], "backtest_days": 4}
     metrics = up_to(7, late=[6])
     full = run_up_to(conversion_backtest, tmp_path / "full", metrics, HOTELS, **settings)
     run_up_to(conversion_backtest, tmp_path, up_to(6), HOTELS, **settings)
-    redone, backtest = [], rolling._backtest
-    monkeypatch.setattr(
-        rolling, "_backtest", lambda *given: redone.extend(given[1]) or backtest(*given)
-    )
+    redone, forecast = [], Hurdle.forecast
+
+    def noted(hurdle, rows, threshold):
+        redone.extend(rows["date"].dt.date.unique())
+        return forecast(hurdle, rows, threshold)
+
+    monkeypatch.setattr(Hurdle, "forecast", noted)
 
     resumed = run_up_to(conversion_backtest, tmp_path, metrics, HOTELS, **settings)
 

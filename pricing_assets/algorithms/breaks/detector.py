@@ -18,6 +18,7 @@ from pricing_assets.algorithms.breaks.evidence import Symptom, Totals, log_negat
 from pricing_assets.algorithms.renumbering import Renumbering
 
 Scope = Literal["market", "advertiser", "hotel", "pair"]
+Flags = NDArray[np.bool_]
 SCOPES: tuple[Scope, ...] = ("market", "advertiser", "hotel", "pair")
 LOOKBACK_DAYS = 7
 _MARGIN = 2.5  # the threshold is log(groups tested) + this
@@ -27,6 +28,7 @@ _BROAD_PENALTY = 2.0  # a hotel is blamed rather than its one pair only if the o
 _RECORD_DELAY = 3  # days before a day counts as normal scatter, lest a break excuse itself
 _RECORD_MEMORY = 0.97
 _NOTHING = 1e-9  # a group with no more than this expected is not judged
+_SAME_FACTOR = 0.01  # a change in the market's day that is too small to weigh its parts again
 _IDLE_DAYS = 7  # a break closes after so many days with nothing to judge it by
 
 
@@ -99,7 +101,7 @@ class BreakDetector:
                 each.pairs = np.flatnonzero(codes == codes[each.pairs[0]])
 
     @property
-    def is_broken(self) -> NDArray[np.bool_]:
+    def is_broken(self) -> Flags:
         """For each pair, whether an open break covers it."""
         covered = np.zeros(len(self._hotels), bool)
         for each in self.open:
@@ -128,13 +130,13 @@ class BreakDetector:
         for each in self.open:
             self._follow(each, day, *figures[:3, each.pairs].sum(axis=1, dtype=float))
         self.open = [each for each in self.open if each.closed is None]
-        self._recent.append(self._weigh(day, figures * ~set_aside, shared_variance))
+        figures *= ~set_aside
+        evidence = self._weigh(figures, shared_variance, np.ones(len(self._scale), bool))
+        self._recent.append(_Day(day, figures, shared_variance, evidence))
         while found := self._best_explanations():
             self.breaks += found
             self.open += found
-            for place, past in enumerate(list(self._recent)):
-                past.figures[:, np.concatenate([each.pairs for each in found])] = 0
-                self._recent[place] = self._weigh(past.day, past.figures, past.shared_variance)
+            self._set_aside(np.concatenate([each.pairs for each in found]))
         if len(self._recent) > _RECORD_DELAY:
             self._add_to_record(self._recent[-1 - _RECORD_DELAY])
 
@@ -162,12 +164,24 @@ class BreakDetector:
         spread = variance / np.square(np.where(expected > _NOTHING, expected, 1))
         return expected, actual, spread + (shared_variance + self.symptom.least_spread)
 
-    def _weigh(self, day: int, figures: Singles, shared_variance: float) -> _Day:
+    def _set_aside(self, pairs: Integers) -> None:
+        """Take pairs out of the recent days, and weigh again the groups that this concerns."""
+        is_chosen = np.zeros(len(self._hotels))
+        is_chosen[pairs] = 1
+        has_chosen = self._sum(is_chosen) > 0
+        for past in self._recent:
+            before = _market_factor(past.figures)
+            past.figures[:, pairs] = 0
+            groups = has_chosen | (abs(_market_factor(past.figures) - before) > _SAME_FACTOR)
+            past.evidence[groups] = self._weigh(past.figures, past.shared_variance, groups)[groups]
+
+    def _weigh(self, figures: Singles, shared_variance: float, groups: Flags) -> Singles:
+        """A day's evidence against each of these groups, and zero for the others."""
         expected, actual, spread = self._totals(figures, shared_variance)
         evidence = np.zeros(len(expected), np.float32)
         # Most pairs of a large market have had too little for a break to open.
         judged = np.flatnonzero(
-            (expected > _NOTHING) & (self._all_actual >= self.symptom.least_expected)
+            groups & (expected > _NOTHING) & (self._all_actual >= self.symptom.least_expected)
         )
         usual = expected[judged]
         if self.symptom.is_loss:
@@ -175,15 +189,14 @@ class BreakDetector:
             of_pairs = figures[0].astype(float)
             squares = self._sum(np.square(of_pairs))[judged]
             detail = self._sum(of_pairs * figures[3])[judged] * usual / squares
-            # A poor day for the whole market is not held against each of its parts.
-            usual[judged > 0] *= np.clip(actual[0] / max(expected[0], _NOTHING), 0.5, 1)
+            usual[judged > 0] *= _market_factor(figures)
         else:
             detail = self._sum(figures[3])[judged]
         own = np.maximum(self._excess[judged], 0) / np.maximum(self._scale[judged], 1e-300)
         found = self.symptom.evidence(Totals(usual, actual[judged], spread[judged] + own, detail))
         is_beyond_limit = self.symptom.is_beyond_limit(actual[judged] / usual)
         evidence[judged] = np.where(is_beyond_limit, found, np.minimum(found, 0))
-        return _Day(day, figures, shared_variance, evidence)
+        return evidence
 
     def _best_explanations(self) -> list[Break]:
         """The groups that pass the threshold and share no pair with one that explains more."""
@@ -257,3 +270,9 @@ class BreakDetector:
         miss = np.minimum(np.square(actual - expected) - poisson, scale)
         self._excess = _RECORD_MEMORY * self._excess + miss - spread * scale
         self._scale = _RECORD_MEMORY * self._scale + scale
+
+
+def _market_factor(figures: Singles) -> float:
+    """A poor day for the whole market is not held against each of its parts."""
+    expected, actual = figures[:2].sum(axis=1, dtype=float)
+    return float(np.clip(actual / max(expected, _NOTHING), 0.5, 1))

@@ -1,6 +1,5 @@
 """Forecasting past days, each with the stages that were fitted for it."""
 
-from collections.abc import Mapping
 from datetime import date
 
 import pandas as pd
@@ -12,7 +11,6 @@ from pricing_assets.conversion.day_digests import changed_days, digest_of, in_ba
 from pricing_assets.conversion.features.days import with_signals
 from pricing_assets.conversion.hurdle.model import Hurdle
 from pricing_assets.pipeline.step import Run
-from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.reader import sql_beside
 
 
@@ -43,25 +41,20 @@ def run_backtest(run: Run, booking_threshold: float) -> None:
     tables.write(BACKTESTED_DAYS, pd.DataFrame(digests.items(), columns=BACKTESTED_DAYS.names))
 
     features = tables.value("SELECT features FROM hurdle_models")
-    for batch in in_batches(
-        {day: n for day, _, n in replayed if day in digests and day in changed}
-    ):
-        hurdles = {
-            day: Hurdle({stage: load_trees(models[day, stage]) for stage in STAGES}, features)
-            for day in batch
-        }
-        rows = _backtest(tables, hurdles, features, booking_threshold)
+
+    def read(batch: list[date]) -> pd.DataFrame:
+        select = sql_beside(__file__, "backtested_rows")
+        return with_signals(tables, select, features, days=batch, first=batch[0], last=batch[-1])
+
+    def forecast(rows: pd.DataFrame) -> pd.DataFrame:
+        parts = []
+        for _, own in rows.groupby("date"):
+            day = own["date"].iloc[0].date()
+            hurdle = Hurdle({stage: load_trees(models[day, stage]) for stage in STAGES}, features)
+            parts.append(hurdle.forecast(own, booking_threshold))
+        found = pd.concat(parts)
+        return found.join(rows[[name for name in CONVERSION_BACKTEST.names if name not in found]])
+
+    batches = in_batches({day: n for day, _, n in replayed if day in digests and day in changed})
+    for rows in cores.pipelined(forecast, map(read, batches)):
         tables.append(CONVERSION_BACKTEST, rows)
-
-
-def _backtest(
-    tables: Draft, hurdles: Mapping[date, Hurdle], features: list[str], booking_threshold: float
-) -> pd.DataFrame:
-    select = sql_beside(__file__, "backtested_rows")
-    rows = with_signals(tables, select, features, first_day=min(hurdles), last_day=max(hurdles))
-
-    def forecast_on(day: date) -> pd.DataFrame:
-        return hurdles[day].forecast(rows[rows["date"] == pd.Timestamp(day)], booking_threshold)
-
-    forecast = pd.concat(cores.in_parallel(forecast_on, hurdles))
-    return forecast.join(rows[[name for name in CONVERSION_BACKTEST.names if name not in forecast]])

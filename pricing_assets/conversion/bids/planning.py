@@ -43,10 +43,10 @@ class BidTerms:
         return pd.DataFrame([vars(self) | {"settings": self.settings.model_dump_json()}])
 
 
-def bid_inputs(tables: Reader, day: date, forecasts: pd.DataFrame) -> pd.DataFrame:
+def bid_inputs(tables: Reader, day: date, forecasts: pd.DataFrame | pa.Table) -> pd.DataFrame:
     """All that the bids of these rows of conversion_forecast follow from, but for the response."""
     select = sql_beside(__file__, "bid_inputs")
-    pairs = tables.frame(
+    pairs = tables.large_frame(
         select, forecasts=forecasts, day=day, recent_days=RECENT_DAYS, unbooked_days=UNBOOKED_DAYS
     )
     return with_caution(pairs.astype(dict.fromkeys(_AMOUNTS, float)), Labels.read(tables).hotel)

@@ -92,7 +92,7 @@ def bid_plan(run: Run, settings: BidSettings) -> None:
         history.drop_forgotten(tables)
     if not run.is_trial:
         history.record_outcomes(tables)
-    forecasts = tables.frame("FROM conversion_forecast WHERE forecast_date = $day", day=day)
+    forecasts = tables.arrow("FROM conversion_forecast WHERE forecast_date = $day", day=day)
     pairs = bid_inputs(tables, day, forecasts)
     if pairs["current_bid"].isna().all():
         pairs["expected_clickouts"] = clickouts_at_recent_cpc(

@@ -18,7 +18,7 @@ _STARS, _HOTELS, _PAIRS = 0.04, 0.1, 0.01
 def booking_values(tables: Reader, day: date) -> pd.DataFrame:
     """The rows of booking_values."""
     select = sql_beside(__file__, "revenue_by_pair")
-    rows = tables.frame(select, day=day, half_life=_HALF_LIFE_DAYS)
+    rows = tables.large_frame(select, day=day, half_life=_HALF_LIFE_DAYS)
     stated = rows["stated_value"].astype(float)
     setting = tables.value(
         "SELECT booking_value FROM forecast_terms WHERE forecast_date = $day", day=day

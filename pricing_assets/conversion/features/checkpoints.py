@@ -27,13 +27,15 @@ _CONSTANTS = [each for each in vars(evidence).values() if isinstance(each, evide
 def checkpoint_day(tables: Draft, days: Sequence[Day]) -> date:
     """The first day that the next export is likely to change, or whose bookings are still due."""
     forecast_day = days[-1].date
+    # No day has been sent twice, and none looks short: expect at most the last one again.
+    is_settled = tables.value("SELECT bool_and(source = 'assumed') FROM booking_lag")
     young = tables.value(
         """
         SELECT min(date) FROM conversion_days WHERE date + age_days + 1 = $day AND known_share <> 1
         """,
         day=forecast_day,
     )
-    earliest = min(forecast_day - timedelta(_OPEN_DAYS), young or forecast_day)
+    earliest = min(forecast_day - timedelta(1 if is_settled else _OPEN_DAYS), young or forecast_day)
     return next(day.date for day in days if day.date >= earliest)
 
 

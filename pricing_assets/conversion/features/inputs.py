@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from pricing_assets.algorithms.arrays import Floats, Integers
-from pricing_assets.conversion.day_digests import day_digests, digest_of
+from pricing_assets.conversion.day_digests import digest_of
 from pricing_assets.warehouse.draft import Draft
 from pricing_assets.warehouse.schema import literal
 
@@ -45,8 +45,9 @@ def signal_names(tables: Draft) -> list[str]:
     """Where a file has very many, those that most rows have."""
     found = tables.rows(
         """
-        SELECT name FROM (SELECT unnest(map_keys(signals)) AS name FROM conversion_history)
-        GROUP BY name ORDER BY count(*) DESC, name LIMIT $most
+        SELECT key
+        FROM (SELECT unnest(map_entries(signal_rows), recursive := true) FROM window_days)
+        GROUP BY key ORDER BY sum(value) DESC, key LIMIT $most
         """,
         most=_MOST_SIGNALS,
     )
@@ -59,31 +60,37 @@ def calendar(tables: Draft, *terms: object) -> list[Day]:
     `terms` are whatever else the features depend on.
     """
     hotels = tables.value("SELECT sum(hash(hash(*COLUMNS(*)))) FROM raw_hotels")
-    history = day_digests(tables, "FROM conversion_history")
-    bids = day_digests(
-        tables, "SELECT date, hotel_id, advertiser_id, bid_ratio, click_factor FROM bid_changes"
-    )
+    # Hashed twice, as a sum of plain row hashes can miss values that trade places.
+    rows = tables.rows("""
+        WITH bids AS (
+            SELECT date, sum(hash(hash(hotel_id, advertiser_id, bid_ratio, click_factor))) AS bids
+            FROM bid_changes
+            GROUP BY date
+        )
+
+        SELECT date, n_rows, known_share, is_partial, digest, bids
+        FROM conversion_days JOIN window_days USING (date) LEFT JOIN bids USING (date)
+        ORDER BY date
+    """)
     days, digest = [], digest_of(*terms, hotels)
-    for day, share, is_partial in tables.rows(
-        "SELECT date, known_share, is_partial FROM conversion_days ORDER BY date"
-    ):
-        digest = digest_of(digest, day, share, is_partial, history[day], bids.get(day))
-        days.append(Day(day, history[day].n_rows, share, is_partial, digest))
+    for day, n_rows, share, is_partial, *contents in rows:
+        digest = digest_of(digest, day, share, is_partial, *contents)
+        days.append(Day(day, n_rows, share, is_partial, digest))
     n_pairs = tables.value("SELECT count(*) FROM pairs")
     return [*days, Day(days[-1].date + timedelta(1), n_pairs, 1.0, True, digest_of(digest))]
 
 
 def read_days(
     tables: Draft, days: Sequence[date], signals: list[str]
-) -> Iterator[tuple[DayRows, BidChanges]]:
+) -> Iterator[tuple[date, DayRows, BidChanges]]:
     """Each day's metrics and changes of bids, in order of pair code."""
     values = "".join(f", signals[{literal(name)}]" for name in signals)
     metrics = _by_day(tables, "conversion_history", f"n_clickouts, n_bookings, cost{values}", days)
     changes = _by_day(tables, "bid_changes", "bid_ratio, click_factor", days)
-    for (pairs, figures), (changed, bids) in zip(metrics, changes, strict=True):
+    for day, (pairs, figures), (changed, bids) in zip(days, metrics, changes, strict=True):
         clicks, booked, cost = figures[:3]
         own = np.ascontiguousarray(figures[3:].T).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
-        yield DayRows(pairs, clicks, booked, cost, own), BidChanges(changed, *bids)
+        yield day, DayRows(pairs, clicks, booked, cost, own), BidChanges(changed, *bids)
 
 
 def _by_day(

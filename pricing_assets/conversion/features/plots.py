@@ -46,9 +46,9 @@ def report_features(run: Run) -> None:
     run.report(POOLED_EFFECTS, {f"{kind}s": count for kind, count in counts})
 
     # The latest days that have enough rows, thinned if one is more than enough.
-    [(first_day, n_rows)] = run.tables.rows(
+    [(first_day, last_day, n_rows)] = run.tables.rows(
         """
-        SELECT min(date), sum(n_rows) FROM (
+        SELECT min(date), max(date), sum(n_rows) FROM (
             FROM replayed_days
             WHERE date < (SELECT max(date) FROM replayed_days)
             QUALIFY sum(n_rows) OVER (ORDER BY date DESC) - n_rows < $enough
@@ -60,9 +60,11 @@ def report_features(run: Run) -> None:
         f"""
         SELECT {", ".join(_CORRELATED)}, 100 * n_bookings / n_clickouts AS outcome
         FROM lag_features JOIN conversion_history USING (date, hotel_id, advertiser_id)
-        WHERE date >= $first_day AND n_clickouts > 0 AND hash(hotel_id, advertiser_id) % $every = 0
+        WHERE date BETWEEN $first_day AND $last_day
+            AND n_clickouts > 0 AND hash(hotel_id, advertiser_id) % $every = 0
         """,
         first_day=first_day,
+        last_day=last_day,
         every=max(n_rows // _CORRELATION_ROWS, 1),
     )
     names = [*(in_words(name, labels) for name in _CORRELATED), "Rate on the day itself"]

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.renumbering import Renumbering
 from pricing_assets.conversion.day_digests import changed_days, in_batches
@@ -69,9 +70,10 @@ def build_features(tables: Draft, settings: FeatureSettings, code: str, afresh: 
         replay = _Replay(coding, signals, pairs, models)
 
     forecast_day = max(days)
-    for batch in in_batches({day: days[day].n_rows for day in days if day >= first_day}):
+
+    def replay_batch(batch: list[tuple[date, DayRows, BidChanges]]) -> list[pa.Table]:
         described = []
-        for day, (rows, bids) in zip(batch, read_days(tables, batch, signals), strict=True):
+        for day, rows, bids in batch:
             if day == checkpoint.day:
                 store_models(tables, replay.models)
             replay.advance(day, has_outlook=(forecast_day - day).days <= _OUTLOOK_DAYS)
@@ -79,8 +81,12 @@ def build_features(tables: Draft, settings: FeatureSettings, code: str, afresh: 
                 pairs = np.arange(len(coding.pairs)) if day == forecast_day else rows.pairs
                 described.append(replay.describe(day, pairs))
             replay.learn(days[day], rows, bids)
-        if described:
-            tables.append(LAG_FEATURES, pa.concat_tables(described))
+        return described
+
+    batches = in_batches({day: days[day].n_rows for day in days if day >= first_day})
+    inputs = (list(read_days(tables, batch, signals)) for batch in batches)
+    for described in filter(None, cores.pipelined(replay_batch, inputs)):
+        tables.append(LAG_FEATURES, pa.concat_tables(described))
 
     # Earlier days stay, but for the weeks that have grown too old.
     stale = [day for day in (before.digests if before else ()) if day >= first_day]

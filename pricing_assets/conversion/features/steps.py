@@ -11,16 +11,24 @@ from pricing_assets.conversion.features.tables import (
     REPLAY_CHECKPOINT,
     REPLAYED_DAYS,
 )
-from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY, WINDOW_DAYS
 from pricing_assets.conversion.labels import MARKET_LABELS
-from pricing_assets.conversion.lag.tables import CONVERSION_DAYS
+from pricing_assets.conversion.lag.tables import BOOKING_LAG, CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import RAW_HOTELS
 from pricing_assets.pipeline.fingerprints import code_version
 from pricing_assets.pipeline.step import Run, step
 
 
 @step(
-    reads=[CONVERSION_HISTORY, CONVERSION_DAYS, BID_CHANGES, RAW_HOTELS, MARKET_LABELS],
+    reads=[
+        CONVERSION_HISTORY,
+        WINDOW_DAYS,
+        CONVERSION_DAYS,
+        BOOKING_LAG,
+        BID_CHANGES,
+        RAW_HOTELS,
+        MARKET_LABELS,
+    ],
     writes=[
         LAG_FEATURES,
         POOLING_DAYS,

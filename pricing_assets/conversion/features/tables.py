@@ -49,7 +49,7 @@ LAG_FEATURES = Table(
     ),
     grain="day and pair",
     key=("date", "hotel_id", "advertiser_id"),
-    preview="ORDER BY date DESC, expected_clickouts DESC",
+    preview="WHERE date = (SELECT max(date) FROM lag_features) ORDER BY expected_clickouts DESC",
     version=2,
     columns=(
         replace(DATE, description="The day to predict. No feature uses it or a later day."),
@@ -206,7 +206,7 @@ REPLAYED_DAYS = Table(
 REPLAY_CHECKPOINT = Table(
     name="replay_checkpoint",
     description=(
-        "The daily models as they stood about a week before the forecast day. The next run "
+        "The daily models as they stood before the days that may still change. The next run "
         "replays only the days since. It holds no ids."
     ),
     grain="piece of a part",

@@ -24,3 +24,20 @@ CONVERSION_HISTORY = Table(
         Column("signals", "MAP(VARCHAR, DOUBLE)", "Other numeric columns, impressions included."),
     ),
 )
+
+WINDOW_DAYS = Table(
+    name="window_days",
+    description="Each day of conversion_history in brief, so that a run reads only the new ones.",
+    grain="day",
+    key=("date",),
+    internal=True,
+    columns=(
+        DATE,
+        Column("n_rows", "BIGINT", "Its rows.", 1, required=True),
+        N_CLICKOUTS,
+        N_BOOKINGS,
+        Column("signal_rows", "MAP(VARCHAR, BIGINT)", "How many rows have each signal."),
+        Column("digest", "UBIGINT", "A hash of its rows.", required=True),
+        Column("metrics_digest", "UBIGINT", "That of its rows in raw_metrics.", required=True),
+    ),
+)

@@ -1,10 +1,9 @@
 """Choosing the days to learn from."""
 
 from datetime import date, timedelta
-from typing import Any
 
-from pricing_assets.conversion.day_digests import changed_days, day_digests
-from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.day_digests import changed_days
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY, WINDOW_DAYS
 from pricing_assets.errors import UserError
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import sql_beside
@@ -23,22 +22,33 @@ def _start(last_day: date, n_days: int) -> date:
 
 
 def _copy_changed_days(run: Run, first_day: date, last_day: date) -> None:
-    select = sql_beside(__file__, "conversion_history")
-    window: dict[str, Any] = {"first_day": first_day, "last_day": last_day}
-    stored = {} if run.forced else day_digests(run.tables, "FROM conversion_history")
-    if stored:
-        changed = changed_days(stored, day_digests(run.tables, select, **window))
-        select = f"FROM (\n{select}\n) WHERE date IN (SELECT unnest($days::DATE[]))"
-        window |= {"days": changed, "replacing": ("date", changed)}
-    run.tables.write(CONVERSION_HISTORY, select, **window)
+    tables = run.tables
+    wanted = dict(
+        tables.rows(
+            "SELECT date, digest FROM metric_days WHERE date BETWEEN $first_day AND $last_day",
+            first_day=first_day,
+            last_day=last_day,
+        )
+    )
+    stored = {} if run.forced else dict(tables.rows("SELECT date, metrics_digest FROM window_days"))
+    changed = changed_days(stored, wanted)
+    days = [day for day in changed if day in wanted]
+    for table in (CONVERSION_HISTORY, WINDOW_DAYS):
+        tables.write(
+            table,
+            sql_beside(__file__, table.name),
+            ("date", changed) if stored else None,
+            days=days,
+            first_day=min(days, default=last_day),
+        )
 
 
 def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
     """The window ends on the last day with metrics, as it would if the files ended at `as_of`."""
     last_day = run.tables.value(
-        "SELECT max(date) FROM raw_metrics WHERE date <= $as_of", as_of=as_of or date.max
+        "SELECT max(date) FROM metric_days WHERE date <= $as_of", as_of=as_of or date.max
     )
-    first_day = run.tables.value("SELECT min(date) FROM raw_metrics")
+    first_day = run.tables.value("SELECT min(date) FROM metric_days")
     if last_day is None:
         raise UserError(
             f"as_of is {as_of}, but the metrics start on {first_day}."
@@ -49,12 +59,8 @@ def copy_window(run: Run, as_of: date | None, n_days: int) -> None:
         first_day = _start(last_day, n_days)
     _copy_changed_days(run, first_day, last_day)
     [(days, clicks, bookings, last_clicked)] = run.tables.rows("""
-        SELECT
-            count(DISTINCT date),
-            sum(n_clickouts),
-            sum(n_bookings),
-            max(date) FILTER (n_clickouts > 0)
-        FROM conversion_history
+        SELECT count(*), sum(n_clickouts), sum(n_bookings), max(date) FILTER (n_clickouts > 0)
+        FROM window_days
     """)
     if not clicks:
         raise UserError(

@@ -1,7 +1,7 @@
 """The step that finds how complete each day is."""
 
 from pricing_assets.conversion.bids.tables import BID_CHANGES
-from pricing_assets.conversion.history.tables import CONVERSION_HISTORY
+from pricing_assets.conversion.history.tables import CONVERSION_HISTORY, WINDOW_DAYS
 from pricing_assets.conversion.lag.settings import LagSettings
 from pricing_assets.conversion.lag.tables import BOOKING_LAG, CONVERSION_DAYS
 from pricing_assets.conversion.raw.tables import METRIC_DELIVERIES, METRIC_FIGURES
@@ -17,10 +17,18 @@ _LAST_DAY_IS_COMPLETE = Check(
 
 
 @step(
-    reads=[CONVERSION_HISTORY, BID_CHANGES, METRIC_FIGURES, METRIC_DELIVERIES],
+    reads=[CONVERSION_HISTORY, WINDOW_DAYS, BID_CHANGES, METRIC_FIGURES, METRIC_DELIVERIES],
     writes=[BOOKING_LAG, CONVERSION_DAYS],
     checks=[_LAST_DAY_IS_COMPLETE],
-    lineage={CONVERSION_DAYS: [CONVERSION_HISTORY, BID_CHANGES, METRIC_DELIVERIES, BOOKING_LAG]},
+    lineage={
+        CONVERSION_DAYS: [
+            CONVERSION_HISTORY,
+            WINDOW_DAYS,
+            BID_CHANGES,
+            METRIC_DELIVERIES,
+            BOOKING_LAG,
+        ]
+    },
 )
 def booking_lag(run: Run, settings: LagSettings) -> None:
     """Learn how late bookings arrive, and recognise days that are incomplete."""

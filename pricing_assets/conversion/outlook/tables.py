@@ -22,8 +22,13 @@ CONVERSION_OUTLOOK = Table(
     ),
     grain="day of the coming week and pair",
     key=CONVERSION_FORECAST.key,
-    preview="ORDER BY sum(expected_bookings) OVER (PARTITION BY hotel_id, advertiser_id) DESC, "
-    "hotel_id, advertiser_id, forecast_date",
+    preview="""
+        JOIN (
+            SELECT hotel_id, advertiser_id, expected_bookings AS tomorrow FROM conversion_outlook
+            WHERE horizon_days = 1 ORDER BY tomorrow DESC LIMIT 3
+        ) USING (hotel_id, advertiser_id)
+        ORDER BY tomorrow DESC, hotel_id, advertiser_id, forecast_date
+    """,
     columns=(
         *(column for column in CONVERSION_FORECAST.columns if column.name in _SHARED),
         HORIZON,

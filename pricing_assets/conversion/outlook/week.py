@@ -18,7 +18,7 @@ _CORRECTION_MEMORY = 0.9
 def week_ahead(tables: Reader) -> pd.DataFrame:
     """The rows of conversion_outlook."""
     day = forecast_day(tables)
-    first = tables.frame(sql_beside(__file__, "first_day"), day=day).assign(horizon_days=1)
+    first = tables.large_frame(sql_beside(__file__, "first_day"), day=day).assign(horizon_days=1)
     market = tables.rows(
         """
         SELECT horizon_days, click_factor, rate_shift, market_sd ** 2

@@ -86,11 +86,16 @@ def _create(tables: Draft, name: str, **given: Any) -> None:
     tables.execute(f"CREATE TEMP TABLE {name} AS\n{sql_beside(__file__, name)}", **given)
 
 
+def _on_file_rows(name: str) -> str:
+    rows, select = (sql_beside(__file__, each) for each in ("file_rows", name))
+    return f"WITH file_rows AS NOT MATERIALIZED (\n{rows}\n) FROM (\n{select}\n)"
+
+
 METRICS = Source(
     kind="metrics",
     entries={
-        METRIC_FILE_DAYS: sql_beside(__file__, "file_days"),
-        METRIC_ENTRIES: sql_beside(__file__, "new_entries"),
+        METRIC_FILE_DAYS: _on_file_rows("file_days"),
+        METRIC_ENTRIES: _on_file_rows("new_entries"),
         METRIC_REJECTIONS: f"SELECT {', '.join(METRIC_REJECTIONS.names[1:])} FROM rejected",
     },
     derive=derive_metrics,

@@ -50,18 +50,14 @@ def find_signals(file: ParsedFile) -> dict[str, tuple[str, Floats]]:
     return found
 
 
-def as_maps(signals: dict[str, Floats], n_rows: int) -> pa.Array:
-    """Each row's known values by name; null if it has none."""
-    kind = pa.map_(pa.string(), pa.float64())
+def as_structs(signals: dict[str, Floats], n_rows: int) -> pa.Array:
+    """Each row's values by name, null where unknown; null as a whole if it has none."""
     if not signals:
-        return pa.nulls(n_rows, kind)
+        return pa.nulls(n_rows)
     names = sorted(signals)
-    values = np.column_stack([signals[name] for name in names])
-    is_known = ~np.isnan(values)
-    counts = is_known.sum(axis=1)
-    keys = pa.array(names).take(np.nonzero(is_known)[1])
-    offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
-    return pa.MapArray.from_arrays(offsets, keys, values[is_known], mask=pa.array(counts == 0))
+    values = [pa.array(signals[name], from_pandas=True) for name in names]
+    has_none = np.logical_and.reduce([np.isnan(each) for each in signals.values()])
+    return pa.StructArray.from_arrays(values, names, mask=pa.array(has_none))
 
 
 def _name(header: str) -> str:

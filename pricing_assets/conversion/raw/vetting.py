@@ -15,13 +15,14 @@ from pricing_assets.conversion.raw.cut_off import refuse_cut_last_cell
 from pricing_assets.conversion.raw.ids import Ids, labels_of, read_ids, refuse_rounded
 from pricing_assets.conversion.raw.layout import FIGURES, HOTELS, IDS, MARKET_LAYOUTS
 from pricing_assets.conversion.raw.report_days import read_days
-from pricing_assets.conversion.raw.signals import Floats, as_maps, find_signals
+from pricing_assets.conversion.raw.signals import Floats, as_structs, find_signals
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import words
 from pricing_assets.inputs.contents import Contents
 from pricing_assets.inputs.currencies import currency_code
 from pricing_assets.inputs.options import Options
 from pricing_assets.inputs.parsed_file import ParsedFile
+from pricing_assets.inputs.parsing import ARROW_TYPES
 from pricing_assets.inputs.reading import naming, parse_file
 from pricing_assets.inputs.repeats import reject_repeats
 
@@ -176,13 +177,18 @@ def _by_day_and_pair(
         rows = rows[firsts]
     if "bid" in file.columns:
         figures["bid"] = signals.pop("bid")
-    given = file.table(rows)
-    columns = {name: given[name] for name in given.column_names}
-    for name, values in figures.items():
-        columns[name] = pa.array(values, from_pandas=True).cast(given[name].type)
-    for name in IDS:
-        columns[name] = given[name].fill_null(ALL)
-    return pa.table(columns | {"signals": as_maps(signals, len(rows))})
+    columns = {name: _ids(file, name, rows) for name in IDS}
+    for name in list(figures):
+        kind = ARROW_TYPES[file.layout.fields[name].column.type]
+        columns[name] = pa.array(figures.pop(name), from_pandas=True).cast(kind)
+    return file.table(rows, columns).append_column("signals", as_structs(signals, len(rows)))
+
+
+def _ids(file: ParsedFile, name: str, rows: NDArray[np.intp]) -> pa.Array:
+    if not (column := file.columns.get(name)):
+        return pa.DictionaryArray.from_arrays(np.zeros(len(rows), np.int8), [ALL])
+    filled = [ALL if value is None else value for value in column.values]
+    return replace(column, values=filled).encoded(rows)
 
 
 def _figures(

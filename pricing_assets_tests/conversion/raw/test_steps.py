@@ -100,6 +100,16 @@ def test_an_overwritten_file_removes_nothing(run, folder, days):
     assert len(result["metric_figures"]) == 15 + len(days)
 
 
+def test_a_row_keeps_only_the_signals_that_it_has(run, folder):
+    rows = with_column(metrics([1, 2, 3], 10), "position", [1.5, "", ""])
+    save(folder / "metrics.csv", with_column(rows, "gap", [-4, 2, ""]))
+
+    with run().reader() as tables:
+        signals = [each for (each,) in tables.rows("SELECT signals FROM raw_metrics ORDER BY date")]
+
+    assert signals == [{"gap": -4, "position": 1.5}, {"gap": 2}, None]
+
+
 def test_a_correction_keeps_the_columns_that_it_lacks(run, folder):
     priced = with_column(metrics([1, 2], 10), "cost", [5, 6])
     save(folder / "metrics.csv", with_column(priced, "position", [1.5, 2.5]))

@@ -33,8 +33,8 @@ def test_split_rows_are_summed_and_exact_duplicates_are_not(read):
         numbered = [f"{at},{row}" for at, row in enumerate(rows)]
         found = read("index,hotel,device,clicks,bookings,spend,position", *numbered)
         assert values(found, "hotel_id", "n_clickouts", "n_bookings", "cost", "signals") == [
-            ("7", 50, 2, 9.5, [("position", 2)]),
-            ("8", 0, 0, 0, [("position", 3.5)]),
+            ("7", 50, 2, 9.5, {"position": 2}),
+            ("8", 0, 0, 0, {"position": 3.5}),
         ]
         assert found.rejected["reason"].to_pylist() == ["duplicate row"]
 
@@ -96,7 +96,7 @@ def test_ids_and_outcomes_are_no_signals(read):
     others = ["Campaign ID", "adGroupId", "Conv. rate", "ROAS", "Cost / conv.", "All conv.", "CPA"]
     header = ",".join(["hotel,clicks,bookings,Avg. position,hotel_rank,Gap %,note", *others])
     found = read(header, "1,5,1,2.5,3,-4%,new" + ",1" * len(others))
-    assert values(found, "signals") == [([("avg_position", 2.5), ("gap", -4), ("hotel_rank", 3)],)]
+    assert values(found, "signals") == [({"avg_position": 2.5, "gap": -4, "hotel_rank": 3},)]
     assert found.ignored_columns == ["note", *others]
 
 

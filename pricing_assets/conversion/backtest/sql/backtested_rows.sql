@@ -10,4 +10,5 @@ FROM lag_features
 JOIN conversion_history AS history USING (date, hotel_id, advertiser_id)
 JOIN pooling_days USING (date)
 JOIN conversion_days USING (date)
-WHERE date BETWEEN $first_day AND $last_day AND history.n_clickouts > 0 AND NOT is_partial
+WHERE date BETWEEN $first AND $last AND list_contains($days, date)
+    AND history.n_clickouts > 0 AND NOT is_partial

@@ -13,36 +13,43 @@ WITH broken AS (
     GROUP BY forecasts.hotel_id, forecasts.advertiser_id
 ),
 
-clicked AS NOT MATERIALIZED (
+days AS (
+    -- The cost per click has a half-life of three days. The floor keeps old weights above 0.
+    SELECT date, 0.5 ** least(($day::DATE - date) / 3, 900) AS fading FROM conversion_days
+),
+
+weighted AS NOT MATERIALIZED (
     SELECT
         hotel_id,
         advertiser_id,
         date,
+        CASE WHEN n_clickouts > 0 THEN date END AS click_date,
+        CASE WHEN n_bookings > 0 THEN date END AS booking_date,
         n_clickouts,
         n_bookings,
-        CASE WHEN cost > 0 THEN cost / n_clickouts END AS cpc,
-        -- The cost per click has a half-life of three days. The floor keeps old weights above 0.
-        n_clickouts * 0.5 ** least(($day::DATE - date) / 3, 900) AS weight,
+        CASE WHEN cost > 0 AND n_clickouts > 0 THEN cost / n_clickouts END AS cpc,
+        n_clickouts * fading AS weight,
         coalesce(date < cost_jump_since, false) AS is_before_jump
     FROM conversion_history
+    JOIN days USING (date)
     LEFT JOIN broken USING (hotel_id, advertiser_id)
-    WHERE n_clickouts > 0
 ),
 
 totals AS (
     SELECT
         hotel_id,
         advertiser_id,
-        max(date) AS last_click_date,
-        max(date) FILTER (n_bookings > 0) AS last_booking_date,
-        max(date) - min(date) + 1 AS running_days,
-        count(*) AS clicked_days,
+        min(date) AS first_date,
+        max(click_date) AS last_click_date,
+        max(booking_date) AS last_booking_date,
+        max(click_date) - min(click_date) + 1 AS running_days,
+        count(click_date) AS clicked_days,
         sum(n_clickouts)::DOUBLE AS window_clickouts,
-        sum(n_clickouts) FILTER (date >= $day::DATE - $recent_days::INTEGER) AS recent_clickouts,
+        sum(n_clickouts * (date >= $day::DATE - $recent_days::INTEGER)::INTEGER) AS recent_clickouts,
         sum(n_bookings) AS bookings,
         round(weighted_avg(CASE WHEN NOT is_before_jump THEN cpc END, weight), 9) AS later_cpc,
         round(weighted_avg(CASE WHEN is_before_jump THEN cpc END, weight), 9) AS earlier_cpc
-    FROM clicked
+    FROM weighted
     GROUP BY hotel_id, advertiser_id
 ),
 
@@ -94,13 +101,6 @@ standing AS (
         arg_max(bid, date) FILTER (date <= lost_bookings_since) AS bid_before_loss
     FROM bid_changes
     LEFT JOIN broken USING (hotel_id, advertiser_id)
-    GROUP BY hotel_id, advertiser_id
-),
-
-unclicked AS (
-    SELECT hotel_id, advertiser_id, min(date) AS first_date
-    FROM conversion_history
-    ANTI JOIN by_pair USING (hotel_id, advertiser_id)
     GROUP BY hotel_id, advertiser_id
 ),
 
@@ -162,7 +162,6 @@ LEFT JOIN by_pair USING (hotel_id, advertiser_id)
 LEFT JOIN unbooked USING (hotel_id, advertiser_id)
 LEFT JOIN standing USING (hotel_id, advertiser_id)
 LEFT JOIN broken USING (hotel_id, advertiser_id)
-LEFT JOIN unclicked USING (hotel_id, advertiser_id)
 LEFT JOIN silences ON silent_after = coalesce(last_click_date, first_date)
 LEFT JOIN by_hotel USING (hotel_id)
 LEFT JOIN by_advertiser USING (advertiser_id)

@@ -15,23 +15,31 @@ WITH valued AS (
         AND revenue IS NOT NULL AND (n_bookings <> 0 OR revenue <> 0)
 ),
 
+-- As decimals, or the threads would decide the last digit of a sum. No real revenue nears the cap.
+sums AS (
+    SELECT
+        hotel_id,
+        advertiser_id,
+        count(sales) AS n_days,
+        sum((weight * n_bookings)::DECIMAL(38, 12))::DOUBLE AS bookings,
+        sum((weight * revenue)::DECIMAL(38, 12))::DOUBLE AS revenue,
+        sum(sales::DECIMAL(38, 12))::DOUBLE AS sales,
+        sum((revenue * sign(sales))::DECIMAL(38, 12))::DOUBLE AS sold_for,
+        sum((least(revenue ** 2 / sales, 1e22) * sign(sales))::DECIMAL(38, 12))::DOUBLE AS squares
+    FROM valued
+    GROUP BY hotel_id, advertiser_id
+),
+
 by_pair AS (
     SELECT
         hotel_id,
         advertiser_id,
-        -- In order, or the threads would decide the last digit.
-        greatest(sum(weight * n_bookings ORDER BY date), 0) AS bookings,
-        greatest(sum(weight * revenue ORDER BY date), 0) AS revenue,
+        greatest(bookings, 0) AS bookings,
+        greatest(revenue, 0) AS revenue,
         -- The scatter of a single booking's value around the pair's mean, relative to that mean.
-        greatest(count(sales) - 1, 0) AS degrees,
-        round(
-            sum(revenue ** 2 / sales ORDER BY date)
-                / nullif(sum(revenue * sign(sales) ORDER BY date) / sum(sales ORDER BY date), 0) ** 2
-                - sum(sales ORDER BY date),
-            6
-        ) AS scatter
-    FROM valued
-    GROUP BY hotel_id, advertiser_id
+        greatest(n_days - 1, 0) AS degrees,
+        round(squares / nullif(sold_for / sales, 0) ** 2 - sales, 6) AS scatter
+    FROM sums
 ),
 
 pairs AS (

@@ -11,4 +11,4 @@ SELECT
         ELSE map_concat(coalesce(signals, MAP {}), MAP {'impressions': impressions})
     END AS signals
 FROM raw_metrics
-WHERE date BETWEEN $first_day AND $last_day
+WHERE date >= $first_day AND list_contains($days::DATE[], date)

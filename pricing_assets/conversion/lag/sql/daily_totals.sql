@@ -8,12 +8,6 @@ last_sent AS (
     SELECT date, max(exported_on) AS exported_on
     FROM (SELECT exported_on, unnest(days) AS date FROM deliveries)
     GROUP BY date
-),
-
-totals AS (
-    SELECT date, sum(n_clickouts)::BIGINT AS n_clickouts, round(sum(n_bookings), 6) AS n_bookings
-    FROM conversion_history
-    GROUP BY date
 )
 
 SELECT
@@ -21,6 +15,6 @@ SELECT
     n_clickouts,
     n_bookings,
     greatest(coalesce(exported_on, max(date) OVER ()) - date, 0) AS age_days
-FROM totals
+FROM window_days
 LEFT JOIN last_sent USING (date)
 ORDER BY date

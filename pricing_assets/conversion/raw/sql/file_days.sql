@@ -15,5 +15,5 @@ SELECT
     round(sum(n_bookings), 6) AS n_bookings,
     bool_and(n_clickouts = 0) AND bool_or(n_bookings <> 0 OR least(cost, revenue) < 0)
         AS is_adjustment
-FROM parsed
+FROM file_rows
 GROUP BY date

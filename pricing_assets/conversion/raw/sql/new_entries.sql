@@ -15,5 +15,5 @@ new_days AS (
 SELECT
     digest, date, hotel_id, advertiser_id, n_clickouts, n_bookings, cost, revenue, impressions, bid,
     signals, source_row - first_row AS row_offset
-FROM parsed
+FROM file_rows
 JOIN new_days USING (date)
