@@ -7,7 +7,6 @@ then follow the number of runs that share the machine from one call to the next.
 import math
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -107,24 +106,28 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return list(pool.map(function, work))
 
 
-def together(*tasks: Callable[[], object]) -> None:
-    """Run tasks that share nothing which they change."""
-    in_parallel(lambda task: task(), tasks)
+def pipeline(
+    items: Iterator[Item], function: Callable[[Item], Result], store: Callable[[Result], object]
+) -> None:
+    """`store(function(item))` for each item in turn, none of which may be None.
 
-
-def pipelined(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`function` of each item in turn, while the caller uses the last and makes the next item."""
+    While `function` computes, another thread stores its last result and fetches its next item.
+    """
     if available() == 1:
-        yield from map(function, items)
+        for each in items:
+            store(function(each))
         return
-    with ThreadPoolExecutor(1) as worker:
-        under_way = deque[Future[Result]]()
-        for item in items:
-            under_way.append(worker.submit(function, item))
-            if len(under_way) > 1:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
+    with ThreadPoolExecutor(1) as helper:
+        fetching, storing = helper.submit(next, items, None), list[Future[object]]()
+        while (item := fetching.result()) is not None:
+            fetching = helper.submit(next, items, None)
+            result = function(item)
+            while storing:
+                storing.pop().result()
+            storing.append(helper.submit(store, result))
+            del item, result
+        while storing:
+            storing.pop().result()
 
 
 def in_chunks(function: Callable[[int, int], Result], count: int) -> list[Result]:

@@ -44,31 +44,41 @@ def _keys_and_ranges(table: Table) -> Check:
         f"SELECT count(*) - count(DISTINCT row({key})) FROM {new_rows(table)} "
         f"WHERE hash(row({key})) IN ({met})"
     )
-    faults = {f"bad {c.name}": " OR ".join(rules) for c in table.columns if (rules := _faults(c))}
-    counts = {"repeated keys": f"({repeated})" if key else "0"}
-    counts |= {name: f"count_if({rule})" for name, rule in faults.items()}
-    # Written as plain comparisons, so that DuckDB's statistics spare it reading sound rows.
-    faulty = f"FROM {new_rows(table)} WHERE {' OR '.join(faults.values()) or 'false'}"
-    listed = ", ".join(f"{{'fault': {literal(name)}, 'n': {sql}}}" for name, sql in counts.items())
+    counts = [f"SELECT 'repeated keys' AS fault, ({repeated if key else 0}) AS n"]
+    for rule in (_is_missing, _is_too_low, _is_too_high):
+        if rules := {f"bad {c.name}": sql for c in table.columns if (sql := rule(c))}:
+            listed = ", ".join(
+                f"{{fault: {literal(n)}, n: count_if({r})}}" for n, r in rules.items()
+            )
+            # DuckDB settles such a filter from its statistics, and then reads no sound row.
+            counts.append(
+                f"SELECT unnest([{listed}], recursive := true) FROM {new_rows(table)} "
+                f"WHERE {' OR '.join(rules.values())}"
+            )
     return Check(
         name=KEYS_AND_RANGES,
         table=table,
         description="Repeated keys, and values that are missing or out of range",
         sql=f"""
-            SELECT sum(n), string_agg(n || ' ' || fault, ', ')
-            FROM (SELECT unnest([{listed}], recursive := true), count(*) {faulty})
+            SELECT sum(n), string_agg(n || ' ' || fault, ', ' ORDER BY fault)
+            FROM (SELECT fault, sum(n) AS n FROM ({" UNION ALL ".join(counts)}) GROUP BY fault)
             WHERE n > 0
         """,
         blocking=True,
     )
 
 
-def _faults(column: Column) -> list[str]:
-    name = identifier(column.name)
-    rules = {
-        f"{name} IS NULL": column.required,
-        f"{name} >= 'inf' OR {name} <= '-inf'": column.type in FLOAT_TYPES,
-        f"{name} < {column.low}": column.low is not None,
-        f"{name} > {column.high}": column.high is not None,
-    }
-    return [rule for rule, applies in rules.items() if applies]
+def _is_missing(column: Column) -> str:
+    return f"{identifier(column.name)} IS NULL" if column.required else ""
+
+
+def _is_too_low(column: Column) -> str:
+    if column.low is not None:
+        return f"{identifier(column.name)} < {column.low}"
+    return f"{identifier(column.name)} <= '-inf'" if column.type in FLOAT_TYPES else ""
+
+
+def _is_too_high(column: Column) -> str:
+    if column.high is not None:
+        return f"{identifier(column.name)} > {column.high}"
+    return f"{identifier(column.name)} >= 'inf'" if column.type in FLOAT_TYPES else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from pricing_assets.algorithms import cores
 from pricing_assets.warehouse import versions
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Checksum = tuple[int, int]
+
+_MOST_ROWS_HASHED = 2_000_000  # as many as a city can have, whose models are worth sparing a refit
 
 
 class Draft(Reader):
@@ -119,11 +122,14 @@ class Draft(Reader):
     def checksum(self, table: Table, stored: Checksum | None = None) -> Checksum:
         """The count and the sum of the hashes of a table's rows, which ignore their order.
 
-        Given that of the stored rows, only the rows that were replaced or written are read.
+        Given that of the stored rows, only the rows that were replaced or written are read. Very
+        many get a random sum instead, which counts as a change, and from which later runs go on.
         """
         # Hashed twice, as a sum of plain row hashes can miss values that trade places.
         row = f"hash(hash({', '.join(map(identifier, table.names))}))"
         sums = f"SELECT count(*), coalesce(sum({row}), 0) FROM"
+        if table in self._written and self._count(new_rows(table)) > _MOST_ROWS_HASHED:
+            return self._count(table.name), uuid4().int
         if stored is None or (column := self._written.get(table)) is None:
             [(count, total)] = self.rows(f"{sums} {table.name}")
             return count, total
@@ -151,6 +157,9 @@ class Draft(Reader):
                 f"getvariable('partition_name') AS {self.partition.column}, * "
                 f"FROM {new_rows(table)}"
             )
+
+    def _count(self, name: str) -> int:
+        return int(self.value(f"SELECT count(*) FROM {name}"))
 
     def _send(
         self,

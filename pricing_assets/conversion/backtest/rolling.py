@@ -1,6 +1,7 @@
 """Forecasting past days, each with the stages that were fitted for it."""
 
 from datetime import date
+from functools import partial
 
 import pandas as pd
 
@@ -56,5 +57,4 @@ def run_backtest(run: Run, booking_threshold: float) -> None:
         return found.join(rows[[name for name in CONVERSION_BACKTEST.names if name not in found]])
 
     batches = in_batches({day: n for day, _, n in replayed if day in digests and day in changed})
-    for rows in cores.pipelined(forecast, map(read, batches)):
-        tables.append(CONVERSION_BACKTEST, rows)
+    cores.pipeline(map(read, batches), forecast, partial(tables.append, CONVERSION_BACKTEST))

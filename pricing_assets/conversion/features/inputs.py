@@ -81,32 +81,41 @@ def calendar(tables: Draft, *terms: object) -> list[Day]:
 
 
 def read_days(
-    tables: Draft, days: Sequence[date], signals: list[str]
-) -> Iterator[tuple[date, DayRows, BidChanges]]:
-    """Each day's metrics and changes of bids, in order of pair code."""
-    values = "".join(f", signals[{literal(name)}]" for name in signals)
-    metrics = _by_day(tables, "conversion_history", f"n_clickouts, n_bookings, cost{values}", days)
-    changes = _by_day(tables, "bid_changes", "bid_ratio, click_factor", days)
-    for day, (pairs, figures), (changed, bids) in zip(days, metrics, changes, strict=True):
-        clicks, booked, cost = figures[:3]
-        own = np.ascontiguousarray(figures[3:].T).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
-        yield day, DayRows(pairs, clicks, booked, cost, own), BidChanges(changed, *bids)
+    tables: Draft, batches: Sequence[Sequence[date]], signals: list[str]
+) -> Iterator[list[tuple[date, DayRows, BidChanges]]]:
+    """Batch by batch, each day's metrics and changes of bids, in order of pair code."""
+    values = "".join(f", signals[{literal(name)}] AS _{n}" for n, name in enumerate(signals))
+    for table, columns in (
+        ("conversion_history", f"n_clickouts, n_bookings, cost{values}"),
+        ("bid_changes", "bid_ratio, click_factor"),
+    ):
+        tables.execute(
+            f"""
+            CREATE TEMP TABLE coded_{table} AS
+            SELECT date, pair, {columns} FROM {table} JOIN pairs USING (hotel_id, advertiser_id)
+            WHERE date >= $first
+            """,
+            first=batches[0][0],
+        )
+    for days in batches:
+        metrics = _by_day(tables, "coded_conversion_history", days)
+        changes = _by_day(tables, "coded_bid_changes", days)
+        yield [
+            (day, _day_rows(*rows), BidChanges(changed, *bids))
+            for day, rows, (changed, bids) in zip(days, metrics, changes, strict=True)
+        ]
 
 
-def _by_day(
-    tables: Draft, table: str, columns: str, days: Sequence[date]
-) -> Iterator[tuple[Integers, Floats]]:
-    """For each day, the pairs and a row of values for each column."""
-    rows = tables.arrow(
-        f"""
-        SELECT date, pair, {columns}
-        FROM {table} JOIN pairs USING (hotel_id, advertiser_id)
-        WHERE date BETWEEN $first AND $last
-        ORDER BY date, pair
-        """,
-        first=days[0],
-        last=days[-1],
-    )
+def _day_rows(pairs: Integers, figures: Floats) -> DayRows:
+    clicks, booked, cost = figures[:3]
+    signals = np.ascontiguousarray(figures[3:].T).clip(-_LARGEST_SIGNAL, _LARGEST_SIGNAL)
+    return DayRows(pairs, clicks, booked, cost, signals)
+
+
+def _by_day(tables: Draft, table: str, days: Sequence[date]) -> Iterator[tuple[Integers, Floats]]:
+    """For each day, the pairs and a row of values for each further column."""
+    select = f"FROM {table} WHERE date BETWEEN $first AND $last ORDER BY date, pair"
+    rows = tables.arrow(select, first=days[0], last=days[-1])
     dates, pairs, *values = (column.to_numpy() for column in rows.columns)
     for day in days:
         own = slice(*np.searchsorted(dates, np.datetime64(day) + np.arange(2)))

@@ -5,7 +5,6 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.clicks import ClickSmoother
 from pricing_assets.algorithms.pooling.logit_normal import logistic
@@ -73,35 +72,26 @@ class DailyModels:
         cost[rows.pairs] = rows.cost
         # Fewer clicks, not more bookings: a young day then counts for as little as it knows.
         exposure = np.maximum(known_share * clicks, booked)
-
-        def test_clicks() -> None:
-            if not self.is_empty:
-                self.monitor.test_clicks(self._day, self._clicks, self._log_variance, clicks)
-
-        def test_bookings_and_cost() -> None:
-            if not self.is_empty:
-                self.monitor.test_bookings(self._day, self._rate, self._sd, exposure, booked)
-            self.monitor.test_cost(self._day, clicks, cost)
-
-        cores.together(test_clicks, test_bookings_and_cost)
-        traffic, is_silenced = clicks, self.monitor.clicks.is_broken
-        sound = np.flatnonzero((clicks > 0) & ~self.monitor.bookings.is_broken)
+        traffic = clicks
         if not self.is_empty:
-            traffic = np.where(is_silenced, self._clicks.expected, clicks)
-            if len(sound):
-                weight = (exposure * self._rate * (1 - self._rate))[sound]
-                self._signals.absorb(self._day, sound, weight, self._pool.counts.daily_retention)
+            self.monitor.test_clicks(self._day, self._clicks, self._log_variance, clicks)
+            self.monitor.test_bookings(self._day, self._rate, self._sd, exposure, booked)
+            traffic = np.where(self.monitor.clicks.is_broken, self._clicks.expected, clicks)
+        self.monitor.test_cost(self._day, clicks, cost)
 
-        def learn_rates() -> None:
-            if len(sound):
-                self._pool.observe(sound, booked[sound], exposure[sound], traffic.sum())
-
-        def learn_the_rest() -> None:
-            self._smoother.observe(self._day, clicks, is_silenced)
-            self._signals.observe(self._day, rows.pairs, rows.signals)
-            self._record.observe(self._day, clicks, booked, known_share)
-
-        cores.together(learn_rates, learn_the_rest)
+        sound = np.flatnonzero((clicks > 0) & ~self.monitor.bookings.is_broken)
+        if len(sound):
+            if not self.is_empty:
+                self._signals.absorb(
+                    self._day,
+                    sound,
+                    (exposure * self._rate * (1 - self._rate))[sound],
+                    self._pool.counts.daily_retention,
+                )
+            self._pool.observe(sound, booked[sound], exposure[sound], traffic.sum())
+        self._smoother.observe(self._day, clicks, self.monitor.clicks.is_broken)
+        self._signals.observe(self._day, rows.pairs, rows.signals)
+        self._record.observe(self._day, clicks, booked, known_share)
         self._n_bookings += booked.sum()
         self._n_clickouts += exposure.sum()
 

@@ -83,10 +83,12 @@ def build_features(tables: Draft, settings: FeatureSettings, code: str, afresh: 
             replay.learn(days[day], rows, bids)
         return described
 
-    batches = in_batches({day: days[day].n_rows for day in days if day >= first_day})
-    inputs = (list(read_days(tables, batch, signals)) for batch in batches)
-    for described in filter(None, cores.pipelined(replay_batch, inputs)):
-        tables.append(LAG_FEATURES, pa.concat_tables(described))
+    def store(described: list[pa.Table]) -> None:
+        if described:
+            tables.append(LAG_FEATURES, pa.concat_tables(described))
+
+    batches = list(in_batches({day: days[day].n_rows for day in days if day >= first_day}))
+    cores.pipeline(read_days(tables, batches, signals), replay_batch, store)
 
     # Earlier days stay, but for the weeks that have grown too old.
     stale = [day for day in (before.digests if before else ()) if day >= first_day]

@@ -39,7 +39,9 @@ def conversion_outlook(run: Run, settings: Settings) -> None:
     from pricing_assets.conversion.outlook.plots import report_outlook
     from pricing_assets.conversion.outlook.week import week_ahead
 
-    run.tables.write(CONVERSION_OUTLOOK, week_ahead(run.tables))
+    run.tables.clear(CONVERSION_OUTLOOK)
+    for day in week_ahead(run.tables):
+        run.tables.append(CONVERSION_OUTLOOK, day)
     run.tables.write(OUTLOOK_SCORES, sql_beside(__file__, "outlook_scores"))
     report_outlook(run)
 

@@ -1,5 +1,6 @@
 """Carrying tomorrow's forecast through the week."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
@@ -15,8 +16,8 @@ from pricing_assets.warehouse.reader import Reader, sql_beside
 _CORRECTION_MEMORY = 0.9
 
 
-def week_ahead(tables: Reader) -> pd.DataFrame:
-    """The rows of conversion_outlook."""
+def week_ahead(tables: Reader) -> Iterator[pd.DataFrame]:
+    """The rows of conversion_outlook, a day at a time."""
     day = forecast_day(tables)
     first = tables.large_frame(sql_beside(__file__, "first_day"), day=day).assign(horizon_days=1)
     market = tables.rows(
@@ -29,7 +30,7 @@ def week_ahead(tables: Reader) -> pd.DataFrame:
     pooled = np.clip(first["pooled_c2b_pct"].to_numpy(float) / 100, MARGIN, 1 - MARGIN)
     correction = first["c2b_pct"].to_numpy() / 100 / pooled
     variance = first["pooled_log_odds_sd"].to_numpy(float) ** 2
-    days = [first]
+    yield _with_money(first)
     for horizon, click_factor, shift, market_variance in market[1:]:
         rate = shifted(pooled * correction ** (_CORRECTION_MEMORY ** (horizon - 1)), shift)
         added = (horizon - 1) * first["daily_variance"].to_numpy(float)
@@ -37,7 +38,7 @@ def week_ahead(tables: Reader) -> pd.DataFrame:
             rate, np.sqrt(variance + added + max(market_variance - market[0][3], 0))
         )
         clicks = first["expected_clickouts"] * click_factor
-        days.append(
+        yield _with_money(
             first.assign(
                 forecast_date=pd.Timestamp(day + timedelta(horizon - 1)),
                 horizon_days=horizon,
@@ -48,8 +49,10 @@ def week_ahead(tables: Reader) -> pd.DataFrame:
                 expected_bookings=clicks * rate,
             )
         )
-    week = pd.concat(days, ignore_index=True)
-    return week.assign(
-        expected_cost=week["expected_clickouts"] * week["cpc"],
-        expected_revenue=week["expected_bookings"] * week["booking_value"],
+
+
+def _with_money(day: pd.DataFrame) -> pd.DataFrame:
+    return day.assign(
+        expected_cost=day["expected_clickouts"] * day["cpc"],
+        expected_revenue=day["expected_bookings"] * day["booking_value"],
     )[CONVERSION_OUTLOOK.names]
