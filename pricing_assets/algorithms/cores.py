@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 THREADS_VARIABLE = "PRICING_THREADS"
 _CHUNKS_PER_THREAD = 4  # evens out chunks of unequal cost
+_BLOCK_ROWS = 16_000
 _BYTES_FOR_A_RUN = 1_500_000_000  # a large city's peak
 _CONTROL_GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -128,6 +129,12 @@ def pipeline(
             del item, result
         while storing:
             storing.pop().result()
+
+
+def in_blocks(function: Callable[[slice], Result], count: int) -> list[Result]:
+    """`function` over slices of `range(count)` so short that NumPy's arrays stay in the cache."""
+    starts = range(0, max(count, 1), _BLOCK_ROWS)
+    return in_parallel(lambda start: function(slice(start, start + _BLOCK_ROWS)), starts)
 
 
 def in_chunks(function: Callable[[int, int], Result], count: int) -> list[Result]:

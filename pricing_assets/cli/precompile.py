@@ -9,7 +9,7 @@ from importlib import import_module
 
 _STEPS_THAT_LOAD_MOST = (
     "pricing_assets.inputs.reading",
-    "pricing_assets.conversion.hurdle.fitting",
+    "pricing_assets.algorithms.hurdle.boosting",
     "pricing_assets.listings.outliers.cleaning",
     "pricing_assets.listings.price_map.fitting",
 )

@@ -121,7 +121,7 @@ def load(
             _enter(ledger, delivery, contents, by_kind.get(contents.kind), read_with)
             days[delivery] = contents.snapshot_date
             del contents
-        pa.default_memory_pool().release_unused()  # gigabytes that the models will need
+        pa.default_memory_pool().release_unused()  # gigabytes that deriving the tables will need
     ledger.deliveries.order_new(
         lambda d: (d.kind, days.get(d) or date.min, by_name[d.source_file].arrived)
     )

@@ -206,8 +206,11 @@ class Update:
 
 def run_step(step: Step, run: Run, settings: Settings) -> list[Outcome]:
     """Run a step, which sees only the tables that it declares, and evaluate its checks."""
+    import pyarrow as pa
+
     with run.tables.limited_to([*step.reads, *step.recalls], step.writes):
         step.function(run, settings)
+        pa.default_memory_pool().release_unused()  # or Arrow would keep it from the next step
         return [checks.evaluate(check, run.tables, settings) for check in checks.checks_of(step)]
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import xgboost as xgb
 
+from pricing_assets.algorithms import tree_walk
 from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
 
 
@@ -16,5 +17,6 @@ def test_it_predicts_what_xgboost_does(parameters):
     expected = booster.inplace_predict(matrix)
     ours = TreeEnsemble.of(booster.save_raw("json"))
     assert ours.predict(matrix) == pytest.approx(expected, abs=1e-4)
+    assert np.array_equal(tree_walk.predict(ours, matrix[:1999]), ours.predict(matrix[:1999]))
     expected = booster.inplace_predict(matrix, iteration_range=(0, 7))
     assert ours.first(7).predict(matrix) == pytest.approx(expected, abs=1e-4)

@@ -75,12 +75,13 @@ def write_recommendations(run: Run, currency: str, own: Mapping[str, ListingSett
 
 
 def _comparables(run: Run, listings: pd.DataFrame) -> pd.DataFrame:
-    pairs = run.tables.frame(
+    pairs = run.tables.large_frame(
         """
         SELECT own.number AS own, other.number AS other
         FROM comparable_listings
         JOIN numbered AS own USING (listing_id)
         JOIN numbered AS other ON other.listing_id = comparable_id
+        ORDER BY own
         """,
         numbered=listings[["listing_id"]].assign(number=np.arange(len(listings))),
     )

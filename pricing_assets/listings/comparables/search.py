@@ -37,9 +37,7 @@ def find_comparables(
     chosen, n_pinned = _with_users_choices(chosen, places, pool, settings)
     place, slot = np.nonzero(chosen != NONE)
     comparable = chosen[place, slot]
-    gaps = on_the_globe(places)[place] - on_the_globe(
-        pool[["latitude", "longitude"]].iloc[comparable]
-    )
+    gaps = on_the_globe(places)[place] - on_the_globe(pool)[comparable]
     return pd.DataFrame(
         {
             "listing_id": places["listing_id"].array.take(place),

@@ -6,7 +6,7 @@ are constrained to rise with every input that depends on a monotone number, so t
 Arrays have a row for each place and a column for each of the folds that price it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -22,6 +22,7 @@ from pricing_assets.listings.recommender.features import LABELS, MONOTONE_TOPICS
 HEAD_START = 0.7
 """The trees start from this share of the ridge; from all of it they only copy it."""
 
+_LEAST_ROWS_TO_COMPILE = 5000  # with their what-ifs, these take longer than loading numba
 _NOT_FOR_TREES = ("neighbourhood", "stay_level", "portfolio_level")
 
 
@@ -126,12 +127,17 @@ def by_fold(
     free_only: bool = False,
 ) -> Floats:
     """What each of the places' folds predicts, from all inputs or from the free ones."""
+    predict: Callable[[TreeEnsemble, Singles], Floats] = TreeEnsemble.predict
+    if len(inputs.folds) >= _LEAST_ROWS_TO_COMPILE:
+        from pricing_assets.algorithms import tree_walk
+
+        predict = tree_walk.predict
     found = np.empty((len(rows), inputs.folds.shape[1]))
     for column, folds in enumerate(inputs.folds[rows].T):
         matrix, n_monotone = tree_inputs(encoder, inputs, rows, column)
         matrix = matrix[:, n_monotone * free_only :]
         for fold in np.unique(folds):
-            found[folds == fold, column] = ensembles[fold].predict(matrix[folds == fold])
+            found[folds == fold, column] = predict(ensembles[fold], matrix[folds == fold])
     return found
 
 

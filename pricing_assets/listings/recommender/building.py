@@ -38,10 +38,11 @@ def write_model(run: Run, settings: RecommenderSettings) -> None:
         placeholder=PLACEHOLDER,
     )
     is_training = listings.pop("is_training").to_numpy()
-    splits_by_host = can_hold_out(listings[is_training], settings.recommender_folds)
+    hosts = listings.loc[is_training, ["listing_id", "host_id"]]
+    splits_by_host = can_hold_out(hosts, settings.recommender_folds)
     if not splits_by_host:
         listings["host_id"] = None
-        if not can_hold_out(listings[is_training], settings.recommender_folds):
+        if not can_hold_out(hosts.assign(host_id=None), settings.recommender_folds):
             run.tables.clear(PRICE_MODEL)
             run.report(PRICE_MODEL, note=NO_MODEL)
             return

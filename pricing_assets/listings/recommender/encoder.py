@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.listings.recommender import features as named
 from pricing_assets.listings.recommender.amenities import MAIN_AMENITIES, amenities_of, is_main
@@ -42,7 +43,14 @@ Values = dict[str, np.ndarray]
 class Encoded(NamedTuple):
     stated: Values
     terms: dict[str, tuple[Integers, Integers]]
-    """For each kind of term, the rows and the terms that they have."""
+    """For each kind of term, the rows and the terms that they have, in order of row."""
+
+    def take(self, rows: slice) -> Self:
+        terms = {}
+        for kind, (own, found) in self.terms.items():
+            within = slice(*np.searchsorted(own, [rows.start, rows.stop]))
+            terms[kind] = own[within] - rows.start, found[within]
+        return type(self)({name: values[rows] for name, values in self.stated.items()}, terms)
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,8 @@ class Encoder:
     def fit(cls, features: pd.DataFrame, hosts: Integers) -> tuple[Self, Encoded]:
         """With the encoded features, as splitting their text once more would take as long."""
         terms = _terms_of(features)
-        counts = {name: found.hosts_per_term(hosts) for name, found in terms.items()}
+        by_kind = cores.in_parallel(lambda found: found.hosts_per_term(hosts), terms.values())
+        counts = dict(zip(terms, by_kind, strict=True))
         for name in LABELS:
             users = pd.Series(hosts, features.index).groupby(features[name]).nunique()
             counts[name] = users.sort_values(ascending=False, kind="stable")

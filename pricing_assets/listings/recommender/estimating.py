@@ -88,10 +88,11 @@ def _estimate_alike(
         neighbours.take(place_of).local_levels(model.site_levels, folds),
         folds,
     )
-    log_prices = model.blend.log_prices(inputs, np.arange(len(copies)))
+    rows = np.arange(len(copies))
+    log_prices = model.blend.log_prices(inputs, rows)
     log_price, expected_error = (
         of_copies.reshape(len(places), -1).mean(axis=1)
-        for of_copies in (log_prices, model.ranges.expected_errors(encoder, inputs))
+        for of_copies in (log_prices, model.ranges.expected_errors(encoder, inputs, rows))
     )
     variance = np.zeros(len(places))
     if n_stand_ins:

@@ -34,12 +34,14 @@ def usual_listings(encoder: Encoder, stated: Values) -> Values:
 
     Stays are those of nightly lets, where the room type has any.
     """
-    table = pd.DataFrame({name: stated[name] for name in (*NUMBERS, *encoder.main_amenities)})
+    table = pd.DataFrame(
+        {name: stated[name] for name in (*NUMBERS, *encoder.main_amenities)}, copy=False
+    )
     codes = range(len(encoder.vocabulary["room_type"]))
     groups = [stated["room_type"] == code for code in codes] + [np.ones(len(table), bool)]
     rows = []
     for own in groups:
-        usual = table[own].astype(float).quantile(0.5, interpolation="lower")
+        usual = table.apply(_lower_median, rows=own)
         nightly = table["minimum_nights"][own & (table["minimum_nights"] < MONTHLY_NIGHTS)]
         stay = nightly.quantile(0.5, "lower") if len(nightly) else usual["minimum_nights"]
         usual[usual[list(SHORTEST_STAYS)].dropna().index] = stay
@@ -52,6 +54,10 @@ def usual_listings(encoder: Encoder, stated: Values) -> Values:
     found["stay_level"] = levels.get_indexer(pd.Index(found["minimum_nights"].round()))
     # Every room type is compared with the city's commonest.
     return found | {"room_type": np.full(len(groups), found["room_type"][-1])}
+
+
+def _lower_median(column: pd.Series, rows: np.ndarray) -> float:
+    return float(column[rows].astype(float).quantile(0.5, interpolation="lower"))
 
 
 def explain(

@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -59,6 +60,11 @@ def fit_recommender(
     folds = host_folds(priced, n_folds)
     log_price = np.log(priced["price"].to_numpy())
     weights: Floats = np.bincount(hosts)[hosts].astype(float) ** -settings.recommender_host_discount
+    sizes = pd.DataFrame({name: values[name] for name in encoder.sizes.names}, priced.index)
+    stand_ins = StandIns.of(priced[is_training], features, sizes, folds[is_training])
+    usual = usual_listings(encoder, encoded.stated)
+    del priced, features, sizes, location  # in a large city, their texts take a gigabyte
+    pa.default_memory_pool().release_unused()
 
     # Fold k's trees learn each listing from a ridge that saw neither its fold nor fold k.
     pairs = list(combinations_with_replacement(range(n_folds), 2))
@@ -69,14 +75,23 @@ def fit_recommender(
     ridge_weights = np.where(is_used, weights[:, None] ** _RIDGE_DISCOUNT, 0.0)
     ridges = _fit_ridges(encoder, encoded, values, log_price, ridge_weights, hosts, settings)
     ridge = ridges.take(fit_without.diagonal())
-    effects = ridges.effects(values, encoded, fit_without[folds])
+    effects = np.empty((len(folds), n_folds, len(TOPICS)))
+
+    def fill_effects(rows: slice) -> None:
+        own = {name: each[rows] for name, each in values.items()}
+        effects[rows] = ridges.effects(own, encoded.take(rows), fit_without[folds[rows]])
+
+    cores.in_blocks(fill_effects, len(folds))
 
     # From here on, column k is how fold k sees each listing.
     is_used = is_used[:, fit_without.diagonal()]
     targets = log_price[:, None] - ridge.mean_log_price
     site_levels = _site_levels(targets, effects, is_used, site_of, len(sites.points))
-    every_fold = np.tile(np.arange(n_folds), (len(priced), 1))
-    inputs = Inputs(values, effects, neighbours.local_levels(site_levels, every_fold), every_fold)
+    every_fold = np.tile(np.arange(n_folds), (len(folds), 1))
+    levels = cores.in_blocks(
+        lambda rows: neighbours.take(rows).local_levels(site_levels, every_fold[rows]), len(folds)
+    )
+    inputs = Inputs(values, effects, np.concatenate(levels), every_fold)
 
     def fit_trees(fold: int) -> TreeEnsemble:
         rows = _at_most(_MOST_ROWS_FOR_PRICES, is_used[:, fold])
@@ -89,7 +104,7 @@ def fit_recommender(
     trees = [] if is_simple else cores.in_parallel(fit_trees, range(n_folds))
     blend = Blend(ridge, trees, settings.recommender_ridge_share)
 
-    own = np.arange(len(priced))[:, None], folds[:, None]
+    own = np.arange(len(folds))[:, None], folds[:, None]
     held_out = Inputs(values, effects[own], inputs.local_levels[own], folds[:, None])
     ranges = _fit_ranges(blend, held_out, log_price, weights)
     gap = np.quantile(neighbours.spacing(_REACH_RANK)[is_training], _REACH_QUANTILE, method="lower")
@@ -99,9 +114,6 @@ def fit_recommender(
         reach_m=max(settings.recommender_reach_m, min(_REACH_SPACINGS * gap, _WIDEST_REACH_M)),
         limits=ranges.limits,
     )
-    sizes = pd.DataFrame({name: values[name] for name in encoder.sizes.names}, priced.index)
-    stand_ins = StandIns.of(priced[is_training], features, sizes, folds[is_training])
-    usual = usual_listings(encoder, encoded.stated)
     return Recommender(manifest, sites, site_levels, blend, ranges, stand_ins, usual)
 
 
@@ -169,7 +181,8 @@ def _site_levels(
 def _fit_ranges(blend: Blend, held_out: Inputs, log_price: Floats, weights: Floats) -> Ranges:
     """Each fold's expected error is learned from the other folds' held-out errors."""
     encoder, rows = blend.ridge.encoder, np.arange(len(log_price))
-    errors = log_price - blend.log_prices(held_out, rows)
+    prices = cores.in_blocks(lambda own: blend.log_prices(held_out, rows[own]), len(rows))
+    errors = log_price - np.concatenate(prices)
 
     def fit_spread(fold: int) -> TreeEnsemble:
         others = _at_most(_MOST_ROWS_FOR_SPREADS, held_out.folds[:, 0] != fold)
@@ -177,5 +190,8 @@ def _fit_ranges(blend: Blend, held_out: Inputs, log_price: Floats, weights: Floa
         return fit_spread_trees(matrix[:, n_monotone:], errors[others], weights[others])
 
     ranges = Ranges(cores.in_parallel(fit_spread, range(len(blend.trees))), (0, 0))
-    scaled = errors / ranges.expected_errors(encoder, held_out)
+    expected = cores.in_blocks(
+        lambda own: ranges.expected_errors(encoder, held_out, rows[own]), len(rows)
+    )
+    scaled = errors / np.concatenate(expected)
     return replace(ranges, limits=conformal_limits(scaled.round(9), COVERAGE))

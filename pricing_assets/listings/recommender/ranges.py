@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricing_assets.algorithms.arrays import Floats
+from pricing_assets.algorithms.arrays import Floats, Integers
 from pricing_assets.algorithms.normal import Z_80
 from pricing_assets.algorithms.tree_ensemble import TreeEnsemble
 from pricing_assets.listings.recommender.blend import Inputs, by_fold
@@ -22,8 +22,7 @@ class Ranges:
     """For each fold, the log of the expected error. Empty in a small city."""
     limits: tuple[float, float]
 
-    def expected_errors(self, encoder: Encoder, inputs: Inputs) -> Floats:
-        rows = np.arange(len(inputs.folds))
+    def expected_errors(self, encoder: Encoder, inputs: Inputs, rows: Integers) -> Floats:
         if not self.spreads:
             return np.ones(len(rows))
         logs = by_fold(self.spreads, encoder, inputs, rows, free_only=True)

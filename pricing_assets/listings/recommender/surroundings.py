@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats, Integers, Singles
@@ -25,11 +26,11 @@ _SHRINKAGE = 3  # a local mean is taken as if this many more neighbours were all
 class Neighbours(NamedTuple):
     """Each place's nearest sites of other hosts, nearest first."""
 
-    sites: Integers
+    sites: NDArray[np.int32]
     distances: Singles
     """Infinite where the other hosts' sites run out."""
 
-    def take(self, rows: Integers) -> Self:
+    def take(self, rows: Integers | slice) -> Self:
         return type(self)(self.sites[rows], self.distances[rows])
 
     def spacing(self, rank: int | None = None) -> Floats:
@@ -84,18 +85,17 @@ class Sites:
         points = _in_plane(on_the_globe(places), self.axes)
         keys, search = host_keys(places), neighbour_search(self.points, len(points))
 
-        def nearest(start: int, stop: int) -> Neighbours:
-            own = points[start:stop]
+        def nearest(rows: slice) -> Neighbours:
+            own = points[rows]
             sites = search(own, min(count + _SPARE_SITES, len(self.points)))
             east, north = (self.points[:, axis][sites] - own[:, [axis]] for axis in (0, 1))
             distances = np.sqrt(east**2 + north**2).astype(np.float32)
-            distances[self.host_keys[sites] == keys[start:stop, None]] = np.inf
+            distances[self.host_keys[sites] == keys[rows, None]] = np.inf
             order = np.argsort(np.isinf(distances), axis=1, kind="stable")[:, :count]
-            return Neighbours(
-                np.take_along_axis(sites, order, 1), np.take_along_axis(distances, order, 1)
-            )
+            sites, distances = (np.take_along_axis(each, order, 1) for each in (sites, distances))
+            return Neighbours(sites.astype(np.int32), distances)
 
-        parts = cores.in_chunks(nearest, len(points))
+        parts = cores.in_blocks(nearest, len(points))
         neighbours = Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
         found = {"from_centre": np.hypot(*points.T), "spacing": neighbours.spacing()}
         for turn, (name, size) in enumerate(CELLS.items()):

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pricing_assets.algorithms import cores
 from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.attributes.activity import is_bookable
 from pricing_assets.listings.attributes.hosts import host_numbers
@@ -190,15 +191,20 @@ def forecast(
     listings = occupancy.restated(listings, settings)
     linear = linear_predictors(listings, pace, coefficients)
     step, most = occupancy.nights_per_review(listings, settings), settings.max_booked_nights
-    expected = np.zeros(len(listings))
-    counts = np.zeros((_N_DRAWS, len(listings)), dtype=np.int16)
     n_steps = int(np.ceil(most / step.min(initial=most)))
-    for count, at_most in zip(range(n_steps), cdf_values(linear), strict=False):
-        expected += (1 - at_most).clip(0) * np.clip(most - count * step, 0, step)
-        counts += at_most < _QUANTILES[:, None]
-    draws = np.minimum(counts * step, most) * np.exp(_NORMALS[:, None] * price_sd)
-    quantiles = np.sort(draws, axis=0)[[_MEDIAN, _LOW, _HIGH]]
-    revenue = quantiles * listings["nightly_rate"].to_numpy(dtype=float)
-    figures = np.column_stack([expected.clip(max=most), *revenue])
-    figures[np.isnan(expected)] = np.nan
+    rates = listings["nightly_rate"].to_numpy(dtype=float)
+    sds = np.broadcast_to(price_sd, len(listings))
+
+    def figures_of(rows: slice) -> Floats:
+        expected = np.zeros(len(rates[rows]))
+        counts = np.zeros((_N_DRAWS, len(expected)), dtype=np.int16)
+        for count, at_most in zip(range(n_steps), cdf_values(linear[:, rows]), strict=False):
+            expected += (1 - at_most).clip(0) * np.clip(most - count * step[rows], 0, step[rows])
+            counts += at_most < _QUANTILES[:, None]
+        draws = np.minimum(counts * step[rows], most) * np.exp(_NORMALS[:, None] * sds[rows])
+        revenue = np.sort(draws, axis=0)[[_MEDIAN, _LOW, _HIGH]] * rates[rows]
+        return np.column_stack([expected.clip(max=most), *revenue])
+
+    figures = np.concatenate(cores.in_blocks(figures_of, len(listings)))
+    figures[np.isnan(figures[:, 0])] = np.nan
     return pd.DataFrame(figures, listings.index, FORECAST_NAMES)
