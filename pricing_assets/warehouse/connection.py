@@ -14,6 +14,7 @@ Connection = duckdb.DuckDBPyConnection
 # DuckDB 1.x clients cannot open the format that 2.0 writes by default.
 STORAGE_VERSION = "v1.4.0"
 _MOST_BYTES_BEFORE_SPILLING = 1_200_000_000
+_LEAST_BYTES = 500_000_000
 
 _idle: list[Connection] = []
 
@@ -24,9 +25,16 @@ def connect(spill: Path | None = None) -> Connection:
         duckdb.connect(config={"autoinstall_known_extensions": False, "threads": cores.total()})
     )
     if spill:
-        limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
-        connection.execute(f"SET temp_directory = {literal(spill)}; SET memory_limit = '{limit}B'")
+        connection.execute(f"SET temp_directory = {literal(spill)}")
+        limit_memory(connection)
     return connection
+
+
+def limit_memory(connection: Connection, needed_elsewhere: int = 0) -> None:
+    """Have the database spill early enough to leave this many more bytes to Python."""
+    limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
+    limit = max(limit - needed_elsewhere, min(limit, _LEAST_BYTES))
+    connection.execute(f"SET memory_limit = '{limit}B'")
 
 
 @contextmanager

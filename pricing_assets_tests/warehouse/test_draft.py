@@ -7,6 +7,7 @@ import pytest
 
 from pricing_assets.pipeline.settings import Settings
 from pricing_assets.pipeline.step import Check, step
+from pricing_assets.warehouse import draft
 from pricing_assets.warehouse.schema import Column, Table
 from pricing_assets_tests.support import build
 
@@ -114,6 +115,25 @@ def test_any_sequence_of_partial_writes_matches_a_dictionary(tmp_path):
 
     for _ in range(12):
         assert sorted(run_step(tmp_path, body)["sales"].amount) == sorted(expected.values())
+
+
+def test_later_changes_still_show_after_too_many_rows_to_hash(tmp_path, monkeypatch):
+    monkeypatch.setattr(draft, "_MOST_ROWS_HASHED", 2)
+    found = []
+
+    def writing(rows, replacing=None):
+        def body(tables):
+            tables.write(SALES, rows, replacing)
+            found.append(tables.checksum(SALES, found[-1] if found else None))
+
+        run_step(tmp_path, body)
+
+    writing(sales((1, 1, 1.0), (1, 2, 1.0), (2, 1, 5.0)))
+    for amount in (5.0, 6.0, 5.0):
+        writing(sales((2, 1, amount)), ("day", []))
+
+    assert [count for count, _ in found] == [3] * 4
+    assert found[0] == found[1] == found[3] != found[2]
 
 
 def test_a_checksum_that_is_updated_equals_one_of_all_rows(tmp_path):

@@ -92,8 +92,8 @@ class Sites:
             distances = np.sqrt(east**2 + north**2).astype(np.float32)
             distances[self.host_keys[sites] == keys[rows, None]] = np.inf
             order = np.argsort(np.isinf(distances), axis=1, kind="stable")[:, :count]
-            sites, distances = (np.take_along_axis(each, order, 1) for each in (sites, distances))
-            return Neighbours(sites.astype(np.int32), distances)
+            kept = np.take_along_axis(sites, order, 1).astype(np.int32)
+            return Neighbours(kept, np.take_along_axis(distances, order, 1))
 
         parts = cores.in_blocks(nearest, len(points))
         neighbours = Neighbours(*map(np.concatenate, zip(*parts, strict=True)))

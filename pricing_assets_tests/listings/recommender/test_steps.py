@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import r2_score
 
 from benchmarks.listings_accuracy import score_fold
-from pricing_assets.listings.recommender import building
+from pricing_assets.algorithms import cores
+from pricing_assets.listings.recommender import blend, building
 from pricing_assets.listings.recommender.estimating import estimate
 from pricing_assets.listings.recommender.model import Recommender
 from pricing_assets.listings.recommender.steps import STEPS, score_listing_models
@@ -47,6 +48,15 @@ def test_every_listing_gets_a_price_a_range_and_reasons(city):
     assert all(
         outcome.passed for outcome in city.checks.values() if "listing" in outcome.check.name
     )
+
+
+def test_the_ways_of_a_large_city_give_the_same_prices(city, tmp_path, monkeypatch):
+    monkeypatch.setattr(cores, "_BLOCK_ROWS", 170)
+    monkeypatch.setattr(blend, "_LEAST_ROWS_TO_COMPILE", 1)
+
+    large = built(LISTINGS, tmp_path)
+
+    assert large["price_estimates"].equals(city["price_estimates"])
 
 
 def test_it_beats_the_baseline_and_its_ranges_hold(city):
