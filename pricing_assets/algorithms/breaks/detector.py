@@ -20,6 +20,7 @@ from pricing_assets.algorithms.renumbering import Renumbering
 Scope = Literal["market", "advertiser", "hotel", "pair"]
 Flags = NDArray[np.bool_]
 SCOPES: tuple[Scope, ...] = ("market", "advertiser", "hotel", "pair")
+# Conventions, unless a comment gives the evidence.
 LOOKBACK_DAYS = 7
 _MARGIN = 2.5  # the threshold is log(groups tested) + this
 _LOWEST_THRESHOLD = 7.0  # about one false alert in two simulated months of 150 pairs

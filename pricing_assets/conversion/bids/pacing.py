@@ -9,6 +9,7 @@ from pricing_assets.conversion.bids.settings import BidSettings
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _GAIN = 0.2  # the share of a day's miss that is corrected; more would chase the days' own scatter
+# Conventions: the most that spend is taken to be off by, and how far back misses count.
 _LARGEST_MISS = 2.0
 _MISS_DAYS = 28
 # A miss on a month's last day cannot be made up for. This much of the budget covers one of 15%.

@@ -15,6 +15,7 @@ from pricing_assets.algorithms.clicks import ClickSmoother
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
 _PAIR = ["hotel_id", "advertiser_id"]
+# Conventions.
 _RESPONSE_DAYS, _RESTATED_DAYS = 14, 28
 _WEAKEST_RESPONSE, _STANDARD_ERRORS = 0.1, 3
 _FARTHEST_PRICE = 10.0  # times the recent one; further off is a wrong figure rather than a bid

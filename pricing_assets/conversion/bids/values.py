@@ -9,7 +9,7 @@ from pricing_assets.algorithms.credibility import credible_factors
 from pricing_assets.conversion.bids.tables import BOOKING_VALUES
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-_HALF_LIFE_DAYS = 45
+_HALF_LIFE_DAYS = 45  # a convention: prices follow the season
 _PRIOR_SCATTER, _PRIOR_DEGREES = 0.5, 10  # a booking's relative variance, until the data tell
 # First guesses of the relative variance between star levels, hotels and a hotel's pairs.
 _STARS, _HOTELS, _PAIRS = 0.04, 0.1, 0.01

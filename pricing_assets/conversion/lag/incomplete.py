@@ -7,6 +7,7 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.algorithms.bidding import STEEPEST_RESPONSE
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
+# All of these are conventions.
 _FEWEST_DAYS = 3  # to know what is usual
 _PARTIAL = 0.6  # of the quietest day in the week before
 _SHORT, _DEVIATIONS = 0.7, 4  # of the same weekday a week before, and beyond its usual scatter

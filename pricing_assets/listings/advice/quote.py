@@ -12,7 +12,7 @@ ADVICE = (
     *("price", "position", "gap_pct", "price_percentile", "comparables_median_price", "demand"),
     *("verdict", "money_at_stake", "explanation", "advised_price"),
 )
-_SAME_PRICE_SHARE = 0.05
+_SAME_PRICE_SHARE = 0.05  # a convention
 _BOOKED = f"""
     SELECT
         listing_id, availability_30, availability_60, availability_365, has_availability,

@@ -18,6 +18,7 @@ from pricing_assets.algorithms.arrays import Floats
 from pricing_assets.listings.bookings.books import HORIZON, USUAL_LEAD_DAYS, Books
 
 YEAR = 364  # so that weekdays match
+# Chosen on the three real sets of reservations of `python -m benchmarks.bookings_accuracy`.
 RECENT_HALF_LIFE = 180
 _WINDOW_SD, _WINDOW_REACH = 5, 15
 _CHANGE_HALF_LIFE, _CHANGE_KEPT, _CHANGE_FADES = 60, 0.5, 90

@@ -13,7 +13,7 @@ from pricing_assets.listings.nights.tables import BASE_LEAD, BASE_NIGHTS, LEAD_O
 YEAR_DAYS = 365.25
 LOCKDOWNS = pd.date_range("2020-03-01", "2021-05-31")
 _WHOLE_WEEKS = 364  # a year later, on the same weekday
-SEASON_SD_DAYS = 14
+SEASON_SD_DAYS = 14  # a convention, as are the lengths below
 # Anything that lasts less than half of this stands out as an event, a month's festival included.
 _MEDIAN_NIGHTS = 91
 _BRIDGED_NIGHTS = 2

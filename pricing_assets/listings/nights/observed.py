@@ -12,6 +12,7 @@ from pricing_assets.listings.nights import curves
 from pricing_assets.listings.nights.calendars import Calendar, Flags, host_weights, sum_by_host
 from pricing_assets.listings.nights.segments import segments_of
 
+# All of these are conventions.
 LEAST_HOSTS = 10
 _LEAST_NIGHTS, _LEAST_PRICES = 90, 3
 _MOST_LOG_SD = 1.0  # more is a host who blocks nights with absurd prices

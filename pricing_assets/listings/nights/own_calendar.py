@@ -20,7 +20,7 @@ from pricing_assets.listings.settings import ListingSettings
 from pricing_assets.pipeline.step import Run
 from pricing_assets.warehouse.reader import Reader, sql_beside
 
-_PACE_PERIODS = 3
+_PACE_PERIODS = 3  # a convention: further ahead, few nights are booked yet
 _OVERRIDES = pa.schema(
     {
         "listing_id": pa.string(),

@@ -9,6 +9,7 @@ from pricing_assets.listings.nights import curves
 from pricing_assets.listings.nights.calendars import Calendar
 from pricing_assets.warehouse.reader import Reader
 
+# All of these are conventions.
 _YEARS = 5
 _DAYS_TO_REVIEW = 3  # from the middle of a stay
 _UNFINISHED_DAYS = 14  # guests have two weeks to write
