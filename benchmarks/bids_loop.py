@@ -133,7 +133,7 @@ def measure(rules: Rules, seed: int, root: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("markets", nargs="*", choices=list(MARKETS))
+    parser.add_argument("markets", nargs="*", help=f"some of {', '.join(MARKETS)}; default: all")
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     arguments = parser.parse_args()
     for name in arguments.markets or MARKETS:

@@ -154,6 +154,7 @@ def test_without_values_todays_spend_goes_where_it_wins_more_bookings(tmp_path):
     with result.reader() as tables:
         quote = quote_pair(tables, "new", "new")
     assert 0.5 <= quote["bid"] / quote["recent_cpc"] <= 1
+    assert f"of clicks book, and similar pairs pay {quote['recent_cpc']:.2f}" in quote["reason"]
 
 
 def test_with_neither_there_is_no_bid_and_the_reason_says_what_to_add(tmp_path):

@@ -26,7 +26,7 @@ class HurdleSettings(Settings):
         description="The L2 penalty on leaves: the evidence it takes to leave the pooled rate.",
     )
     hurdle_training_days: int = Field(
-        90, ge=1, le=3660, description="Days before a forecast that the stages train on."
+        90, ge=1, le=3660, description="How many days the stages train on."
     )
     hurdle_tuning_days: int = Field(
         12, ge=4, le=90, description="Days before a forecast that the search validates on."

@@ -37,7 +37,10 @@ parts AS (
         CASE
             WHEN recent_cpc IS NULL
                 THEN 'a click is worth ' || amounts[1] || ', and the metrics have no cost'
-            WHEN click_value IS NULL THEN format('{:.1f}% of clicks book, and a click {}', c2b_pct, costs)
+            WHEN click_value IS NULL THEN format(
+                '{:.1f}% of clicks book, and {}{}',
+                c2b_pct, CASE WHEN has_own_cpc THEN 'a click ' ELSE '' END, costs
+            )
             ELSE 'a click is worth ' || amounts[1] || ' and ' || costs
         END AS facts,
         CASE
