@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyproj import Proj
 
+from pricing_assets.algorithms import cores
+
 
 @dataclass(frozen=True)
 class Projection:
@@ -30,8 +32,12 @@ class Projection:
 
     def to_metres(self, latitude: ArrayLike, longitude: ArrayLike) -> NDArray[np.float64]:
         """An (n, 2) array of x and y."""
-        north, east = (np.asarray(angle, dtype=np.float64) for angle in (latitude, longitude))
-        return np.column_stack(self._proj()(east, north))
+        north, east = (np.ravel(np.asarray(angle, np.float64)) for angle in (latitude, longitude))
+
+        def project(rows: slice) -> NDArray[np.float64]:
+            return np.column_stack(self._proj()(east[rows], north[rows]))
+
+        return np.concatenate(cores.in_blocks(project, len(east)))
 
     def to_degrees(self, points: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Latitudes and longitudes."""

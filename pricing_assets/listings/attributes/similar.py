@@ -61,11 +61,12 @@ def sizes_of(listings: pd.DataFrame) -> pd.DataFrame:
 
 def traits_of(listings: pd.DataFrame) -> pd.DataFrame:
     """What listings are compared on. A price is not among it."""
+    # Few titles name a kind, and Arrow finds those many times as fast as Python.
+    titles = listings["name"].astype("str").str.lower()
+    titles = titles.where(titles.str.count(_KIND_IN_TITLE) > 0)
     kinds = [
         _kind_of_type(stated) if isinstance(stated, str) else _kind_in_title(title)
-        for stated, title in zip(
-            listings["property_type"].tolist(), listings["name"].tolist(), strict=True
-        )
+        for stated, title in zip(listings["property_type"].tolist(), titles.tolist(), strict=True)
     ]
     return pd.DataFrame(
         {
@@ -125,7 +126,7 @@ def _kind_of_type(property_type: str) -> str | None:
 
 
 def _kind_in_title(title: object) -> str | None:
-    found = re.search(_KIND_IN_TITLE, title.lower()) if isinstance(title, str) else None
+    found = re.search(_KIND_IN_TITLE, title) if isinstance(title, str) else None
     return found.lastgroup if found else None
 
 

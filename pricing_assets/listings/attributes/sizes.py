@@ -1,8 +1,12 @@
 """How big a listing is. Summary files say so only in the title."""
 
+from functools import partial
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from pricing_assets.algorithms import cores
 
 SIZES = ("bedrooms", "bathrooms", "accommodates")
 
@@ -33,9 +37,10 @@ def with_sizes(listings: pd.DataFrame) -> pd.DataFrame:
     titles = pc.utf8_lower(pa.array(listings["name"].astype("str")))
     titles = pc.replace_substring(titles, "studio", " 0 br ")
     titles = pc.replace_substring_regex(titles, f"{_FLAT_AROUND_ROOM}|{_NOT_GUESTS}", r"\1")
+    matches = cores.in_parallel(partial(pc.extract_regex, titles), _IN_TITLE.values())
     found = {
-        name: pc.struct_field(pc.extract_regex(titles, pattern), "count").cast(pa.float64())
-        for name, pattern in _IN_TITLE.items()
+        name: pc.struct_field(match, "count").cast(pa.float64())
+        for name, match in zip(_IN_TITLE, matches, strict=True)
     }
     return listings.assign(
         **{
