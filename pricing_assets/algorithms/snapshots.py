@@ -17,63 +17,73 @@ _PACKAGE = __name__.partition(".")[0]
 
 def take_apart(root: object, constants: Sequence[object]) -> tuple[Any, list[NDArray[np.uint8]]]:
     """A layout that JSON can hold, and the bytes of each array. `constants` are left out."""
-    buffers: list[NDArray[np.uint8]] = []
-    numbers = {id(each): number for number, each in enumerate(constants)}
-
-    def layout(value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return ["scalar", value.dtype.str, value.item()]
-        if value is None or isinstance(value, int | float | str):
-            return value
-        if type(value) in (list, tuple, deque):
-            return [type(value).__name__, getattr(value, "maxlen", None), [*map(layout, value)]]
-        if type(value) is dict:
-            return ["dict", [(layout(key), layout(item)) for key, item in value.items()]]
-        if id(value) in numbers:
-            return ["same", numbers[id(value)]]
-        numbers[id(value)] = len(numbers)
-        if isinstance(value, np.ndarray):
-            # The order in memory is kept, as it decides the order of a sum's terms.
-            order: Any = "F" if np.isfortran(value) else "C"
-            buffers.append(value.ravel(order).view(np.uint8))
-            return ["array", value.dtype.str, value.shape, order, len(buffers) - 1]
-        kind = _own_class(type(value).__module__, type(value).__name__)
-        return ["object", kind.__module__, kind.__name__, layout(vars(value))]
-
-    return layout(root), buffers
+    writer = _Writer(constants)
+    return writer.layout(root), writer.buffers
 
 
 def put_together(
     layout: Any, buffers: Sequence[NDArray[np.uint8]], constants: Sequence[object]
 ) -> Any:
     """What `take_apart` was given. Its arrays use the buffers' memory."""
-    seen = list(constants)
+    return _Reader(buffers, constants).value(layout)
 
-    def value(part: Any) -> Any:
+
+# These are classes because a closure that calls itself is a cycle, which would keep every array
+# alive until the garbage collector next runs.
+class _Writer:
+    def __init__(self, constants: Sequence[object]):
+        self.buffers: list[NDArray[np.uint8]] = []
+        self._numbers = {id(each): number for number, each in enumerate(constants)}
+
+    def layout(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return ["scalar", value.dtype.str, value.item()]
+        if value is None or isinstance(value, int | float | str):
+            return value
+        if type(value) in (list, tuple, deque):
+            items = [*map(self.layout, value)]
+            return [type(value).__name__, getattr(value, "maxlen", None), items]
+        if type(value) is dict:
+            return ["dict", [(self.layout(key), self.layout(item)) for key, item in value.items()]]
+        if id(value) in self._numbers:
+            return ["same", self._numbers[id(value)]]
+        self._numbers[id(value)] = len(self._numbers)
+        if isinstance(value, np.ndarray):
+            # The order in memory is kept, as it decides the order of a sum's terms.
+            order: Any = "F" if np.isfortran(value) else "C"
+            self.buffers.append(value.ravel(order).view(np.uint8))
+            return ["array", value.dtype.str, value.shape, order, len(self.buffers) - 1]
+        kind = _own_class(type(value).__module__, type(value).__name__)
+        return ["object", kind.__module__, kind.__name__, self.layout(vars(value))]
+
+
+class _Reader:
+    def __init__(self, buffers: Sequence[NDArray[np.uint8]], constants: Sequence[object]):
+        self._buffers, self._seen = buffers, list(constants)
+
+    def value(self, part: Any) -> Any:
         match part:
             case ["scalar", dtype, item]:
                 return np.dtype(dtype).type(item)
             case ["list", _, items]:
-                return [*map(value, items)]
+                return [*map(self.value, items)]
             case ["tuple", _, items]:
-                return tuple(map(value, items))
+                return tuple(map(self.value, items))
             case ["deque", longest, items]:
-                return deque(map(value, items), longest)
+                return deque(map(self.value, items), longest)
             case ["dict", items]:
-                return {value(key): value(item) for key, item in items}
+                return {self.value(key): self.value(item) for key, item in items}
             case ["same", number]:
-                return seen[number]
+                return self._seen[number]
             case ["array", dtype, shape, order, number]:
-                seen.append(buffers[number].view(dtype).reshape(shape, order=order))
-                return seen[-1]
+                self._seen.append(self._buffers[number].view(dtype).reshape(shape, order=order))
+                return self._seen[-1]
             case ["object", module, name, attributes]:
                 made: object = object.__new__(_own_class(module, name))
-                seen.append(made)
-                vars(made).update(value(attributes))
+                self._seen.append(made)
+                vars(made).update(self.value(attributes))
                 return made
         return part
-
-    return value(layout)
 
 
 def _own_class(module: str, name: str) -> type:

@@ -1,4 +1,5 @@
 import json
+import weakref
 from collections import deque
 
 import numpy as np
@@ -19,6 +20,18 @@ def test_a_snapshot_keeps_types_sharing_and_the_order_in_memory():
     assert repr(copy) == repr(state)
     assert copy[2][0] is copy["one"]
     assert np.isfortran(copy["one"].mean)
+
+
+def test_a_snapshot_holds_on_to_no_array():
+    state = [np.arange(3.0)]
+    layout, [buffer] = take_apart(state, [])
+    stored = buffer.copy()
+    put_together(layout, [stored], [])
+    references = weakref.ref(state[0]), weakref.ref(stored)
+
+    del state, buffer, stored
+
+    assert [reference() for reference in references] == [None, None]
 
 
 def test_a_snapshot_makes_no_object_of_another_package():
