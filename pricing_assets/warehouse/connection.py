@@ -14,7 +14,6 @@ Connection = duckdb.DuckDBPyConnection
 # DuckDB 1.x clients cannot open the format that 2.0 writes by default.
 STORAGE_VERSION = "v1.4.0"
 _MOST_BYTES_BEFORE_SPILLING = 1_200_000_000
-_LEAST_BYTES = 500_000_000
 
 _idle: list[Connection] = []
 
@@ -26,15 +25,9 @@ def connect(spill: Path | None = None) -> Connection:
     )
     if spill:
         connection.execute(f"SET temp_directory = {literal(spill)}")
-        limit_memory(connection)
+        limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
+        connection.execute(f"SET memory_limit = '{limit}B'")
     return connection
-
-
-def limit_memory(connection: Connection, needed_elsewhere: int = 0) -> None:
-    """Have the database spill early enough to leave this many more bytes to Python."""
-    limit = min(_MOST_BYTES_BEFORE_SPILLING, cores.memory() // (2 * cores.concurrent_runs()))
-    limit = max(limit - needed_elsewhere, min(limit, _LEAST_BYTES))
-    connection.execute(f"SET memory_limit = '{limit}B'")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from pricing_assets.algorithms import cores
 from pricing_assets.warehouse import versions
-from pricing_assets.warehouse.connection import Connection, limit_memory
+from pricing_assets.warehouse.connection import Connection
 from pricing_assets.warehouse.lease import Lease
 from pricing_assets.warehouse.reader import Reader
 from pricing_assets.warehouse.schema import (
@@ -66,13 +66,6 @@ class Draft(Reader):
             self._visible, self._writable = before, set()
             for (name,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE temporary"):
                 self.connection.execute(f"DROP TABLE temp.{identifier(name)}")
-
-    @contextmanager
-    def making_room(self, n_bytes: int) -> Iterator[None]:
-        """Spill so much earlier for a while, as the caller needs the memory for its arrays."""
-        limit_memory(self.connection, n_bytes)
-        yield
-        limit_memory(self.connection)
 
     def show(self, tables: Sequence[Table]) -> None:
         """Let queries read these, and no others."""

@@ -46,7 +46,6 @@ from pricing_assets.conversion.features.tables import (
 from pricing_assets.warehouse.draft import Draft
 
 _OUTLOOK_DAYS = 28  # the latest days, whose week ahead is kept to be scored
-_BYTES_A_PAIR = 1000  # what the models keep
 _IDS = ("hotel_id", "advertiser_id")
 
 
@@ -89,8 +88,7 @@ def build_features(tables: Draft, settings: FeatureSettings, code: str, afresh: 
             tables.append(LAG_FEATURES, pa.concat_tables(described))
 
     batches = list(in_batches({day: days[day].n_rows for day in days if day >= first_day}))
-    with tables.making_room(_BYTES_A_PAIR * len(coding.pairs)):
-        cores.pipeline(read_days(tables, batches, signals), replay_batch, store)
+    cores.pipeline(read_days(tables, batches, signals), replay_batch, store)
 
     # Earlier days stay, but for the weeks that have grown too old.
     stale = [day for day in (before.digests if before else ()) if day >= first_day]
