@@ -62,6 +62,26 @@ def test_cancellations_are_learned_alone_or_after_late_bookings(exports, shares)
     assert learned == pytest.approx(shares, abs=0.005 if len(exports) > 2 else 0.1)
 
 
+def test_weekly_exports_show_late_bookings_that_cancellations_outweigh():
+    shares = [1.0, 1.2, 1.1]
+
+    learned = learn_shares(totals_of(range(0, 28, 7), shares, reach=15))
+
+    assert learned == pytest.approx(shares, abs=0.005)
+
+
+@pytest.mark.parametrize("young", [500.0, 1500.0])
+def test_a_first_export_that_was_complete_leaves_older_days_complete(young):
+    """Days 20 to 22 came whole, 23 and 24 came young, and then 20 to 25 came again."""
+    first = [(20, 2, 1000.0), (21, 1, 1000.0), (22, 0, 1000.0), (23, 0, young), (24, 0, young)]
+    again = [(day, 25 - day, 1000.0) for day in range(20, 25)]
+    totals = pd.DataFrame(sorted(first + again), columns=["date", "age_days", "n_bookings"])
+
+    [share] = learn_shares(totals.assign(n_clickouts=40_000.0))
+
+    assert min(young, 1000) < 1000 * share < max(young, 1000)
+
+
 def test_bookings_that_will_be_cancelled_are_left_out_of_the_forecast(tmp_path, complete):
     age = (LAST - METRICS["date"]).dt.days.clip(upper=5)
     metrics = METRICS.assign(n_bookings=METRICS["n_bookings"] * (1.5 - 0.1 * age))

@@ -26,9 +26,7 @@ def learn_shares(totals: pd.DataFrame) -> Floats | None:
     ]
     if steps.empty:
         return None
-    ages = np.arange(LONGEST_LAG_DAYS)
-    # Where exports skip days, a light penalty puts the growth at the younger ages.
-    equations, targets = [1e-4 * np.diag(2.0 ** (ages / 2))], [np.zeros(len(ages))]
+    ages, seen = np.arange(LONGEST_LAG_DAYS), []
     younger_change = np.inf if steps["age_days"].min() == 0 else 0.0
     for _, days in steps.groupby(["age_days", "age_days_later"]):
         before = days["n_bookings"].to_numpy()
@@ -38,11 +36,29 @@ def learn_shares(totals: pd.DataFrame) -> Floats | None:
             growth = np.clip(growth, -younger_change, younger_change)
         younger_change, weight = abs(growth), np.sqrt(before.sum() + 1)
         first, last = days[["age_days", "age_days_later"]].iloc[0]
-        equations.append(weight * ((ages >= first) & (ages < last))[None, :])
-        targets.append(np.array([weight * np.log1p(growth)]))
-    growths = np.linalg.lstsq(np.vstack(equations), np.concatenate(targets))[0]
+        seen.append(((ages >= first) & (ages < last), np.log1p(growth), weight))
+    growths = _growth_by_age(*map(np.array, zip(*seen, strict=True)))
     shares: Floats = np.exp(-np.cumsum(growths[::-1])[::-1]).round(4).clip(0.01, LARGEST_SHARE)
     return shares[: np.flatnonzero(np.abs(shares - 1) > _NEGLIGIBLE).max(initial=-1) + 1]
+
+
+def _growth_by_age(spans: Floats, growths: Floats, weights: Floats) -> Floats:
+    """Least squares. Each row of `spans` marks the ages over which one growth was seen.
+
+    Exports can conflict, as when the first was saved days after it ended. An exact fit would then
+    rise and fall by turns, so no age may change by more than some export across it has shown.
+    """
+    from scipy.optimize import lsq_linear  # slow to import, and many markets never get here
+
+    across = spans * growths[:, None]
+    lowest = across.min(axis=0, initial=0)
+    # Later cancellations can hide a rise.
+    highest = across.max(axis=0, initial=0) - np.append(lowest[1:], 0) + 1e-9
+    # Where exports skip days, a light penalty puts the growth at the younger ages.
+    penalty = 1e-4 * np.diag(2.0 ** (np.arange(len(lowest)) / 2))
+    equations = np.vstack([penalty, weights[:, None] * spans])
+    targets = np.append(np.zeros(len(lowest)), weights * growths)
+    return np.asarray(lsq_linear(equations, targets, (lowest, highest), "bvls").x)
 
 
 def _without_corrections(before: Floats, late: Floats) -> Floats:
