@@ -14,11 +14,9 @@ from pricing_assets.algorithms.renumbering import Renumbering
 _FIRST_DAY_WEIGHT = 0.2  # a pair's first day has clicks by definition, and so flatters it
 _BUSY_CLICKS = 10  # below this, Poisson noise hides any further dispersion
 _FLOOR = 0.05  # clicks a day that even a long silent pair may get, when half-lives are scored
-_MEMORY = 0.95  # of the dispersion, from one day to the next
+_MEMORY = 0.95  # of the dispersion and of first clicks, from one day to the next
 _PRIOR_DAYS = 2  # the weight of the market's record of silent days in a pair's own
-_RESPONSE_SD = (
-    0.5  # of the change in log clicks that a new bid brings, relative to the expected one
-)
+_RESPONSE_SD = 0.5  # of a new bid's change in log clicks, relative to the expected change
 PAUSED_SHARE = 1e-4
 """What a pause leaves of a pair's forecast. Dividing by it gives the clicks on resuming."""
 
@@ -53,12 +51,15 @@ class ClickSmoother:
         self._active_days = np.zeros(n_pairs)  # fading, to weigh the line above
         self._days, self._silent_days = np.zeros(n_pairs), np.zeros(n_pairs)
         self._is_paused = np.zeros(n_pairs, bool)
+        self._listed_days = np.zeros(n_pairs)  # since its first row, with clicks or without
         self._day_total = 1.0
         self._new_share = 0.0  # of recent days' clicks, that which went to pairs not seen before
         # Each is a total and a count, started at a guess.
         self._first_clicks = np.array([1.0, 1.0])
         self._excess = np.array([0.2, 1.0])  # relative variance beyond Poisson
         self._busy_silence = np.array([1.0, 20.0])
+        # Of listed pairs that had had no click: their recent clicks, and their chances of any.
+        self._waiting = np.zeros(2)
 
     @property
     def dispersion(self) -> float:
@@ -71,7 +72,7 @@ class ClickSmoother:
         self._share_if_any = pairs.of(self._share_if_any)
         self._active_days = pairs.of(self._active_days)
         self._days, self._silent_days = pairs.of(self._days), pairs.of(self._silent_days)
-        self._is_paused = pairs.of(self._is_paused)
+        self._is_paused, self._listed_days = pairs.of(self._is_paused), pairs.of(self._listed_days)
 
     def forecast_total(self, days: Integers) -> tuple[Floats, Floats]:
         """The market's clicks on days to come, and the variance of their logarithm."""
@@ -82,6 +83,8 @@ class ClickSmoother:
         """Divide a day's total among the pairs."""
         known = slice(self.n_known)
         expected, if_any = (np.full(len(self._days), new) for new in self.forecast_new_pair())
+        waiting, chances = self._waiting_pairs()
+        expected[waiting] = chances * (self._waiting[0] + if_any[0]) / (self._waiting[1] + 1)
         expected[known] = (
             total * (1 - self._new_share) * (self._candidates.weights @ self._shares())
         )
@@ -91,7 +94,7 @@ class ClickSmoother:
         return PairClicks(expected, np.maximum(if_any, 1), silence)
 
     def forecast_new_pair(self) -> tuple[float, float]:
-        """Clicks, and clicks if any, of a pair with none so far. Its chance is Laplace's rule."""
+        """Clicks, and clicks if any, of a pair not seen so far. Its chance is Laplace's rule."""
         first_clicks = float(self._first_clicks[0] / self._first_clicks[1])
         return first_clicks / (self._days[0] + 2), first_clicks
 
@@ -106,6 +109,7 @@ class ClickSmoother:
             usual = self.forecast(float(self.forecast_total(np.array([day]))[0][0]))
             clicks = np.where(counted | (np.arange(len(clicks)) >= old), clicks, usual.expected)
             self._learn_from_surprise(clicks, counted, usual)
+        self._listed_days += 1
         self.n_known += int(counted[old:].sum())
         total, known = float(clicks.sum()), slice(self.n_known)
         self._total.observe(day, np.log(total), 1 / total)
@@ -154,6 +158,14 @@ class ClickSmoother:
         self._clicks[:, pairs] *= factor
         self._share_if_any[pairs] *= factor
 
+    def _waiting_pairs(self) -> tuple[Integers, Floats]:
+        """Those that are listed but have had no click, and their chances of one by Laplace's rule.
+
+        An account may list hundreds that never get any, so the rule is scaled to their record.
+        """
+        pairs = self.n_known + np.flatnonzero(self._listed_days[self.n_known :])
+        return pairs, 1 / (self._listed_days[pairs] + 2)
+
     def _shares(self) -> Floats:
         """Each known pair's share of the known pairs' clicks, a row for each half-life."""
         shares: Floats = self._clicks[:, : self.n_known] / self._exposure[:, : self.n_known]
@@ -164,6 +176,8 @@ class ClickSmoother:
     def _learn_from_surprise(
         self, clicks: Floats, counted: NDArray[np.bool_], usual: PairClicks
     ) -> None:
+        waiting, chances = self._waiting_pairs()
+        self._waiting = _MEMORY * self._waiting + [clicks[waiting].sum(), chances.sum()]
         clicks, new = clicks[: self.n_known], clicks[self.n_known :]
         self._first_clicks += new.sum(), np.count_nonzero(new)
         self._new_share = (self._new_share + new.sum() / (new.sum() + clicks.sum())) / 3

@@ -42,6 +42,17 @@ def test_it_learns_a_quiet_weekday_in_three_weeks_and_has_an_answer_for_new_pair
     assert 0 < quiet.expected[200] < 1 <= quiet.if_any[200]
 
 
+def test_pairs_that_never_get_a_click_are_expected_to_bring_what_such_pairs_have():
+    """Of 150 that are listed without clicks, ever fewer get their first: 6 / (day + 2) a day."""
+    clicks = np.zeros((30, 200))
+    clicks[:, :50] = 100
+    clicks[np.arange(1, 30), np.arange(50, 79)] = 6 / np.arange(3, 32)
+
+    smoother, forecast = forecast_after(clicks)
+
+    assert forecast.expected[smoother.n_known :].sum() == pytest.approx(6 / 32, rel=0.15)
+
+
 def test_ignored_pairs_keep_their_share_and_leave_the_others_theirs():
     clicks = np.full((15, 200), 100)
     clicks[10:, :80] = 0

@@ -104,7 +104,7 @@ POOLING_DAYS = Table(
         _sd("day", "a pair's rate around its usual value on any one day"),
         Column("market_sd", "DOUBLE", "The uncertainty of the day's level, in log rate.", 0),
         Column("click_dispersion", "DOUBLE", "Variance of clicks beyond Poisson, over mean².", 0),
-        Column("new_pair_clickouts", "DOUBLE", "Clickouts expected of a pair without any yet.", 0),
+        Column("new_pair_clickouts", "DOUBLE", "Clickouts expected of a pair not seen yet.", 0),
         Column("new_pair_clickouts_if_any", "DOUBLE", "The same, given at least one.", 1),
     ),
 )
