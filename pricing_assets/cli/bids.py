@@ -38,7 +38,8 @@ def bids(
                 "Run `pricing run`."
             )
         [(day, has_unknown)] = tables.rows("""
-            SELECT max(forecast_date), bool_or(bid > 0 AND current_bid IS NULL) FROM bid_plan
+            SELECT max(forecast_date), bool_or(bid > 0 AND current_bid IS NULL AND recent_cpc > 0)
+            FROM bid_plan
         """)
         tables.connection.register("upload", rows)
         export(QueryResult(tables.connection, tables.connection.sql("FROM upload")), out)

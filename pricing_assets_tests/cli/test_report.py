@@ -130,6 +130,18 @@ def test_a_market_without_bids_says_why_once(sample_home, tmp_path):
     assert "planned spend" not in text
 
 
+def test_a_market_report_counts_the_changes_that_came_to_stand(sample_home, tmp_path):
+    sql = """
+        UPDATE bid_history SET date = date - 1, bid = 2, own_bid = 1, added_profit = 5;
+        UPDATE bid_history SET is_followed = rowid = (SELECT min(rowid) FROM bid_history)
+    """
+    home = Home(changed(sample_home, tmp_path, sql))
+    with reading(home, CONVERSION.partition(MARKET), CONVERSION.tables) as tables:
+        advised = tables.value("SELECT count(*) FROM bid_history")
+        text = Page(market_report(tables)).text
+    assert f": 1 of the {advised:,} daily changes" in text
+
+
 def test_users_text_stays_text(sample_home, tmp_path):
     home = changed(
         sample_home,

@@ -21,11 +21,12 @@ totals AS (
 added AS (
     SELECT
         date_trunc('month', date)::DATE AS month,
-        count(DISTINCT date) AS n_followed_days,
-        sum(added_cost) AS added_cost,
-        sum(added_profit) AS added_profit
+        count(*) AS n_advised,
+        count(*) FILTER (is_followed) AS n_followed,
+        sum(added_cost) FILTER (is_followed) AS added_cost,
+        sum(added_profit) FILTER (is_followed) AS added_profit
     FROM bid_history
-    WHERE is_followed AND bid <> own_bid
+    WHERE is_followed IS NOT NULL AND bid <> own_bid
     GROUP BY month
 ),
 
@@ -40,7 +41,8 @@ SELECT
     least($monthly_budget::DOUBLE * n_days / month_days, $daily_budget::DOUBLE * n_days) AS budget,
     revenue / nullif(cost, 0) AS roas,
     revenue * $margin_pct / 100 - cost AS profit,
-    coalesce(n_followed_days, 0) AS n_followed_days,
+    n_advised,
+    n_followed,
     added_cost,
     added_profit
 FROM dated
