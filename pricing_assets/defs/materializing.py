@@ -17,6 +17,7 @@ from pricing_assets.errors import StorageError, UserError, in_words
 from pricing_assets.home import Home
 from pricing_assets.pipeline.drawing import drawing_executor
 from pricing_assets.pipeline.project import Project
+from pricing_assets.pipeline.scratch import live_runs
 from pricing_assets.pipeline.step import Step
 from pricing_assets.pipeline.subject import Subject
 from pricing_assets.pipeline.summary import summarise
@@ -34,7 +35,12 @@ def materialize(
     run, name, project = context.run, context.partition_key, Project(Home.find(), subjects)
     partition = subject.partition(name)
     context.instance.add_run_tags(run.run_id, {tags.SUBJECT: subject.name})
-    with _explained(context, subject), project.lock(partition), drawing_executor() as executor:
+    with (
+        _explained(context, subject),
+        project.lock(partition),
+        cores.shared_between(lambda: len(live_runs(project.home, this_machine=True))),
+        drawing_executor() as executor,
+    ):
         project.warehouse.catch_up()
         _tag_start(context, project, subject)
         known = history.Reported(context.instance, subject, name)

@@ -1,4 +1,4 @@
-"""Turning a run's plots into images, on a second core where there is one."""
+"""Turning a run's plots into images, on a second core where other runs leave one."""
 
 import base64
 import gc
@@ -20,9 +20,9 @@ def drawing_executor() -> Iterator[Executor]:
     """Drawing beside the reporting spares a small market's run a sixth of its time.
 
     Matplotlib holds the GIL, so that takes a process. Unlike the standard library's, loky's does
-    not run the caller's script again. A pool's worker may start none, and has no core to spare.
+    not run the caller's script again. A daemonic process may start none.
     """
-    if cores.total() == 1 or current_process().daemon:
+    if cores.available() == 1 or current_process().daemon:
         executor: Executor = ThreadPoolExecutor(1)
     else:
         import loky

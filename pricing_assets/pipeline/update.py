@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
-from pricing_assets.pipeline import checks, fingerprints, scratch
+from pricing_assets.pipeline import checks, fingerprints
 from pricing_assets.pipeline.checks import Outcome
 from pricing_assets.pipeline.project import Forgetting, Project
 from pricing_assets.pipeline.settings import Settings
@@ -228,8 +227,5 @@ def updating(
     project: Project, subject: Subject, name: str, request: Request, scratch_folder: Path
 ) -> Iterator[Update]:
     """The caller holds `project.lock`, from before `project.stored` was first read."""
-    with (
-        cores.shared_between(lambda: len(scratch.live_runs(project.home, this_machine=True))),
-        project.warehouse.draft(subject.partition(name), scratch_folder / "spill") as draft,
-    ):
+    with project.warehouse.draft(subject.partition(name), scratch_folder / "spill") as draft:
         yield Update(project, subject, draft, request)

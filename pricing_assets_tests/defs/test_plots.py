@@ -1,7 +1,10 @@
 """Plots are drawn after the commit, and fail nothing."""
 
+import os
+
 import pytest
 
+from pricing_assets.algorithms import cores
 from pricing_assets.pipeline.charts import new_figure
 from pricing_assets.pipeline.drawing import data_url, drawing_executor
 from pricing_assets.pipeline.step import Report
@@ -45,3 +48,10 @@ def test_a_second_process_draws_the_same_image(monkeypatch):
     monkeypatch.setenv("PRICING_THREADS", "2")
     with drawing_executor() as executor:
         assert executor.submit(data_url, figure(), "a$_^b").result() == data_url(figure, "a$_^b")
+
+
+@pytest.mark.parametrize(("runs", "is_own_process"), [(1, False), (2, True)])
+def test_runs_that_fill_the_cores_start_no_process_to_draw(monkeypatch, runs, is_own_process):
+    monkeypatch.setenv("PRICING_THREADS", "2")
+    with cores.shared_between(lambda: runs), drawing_executor() as executor:
+        assert (executor.submit(os.getpid).result() == os.getpid()) == is_own_process
