@@ -23,7 +23,7 @@ SCOPES: tuple[Scope, ...] = ("market", "advertiser", "hotel", "pair")
 # Conventions, unless a comment gives the evidence.
 LOOKBACK_DAYS = 7
 _MARGIN = 2.5  # the threshold is log(groups tested) + this
-_LOWEST_THRESHOLD = 7.0  # about one false alert in two simulated months of 150 pairs
+_LOWEST_THRESHOLD = 7.0  # about one false alert in a simulated month of 150 pairs
 _RECOVERY_THRESHOLD = 2.5  # a break closes on less evidence than it takes to open
 _BROAD_PENALTY = 2.0  # a hotel is blamed rather than its one pair only if the others fail too
 _RECORD_DELAY = 3  # days before a day counts as normal scatter, lest a break excuse itself
