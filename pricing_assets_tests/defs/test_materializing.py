@@ -8,7 +8,9 @@ import signal
 import dagster as dg
 import pytest
 
+from pricing_assets.algorithms import cores
 from pricing_assets.defs import erasing, materializing, tags
+from pricing_assets.pipeline.scratch import scratch_folder
 from pricing_assets.pipeline.summary import as_text
 from pricing_assets.pipeline.update import Update
 from pricing_assets_tests.defs.shop import CITIES, NAMES, hooks, reported
@@ -302,3 +304,18 @@ def test_re_executing_a_failure_builds_on_todays_files_under_the_default_executo
 )
 def test_users_text_stays_text_in_markdown(text, markdown):
     assert as_text(text) == markdown
+
+
+def test_runs_on_one_machine_share_its_cores(shop, monkeypatch):
+    monkeypatch.setenv(cores.THREADS_VARIABLE, "8")
+    shares = {}
+
+    def measure():
+        with scratch_folder(shop.project.home, "another"):
+            shares["beside another"] = cores.available()
+        shares["alone"] = cores.available()
+        shares["in workers"] = cores.in_parallel(lambda _: cores.available(), range(3))
+
+    hooks["summarise"] = measure
+    assert shop.run(select=["summary"]).success
+    assert shares == {"beside another": 4, "alone": 8, "in workers": [1, 1, 1]}

@@ -13,8 +13,6 @@ from pricing_assets.algorithms import cores
 from pricing_assets.errors import UserError
 from pricing_assets.inputs import files
 from pricing_assets.pipeline import fingerprints
-from pricing_assets.pipeline.scratch import scratch_folder
-from pricing_assets.pipeline.update import Request, updating
 from pricing_assets.subjects import LISTINGS, SUBJECTS
 from pricing_assets_tests import toy
 from pricing_assets_tests.support import REPOSITORY
@@ -152,19 +150,6 @@ def test_folder_checks_report_overdue_and_unused_files(root):
         str(fresh) == "Days since a new file arrived: 200 (limit 120). No new numbers have arrived."
     )
     assert (used.passed, used.detail) == (False, "notes.txt")
-
-
-def test_runs_on_one_machine_share_its_cores(root, monkeypatch):
-    monkeypatch.setenv(cores.THREADS_VARIABLE, "8")
-    project = toy.project(root)
-    with (
-        scratch_folder(project.home, "ours") as scratch,
-        updating(project, toy.TOY, "a", Request(), scratch),
-    ):
-        with scratch_folder(project.home, "another"):
-            assert cores.available() == 4
-        assert cores.available() == 8
-        assert cores.in_parallel(lambda _: cores.available(), range(3)) == [1, 1, 1]
 
 
 @pytest.mark.parametrize(
